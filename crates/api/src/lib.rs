@@ -1,0 +1,77 @@
+//! Tidegate's HTTP API. It knows no workflow by name: it serves whatever its [`Engine`] holds.
+//!
+//! ```no_run
+//! # async fn example(engine: tidegate_engine::Engine) -> std::io::Result<()> {
+//! let listener = tokio::net::TcpListener::bind("127.0.0.1:8080").await?;
+//! tidegate_api::serve(engine, listener, std::future::pending()).await
+//! # }
+//! ```
+
+mod auth;
+mod events;
+mod extract;
+mod gates;
+mod problem;
+mod runs;
+mod service;
+
+use std::{io, time::Duration};
+
+use axum::{
+    Router,
+    routing::{get, post},
+};
+use tidegate_engine::Engine;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+/// How long requests in progress may take once the server stops.
+const STOP_GRACE: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
+struct Api {
+    engine: Engine,
+    /// Ends streams and long polls, which would otherwise hold up a stop.
+    stopping: CancellationToken,
+}
+
+/// Every route, to merge into an application of your own.
+pub fn router(engine: Engine) -> Router {
+    routes(Api { engine, stopping: CancellationToken::new() })
+}
+
+/// Serves the API on `listener` until `stop` resolves.
+pub async fn serve(engine: Engine, listener: TcpListener, stop: impl Future<Output = ()>) -> io::Result<()> {
+    let stopping = CancellationToken::new();
+    let app = routes(Api { engine, stopping: stopping.clone() });
+    let server = axum::serve(listener, app).with_graceful_shutdown(stopping.clone().cancelled_owned());
+    let patience = async {
+        stop.await;
+        stopping.cancel();
+        tokio::time::sleep(STOP_GRACE).await;
+    };
+    tokio::select! {
+        served = server => served,
+        () = patience => Ok(()),
+    }
+}
+
+fn routes(api: Api) -> Router {
+    Router::new()
+        .route("/health", get(service::health))
+        .route("/ready", get(service::ready))
+        .route("/v1/workflows", get(service::workflows))
+        .route("/v1/runs", post(runs::submit).get(runs::list))
+        .route("/v1/runs/{id}", get(runs::get))
+        .route("/v1/runs/{id}/steps", get(runs::steps))
+        .route("/v1/runs/{id}/state", get(runs::state))
+        .route("/v1/runs/{id}/trace", get(runs::trace))
+        .route("/v1/runs/{id}/artifacts/{name}", get(runs::artifact))
+        .route("/v1/runs/{id}/events", get(events::stream))
+        .route("/v1/gates", get(gates::list))
+        .route("/v1/gates/{id}", get(gates::get))
+        .route("/v1/gates/{id}/decision", post(gates::decide))
+        .fallback(service::no_such_route)
+        .method_not_allowed_fallback(service::wrong_method)
+        .with_state(api)
+}

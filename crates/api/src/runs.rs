@@ -1,0 +1,77 @@
+//! `/v1/runs`.
+
+use axum::{
+    Json,
+    extract::State,
+    http::{HeaderMap, StatusCode, header},
+    response::IntoResponse,
+};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use tidegate_engine::{Error, EventKind, Page, Role, Run, RunFilter, RunId, Step, Submission, json};
+
+use crate::{
+    Api,
+    auth::Caller,
+    extract::{JsonBody, Paging, Path, Query, Wait},
+    problem::Problem,
+};
+
+pub(crate) async fn submit(
+    State(api): State<Api>,
+    caller: Caller,
+    wait: Wait,
+    headers: HeaderMap,
+    JsonBody(body): JsonBody,
+) -> Result<impl IntoResponse, Problem> {
+    caller.require(Role::Submitter)?;
+    let mut submission: Submission = json::decode("", &body)?;
+    let key = headers.get("idempotency-key").map(|key| String::from_utf8(key.as_bytes().to_vec())).transpose();
+    submission.idempotency_key = key.map_err(|_| Problem::bad_request(Error::invalid("Idempotency-Key", "must be UTF-8")))?;
+    let submitted = caller.client.submit(submission).await?;
+    let run = wait.for_run(&api, &caller.client, submitted.id).await?;
+    let status = if submitted.created { StatusCode::CREATED } else { StatusCode::OK };
+    Ok((status, [(header::LOCATION, format!("/v1/runs/{}", run.id))], Json(run)))
+}
+
+pub(crate) async fn list(caller: Caller, Query(filter): Query<RunFilter>) -> Result<Json<Page<Run>>, Problem> {
+    Ok(Json(caller.client.runs(&filter).await.map_err(Problem::bad_request)?))
+}
+
+pub(crate) async fn get(State(api): State<Api>, caller: Caller, Path(id): Path<RunId>, wait: Wait) -> Result<Json<Run>, Problem> {
+    Ok(Json(wait.for_run(&api, &caller.client, id).await?))
+}
+
+pub(crate) async fn steps(caller: Caller, Path(id): Path<RunId>, Query(paging): Query<Paging>) -> Result<Json<Page<Step>>, Problem> {
+    let steps = caller.client.steps(id, paging.cursor.as_deref(), paging.limit.unwrap_or(200)).await;
+    Ok(Json(steps.map_err(Problem::bad_request)?))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AsOf {
+    step: Option<i32>,
+}
+
+pub(crate) async fn state(caller: Caller, Path(id): Path<RunId>, Query(as_of): Query<AsOf>) -> Result<Json<Map<String, Value>>, Problem> {
+    Ok(Json(caller.client.state(id, as_of.step).await?))
+}
+
+pub(crate) async fn trace(Caller { client, .. }: Caller, Path(id): Path<RunId>) -> Result<Json<Value>, Problem> {
+    let (run, steps, gates, mut events) =
+        (client.run(id).await?, client.all_steps(id).await?, client.gates_of(id).await?, client.events(id).await?);
+    events.retain(|event| event.kind != EventKind::Token);
+    Ok(Json(json!({ "run": run, "steps": steps, "gates": gates, "events": events })))
+}
+
+pub(crate) async fn artifact(caller: Caller, Path((id, name)): Path<(RunId, String)>) -> Result<impl IntoResponse, Problem> {
+    let artifact = caller.client.artifact(id, &name).await?;
+    let headers = [
+        (header::CONTENT_TYPE, artifact.media_type),
+        (header::CONTENT_DISPOSITION, format!("inline; filename=\"{}\"", artifact.name)),
+        // An artifact holds a model's text: a browser may show it, but runs and fetches nothing for it.
+        (header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'; style-src 'unsafe-inline'".to_owned()),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff".to_owned()),
+    ];
+    Ok((headers, artifact.content))
+}

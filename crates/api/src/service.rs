@@ -1,0 +1,41 @@
+//! Routes about the service itself.
+
+use std::time::Duration;
+
+use axum::{
+    Json,
+    extract::State,
+    http::{Method, StatusCode, Uri},
+};
+use serde_json::{Value, json};
+use tidegate_engine::{Graph, Page};
+
+use crate::{Api, auth::Caller, problem::Problem};
+
+const READY_WITHIN: Duration = Duration::from_secs(2);
+
+pub(crate) async fn health() -> Json<Value> {
+    Json(json!({ "status": "ok" }))
+}
+
+pub(crate) async fn ready(State(api): State<Api>) -> Result<Json<Value>, Problem> {
+    match tokio::time::timeout(READY_WITHIN, api.engine.ping()).await {
+        Ok(Ok(())) => Ok(Json(json!({ "status": "ready" }))),
+        _ => Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the database does not answer; check that Postgres is running")),
+    }
+}
+
+pub(crate) async fn workflows(State(api): State<Api>, _: Caller) -> Json<Page<Graph>> {
+    Json(Page::whole(api.engine.workflows().cloned().collect()))
+}
+
+pub(crate) async fn no_such_route(uri: Uri, caller: Result<Caller, Problem>) -> Problem {
+    match caller {
+        Err(refusal) if uri.path().starts_with("/v1") => refusal,
+        _ => Problem::new(StatusCode::NOT_FOUND, format!("there is no route {}; runs are under /v1/runs", uri.path())),
+    }
+}
+
+pub(crate) async fn wrong_method(method: Method, uri: Uri) -> Problem {
+    Problem::new(StatusCode::METHOD_NOT_ALLOWED, format!("{} does not take {method}; the `Allow` header lists what it takes", uri.path()))
+}

@@ -1,0 +1,129 @@
+//! Fetches the pinned packages, once for each user.
+//!
+//! Unpacking them is not enough: paths are compiled into the programs, and rattler rewrites them.
+
+use std::{
+    fs::{self, Permissions},
+    os::unix::fs::{MetadataExt, PermissionsExt},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use rattler::install::{IndicatifReporter, Installer, LinkOptions};
+use rattler_conda_types::{Channel, ChannelConfig, RepoDataRecord};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use crate::{
+    account::is_root,
+    error::{AtPath, Error},
+    lock,
+};
+
+const CHANNEL: &str = "conda-forge";
+/// Written last: an installation without it was interrupted.
+const COMPLETE: &str = ".complete";
+
+fn pins() -> Result<&'static str, Error> {
+    if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        return Ok(include_str!("../pins/linux-64.txt"));
+    }
+    let (os, arch) = (std::env::consts::OS, std::env::consts::ARCH);
+    Err(Error::Unsupported(format!("it has no list of packages for {os} on {arch}")))
+}
+
+/// The folder of Postgres's programs, installing them first if need be.
+pub(crate) async fn programs() -> Result<PathBuf, Error> {
+    let pins = pins()?;
+    let cache = cache_folder()?;
+    let prefix = cache.join(format!("postgres-{}", hex::encode(&Sha256::digest(pins)[..6])));
+    if !prefix.join(COMPLETE).exists() {
+        fs::create_dir_all(&cache).at(&cache)?;
+        let _turn = lock::exclusive(&cache.join("install.lock")).await?;
+        if !prefix.join(COMPLETE).exists() {
+            let _ = fs::remove_dir_all(&prefix);
+            if let Err(error) = install(pins, &prefix).await {
+                let _ = fs::remove_dir_all(&prefix);
+                return Err(error);
+            }
+            if is_root() {
+                open_to_all(&cache)?;
+            }
+            fs::write(prefix.join(COMPLETE), "").at(&prefix)?;
+        }
+    }
+    Ok(prefix.join("bin"))
+}
+
+/// The user's cache; but root's is the system's when an unprivileged server could not read root's own.
+fn cache_folder() -> Result<PathBuf, Error> {
+    let is_open = |folder: &Path| folder.is_dir() && folder.ancestors().all(|up| up.metadata().is_ok_and(|found| found.mode() & 0o001 != 0));
+    match dirs::cache_dir() {
+        Some(cache) if !is_root() || is_open(&cache) => Ok(cache.join("tidegate")),
+        _ if is_root() => Ok(PathBuf::from("/var/cache/tidegate")),
+        _ => Err(Error::Unsupported("this user has no cache folder; neither HOME nor XDG_CACHE_HOME is set".to_owned())),
+    }
+}
+
+async fn install(pins: &str, prefix: &Path) -> Result<(), Error> {
+    let records = records(pins)?;
+    let megabytes = records.iter().filter_map(|record| record.package_record.size).sum::<u64>() / 1_000_000;
+    eprintln!("Installing Postgres and pgvector from {CHANNEL} ({megabytes} MB, once) in {}", prefix.display());
+
+    let http = reqwest::Client::builder().no_gzip().connect_timeout(Duration::from_secs(20)).read_timeout(Duration::from_secs(120)).build();
+    // Copies, not links: the server then needs nothing of the package cache, which root's server cannot read.
+    let copies = LinkOptions { allow_hard_links: Some(false), ..LinkOptions::default() };
+    let installer = Installer::new().with_download_client(http.map_err(|error| failed(&error))?).with_link_options(copies);
+    let progress = IndicatifReporter::builder().clear_when_done(true).finish();
+    let installed = installer.with_execute_link_scripts(false).with_reporter(progress).install(prefix, records).await;
+    installed.map(drop).map_err(|error| failed(&error))
+}
+
+/// rattler checks each download against its record's checksum.
+fn records(pins: &str) -> Result<Vec<RepoDataRecord>, Error> {
+    let channel = Channel::from_name(CHANNEL, &ChannelConfig::default_with_root_dir(PathBuf::from("/")));
+    let record = |line: &str| {
+        let [subdir, name, version, build, size, sha256] = line.split(' ').collect::<Vec<_>>()[..] else {
+            return Err(Error::Install(format!("the pin {line:?} does not have six fields")));
+        };
+        let file = format!("{name}-{version}-{build}.conda");
+        let record = json!({
+            "name": name, "version": version, "build": build, "build_number": 0, "subdir": subdir,
+            "size": size.parse::<u64>().ok(), "sha256": sha256, "url": format!("{}{subdir}/{file}", channel.base_url.url()), "fn": file,
+        });
+        serde_json::from_str(&record.to_string()).map_err(|error| failed(&error))
+    };
+    pins.lines().filter(|line| !line.starts_with('#')).map(record).collect()
+}
+
+/// Lets the unprivileged server read what root installed, whatever root's umask.
+fn open_to_all(folder: &Path) -> Result<(), Error> {
+    for entry in walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| !entry.path_is_symlink()) {
+        let is_executable = entry.path().metadata().at(entry.path())?.mode() & 0o100 != 0;
+        fs::set_permissions(entry.path(), Permissions::from_mode(if is_executable { 0o755 } else { 0o644 })).at(entry.path())?;
+    }
+    Ok(())
+}
+
+/// The outermost error names the package and the innermost the cause; those between repeat them.
+fn failed(error: &dyn std::error::Error) -> Error {
+    let root_cause = std::iter::successors(error.source(), |cause| cause.source()).last();
+    Error::Install(root_cause.map_or(error.to_string(), |cause| format!("{error}: {cause}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pin_has_a_checksum_and_an_address_in_the_channel() {
+        let records = records(include_str!("../pins/linux-64.txt")).unwrap();
+        let names: Vec<&str> = records.iter().map(|record| record.package_record.name.as_normalized()).collect();
+        assert!(names.contains(&"postgresql") && names.contains(&"pgvector"));
+        for record in &records {
+            assert!(record.package_record.sha256.is_some());
+            assert_eq!(record.url.scheme(), "https");
+            assert!(record.url.path().starts_with("/conda-forge/"), "{}", record.url);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Submitting, reading and deciding, for one tenant.
+
+mod artifacts;
+mod events;
+mod gates;
+mod runs;
+mod steps;
+mod submit;
+
+use serde::Serialize;
+use sqlx::PgPool;
+
+pub use artifacts::{Artifact, ArtifactInfo};
+pub use events::{Event, EventKind};
+pub use gates::GateVisit;
+pub use runs::{Run, RunError, RunFilter, RunStatus, RunUsage};
+pub use steps::{Attempt, Step, StepStatus};
+pub use submit::{Submission, Submitted};
+
+use crate::{Engine, Error, RunId};
+
+/// One tenant's view of an [`Engine`]. Another tenant's runs and gates are not found.
+#[derive(Clone)]
+pub struct Client {
+    pub(crate) engine: Engine,
+    pub(crate) tenant: String,
+}
+
+impl Client {
+    /// The tenant.
+    pub fn tenant(&self) -> &str {
+        &self.tenant
+    }
+
+    /// The database.
+    pub fn pool(&self) -> &PgPool {
+        self.engine.pool()
+    }
+
+    /// The run's status and the number of its last event; an error if this tenant has no such run.
+    async fn position(&self, run: RunId) -> Result<(RunStatus, i64), Error> {
+        let query = sqlx::query_as("SELECT status, last_event FROM tidegate.runs WHERE id = $1 AND tenant = $2");
+        query.bind(run).bind(&self.tenant).fetch_optional(self.pool()).await?.ok_or_else(|| no_such_run(run))
+    }
+}
+
+/// A part of a list.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Page<T> {
+    /// The items of this part.
+    pub items: Vec<T>,
+    /// The cursor of the next part, if there is one.
+    pub next: Option<String>,
+}
+
+const LARGEST_PAGE: u32 = 1000;
+
+impl<T> Page<T> {
+    /// A whole list.
+    pub fn whole(items: Vec<T>) -> Self {
+        Self { items, next: None }
+    }
+
+    /// How many rows to ask for: one more than fits tells whether a next page exists.
+    fn rows_for(limit: u32) -> Result<i64, Error> {
+        if !(1..=LARGEST_PAGE).contains(&limit) {
+            return Err(Error::invalid("limit", format!("must be from 1 to {LARGEST_PAGE}")));
+        }
+        Ok(i64::from(limit) + 1)
+    }
+
+    fn cut(mut items: Vec<T>, limit: u32, cursor: impl Fn(&T) -> String) -> Self {
+        let has_more = items.len() > limit as usize;
+        items.truncate(limit as usize);
+        Self { next: items.last().filter(|_| has_more).map(cursor), items }
+    }
+}
+
+fn parse_cursor<T: std::str::FromStr>(cursor: Option<&str>) -> Result<Option<T>, Error> {
+    let refuse = |_| Error::invalid("cursor", "is not a cursor of this list; pass the `next` of the page before");
+    cursor.map(|cursor| cursor.parse().map_err(refuse)).transpose()
+}
+
+fn no_such_run(run: RunId) -> Error {
+    Error::NotFound(format!("there is no run {run}; check the id and the tenant"))
+}
+
+/// Names and keys go into indexes, whose entries are limited in size.
+pub(crate) fn check_label(field: &str, label: &str) -> Result<(), Error> {
+    if label.trim().is_empty() || label.len() > 255 || label.contains(char::is_control) {
+        return Err(Error::invalid(field, "must be 1 to 255 bytes of text, without control characters"));
+    }
+    Ok(())
+}

@@ -1,0 +1,233 @@
+//! Reading runs.
+
+use std::{fmt, str::FromStr, time::Duration};
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sqlx::{Postgres, QueryBuilder};
+
+use super::{events::POLL, gates::gate_select, no_such_run, parse_cursor};
+use crate::{ArtifactInfo, Client, Error, GateVisit, Page, RunId, hints::Hint, json};
+
+/// Where a run stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(type_name = "text", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RunStatus {
+    /// No worker has started it yet.
+    Queued,
+    /// It has a step that is running, due or waiting for a retry.
+    Running,
+    /// It is parked at a gate.
+    Waiting,
+    /// An operator holds it.
+    Paused,
+    /// It ended with an output.
+    Succeeded,
+    /// It ended with an error.
+    Failed,
+    /// An operator ended it.
+    Cancelled,
+}
+
+impl RunStatus {
+    /// Whether the run has ended.
+    pub fn is_finished(self) -> bool {
+        matches!(self, Self::Succeeded | Self::Failed | Self::Cancelled)
+    }
+
+    /// Whether the run goes on without anybody acting.
+    pub fn is_moving(self) -> bool {
+        matches!(self, Self::Queued | Self::Running)
+    }
+}
+
+impl fmt::Display for RunStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl FromStr for RunStatus {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        json::decode("status", &text.into())
+    }
+}
+
+/// One execution of a workflow.
+#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[non_exhaustive]
+pub struct Run {
+    /// Its id.
+    pub id: RunId,
+    /// The workflow's name.
+    pub workflow: String,
+    /// The workflow's version when the run began.
+    pub version: i32,
+    /// The label that it was submitted with.
+    pub project: Option<String>,
+    /// The priority that it was submitted with.
+    pub priority: i16,
+    /// Where it stands.
+    pub status: RunStatus,
+    /// The nodes that are running or due, and the gates that are open.
+    pub current_stages: Vec<String>,
+    /// The API's path to the run's whole history.
+    pub trace_url: String,
+    /// What it was submitted with.
+    pub input: Value,
+    /// What it ended with, once it has succeeded.
+    pub output: Option<Value>,
+    /// Why it failed.
+    #[sqlx(json(nullable))]
+    pub error: Option<RunError>,
+    /// The open gates.
+    #[sqlx(json)]
+    pub gates: Vec<GateVisit>,
+    /// What it has spent.
+    #[sqlx(json)]
+    pub usage: RunUsage,
+    /// The files that it has produced.
+    #[sqlx(json)]
+    pub artifacts: Vec<ArtifactInfo>,
+    /// The number of its latest event.
+    pub last_event_id: i64,
+    /// When it was submitted.
+    pub created_at: DateTime<Utc>,
+    /// When it ended.
+    pub finished_at: Option<DateTime<Utc>>,
+}
+
+/// Why a run failed.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RunError {
+    /// The step that failed.
+    pub step: i32,
+    /// Its node.
+    pub node: String,
+    /// Its last error.
+    pub message: String,
+}
+
+/// The sum of what a run's steps spent, failed attempts included.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RunUsage {
+    /// Tokens sent.
+    pub input_tokens: u64,
+    /// Tokens received.
+    pub output_tokens: u64,
+    /// `None` if the price of any call is unknown.
+    pub cost_usd: Option<f64>,
+}
+
+/// Which runs to list. As a query string, it is that of `GET /v1/runs`.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RunFilter {
+    /// Only runs of this workflow.
+    pub workflow: Option<String>,
+    /// Only runs with this status.
+    pub status: Option<RunStatus>,
+    /// Only runs of this project.
+    pub project: Option<String>,
+    /// Only runs submitted at or after this.
+    pub created_after: Option<DateTime<Utc>>,
+    /// Only runs submitted before this.
+    pub created_before: Option<DateTime<Utc>>,
+    /// The `next` of the page before.
+    pub cursor: Option<String>,
+    /// The size of the page; 50 by default.
+    pub limit: Option<u32>,
+}
+
+// One statement, so that a status and its gates come from the same snapshot.
+const SELECT_RUNS: &str = concat!(
+    "SELECT id, workflow, version, project, priority, status, input, output, error, created_at, finished_at,
+        last_event AS last_event_id, '/v1/runs/' || id || '/trace' AS trace_url,
+        ARRAY(SELECT node FROM tidegate.jobs WHERE run_id = run.id
+              UNION SELECT name FROM tidegate.gates WHERE run_id = run.id AND closed_at IS NULL ORDER BY 1) AS current_stages,
+        (SELECT coalesce(json_agg(open ORDER BY open.id), '[]')
+         FROM (",
+    gate_select!(),
+    " WHERE g.run_id = run.id AND g.closed_at IS NULL) open) AS gates,
+        (SELECT json_build_object(
+             'input_tokens', coalesce(sum(input_tokens), 0), 'output_tokens', coalesce(sum(output_tokens), 0),
+             'cost_usd', CASE WHEN count(cost_usd) = count(*) THEN coalesce(sum(cost_usd), 0) END)
+         FROM tidegate.usage WHERE run_id = run.id) AS usage,
+        (SELECT coalesce(json_agg(newest ORDER BY newest.name), '[]')
+         FROM (SELECT DISTINCT ON (name) name, media_type, length(content) AS size
+               FROM tidegate.artifacts WHERE run_id = run.id ORDER BY name, step_id DESC) newest) AS artifacts
+     FROM tidegate.runs run WHERE tenant = "
+);
+
+impl Client {
+    fn select_runs(&self) -> QueryBuilder<Postgres> {
+        let mut query = QueryBuilder::new(SELECT_RUNS);
+        query.push_bind(self.tenant.clone());
+        query
+    }
+
+    /// The run as it stands.
+    pub async fn run(&self, id: RunId) -> Result<Run, Error> {
+        let mut query = self.select_runs();
+        query.push(" AND id = ").push_bind(id);
+        query.build_query_as().fetch_optional(self.pool()).await?.ok_or_else(|| no_such_run(id))
+    }
+
+    /// The run once it is parked or finished, or as it stands after `timeout`.
+    pub async fn wait(&self, id: RunId, timeout: Duration) -> Result<Run, Error> {
+        let mut changes = self.engine.hints().subscribe(Hint::Run(id));
+        let began = tokio::time::Instant::now();
+        loop {
+            let time_left = timeout.saturating_sub(began.elapsed());
+            if time_left.is_zero() || !self.position(id).await?.0.is_moving() {
+                let run = self.run(id).await?;
+                if time_left.is_zero() || !run.status.is_moving() {
+                    return Ok(run);
+                }
+            }
+            changes.wait(POLL.min(time_left)).await;
+        }
+    }
+
+    /// Runs that match `filter`, newest first.
+    pub async fn runs(&self, filter: &RunFilter) -> Result<Page<Run>, Error> {
+        let limit = filter.limit.unwrap_or(50);
+        let mut query = self.select_runs();
+        for (condition, value) in [(" AND workflow = ", &filter.workflow), (" AND project = ", &filter.project)] {
+            if let Some(value) = value {
+                query.push(condition).push_bind(json::clean_text(value));
+            }
+        }
+        for (condition, time) in [(" AND created_at >= ", filter.created_after), (" AND created_at < ", filter.created_before)] {
+            if let Some(time) = time {
+                query.push(condition).push_bind(time.max(DateTime::UNIX_EPOCH));
+            }
+        }
+        if let Some(status) = filter.status {
+            // The second condition lets the planner use the index of unfinished runs.
+            query.push(" AND status = ").push_bind(status).push(if status.is_finished() { "" } else { " AND finished_at IS NULL" });
+        }
+        if let Some(cursor) = parse_cursor::<RunId>(filter.cursor.as_deref())? {
+            query.push(" AND id < ").push_bind(cursor);
+        }
+        query.push(" ORDER BY id DESC LIMIT ").push_bind(Page::<Run>::rows_for(limit)?);
+        let runs = query.build_query_as().fetch_all(self.pool()).await?;
+        Ok(Page::cut(runs, limit, |run: &Run| run.id.to_string()))
+    }
+
+    /// The id, submit time and input of each of `workflow`'s runs that has not ended, oldest first.
+    pub async fn unfinished_inputs(&self, workflow: &str) -> Result<Vec<(RunId, DateTime<Utc>, Value)>, Error> {
+        let query = sqlx::query_as(
+            "SELECT id, created_at, input FROM tidegate.runs WHERE tenant = $1 AND workflow = $2 AND finished_at IS NULL ORDER BY id",
+        );
+        Ok(query.bind(&self.tenant).bind(workflow).fetch_all(self.pool()).await?)
+    }
+}

@@ -1,0 +1,136 @@
+//! Reading a run's steps and state.
+
+use std::fmt;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::parse_cursor;
+use crate::{AttemptOutcome, Client, Error, NodeKind, Page, RunId, WorkerId, store::state};
+
+/// One visit of a run to a node.
+#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[non_exhaustive]
+pub struct Step {
+    /// Its number in the run, from 1.
+    pub id: i32,
+    /// The node's name.
+    pub node: String,
+    /// The node's kind.
+    pub kind: NodeKind,
+    /// For a branch, its place in the fan-out, from 0.
+    pub branch: Option<i32>,
+    /// Where it stands.
+    pub status: StepStatus,
+    /// For a queued step, when it is due.
+    pub run_at: Option<DateTime<Utc>>,
+    /// The top-level fields of the state that it changed.
+    pub changed: Vec<String>,
+    /// Every attempt, in order.
+    #[sqlx(json)]
+    pub attempts: Vec<Attempt>,
+}
+
+/// Where a [`Step`] stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, sqlx::Type)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(type_name = "text", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum StepStatus {
+    /// It waits for its time or for a worker.
+    Queued,
+    /// A worker holds it.
+    Running,
+    /// It committed.
+    Succeeded,
+    /// It will not be tried again.
+    Failed,
+}
+
+impl fmt::Display for StepStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// One try at a [`Step`].
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Attempt {
+    /// Its number, from 1.
+    pub attempt: i32,
+    /// The worker that made it.
+    pub worker_id: WorkerId,
+    /// When the worker claimed it.
+    pub started_at: DateTime<Utc>,
+    /// When it ended.
+    pub finished_at: Option<DateTime<Utc>>,
+    /// How it ended.
+    pub outcome: AttemptOutcome,
+    /// Why it did not succeed.
+    pub error: Option<String>,
+}
+
+impl Client {
+    /// The steps of `run` in order, unfinished ones included.
+    pub async fn steps(&self, run: RunId, cursor: Option<&str>, limit: u32) -> Result<Page<Step>, Error> {
+        self.position(run).await?;
+        let steps = sqlx::query_as(
+            "WITH page AS (
+                 SELECT step_id, node, kind, source_step, attempt, worker_id, started_at, finished_at, NULL AS run_at,
+                        CASE WHEN error IS NULL THEN 'succeeded' ELSE 'failed' END AS status
+                 FROM tidegate.steps WHERE run_id = $1 AND step_id > $2
+                 UNION ALL
+                 SELECT step_id, node, kind, source_step, epoch, worker_id, started_at, NULL,
+                        CASE WHEN worker_id IS NULL THEN run_at END,
+                        CASE WHEN worker_id IS NULL THEN 'queued' ELSE 'running' END
+                 FROM tidegate.jobs WHERE run_id = $1 AND step_id > $2
+                 ORDER BY step_id LIMIT $3
+             ), changes AS (
+                 SELECT step_id, array_agg(field ORDER BY field) AS fields FROM tidegate.state_fields
+                 WHERE run_id = $1 AND step_id > $2 GROUP BY step_id
+             )
+             SELECT step_id AS id, node, kind, status, run_at, coalesce(changes.fields, '{}') AS changed,
+                    CASE WHEN kind = 'branch' THEN step_id - source_step - 1 END AS branch,
+                    (SELECT coalesce(json_agg(tried ORDER BY tried.attempt), '[]') FROM (
+                         SELECT attempt, worker_id, started_at, finished_at, outcome, error
+                         FROM tidegate.attempts a WHERE a.run_id = $1 AND a.step_id = page.step_id
+                         UNION ALL
+                         SELECT page.attempt, page.worker_id, page.started_at, page.finished_at, page.status, NULL
+                         WHERE page.status IN ('succeeded', 'running')
+                     ) tried) AS attempts
+             FROM page LEFT JOIN changes USING (step_id) ORDER BY step_id",
+        )
+        .bind(run)
+        .bind(parse_cursor::<i32>(cursor)?.unwrap_or(0))
+        .bind(Page::<Step>::rows_for(limit)?)
+        .fetch_all(self.pool())
+        .await?;
+        Ok(Page::cut(steps, limit, |step: &Step| step.id.to_string()))
+    }
+
+    /// Every step of `run`, however many pages they fill.
+    pub async fn all_steps(&self, run: RunId) -> Result<Vec<Step>, Error> {
+        let mut page = self.steps(run, None, super::LARGEST_PAGE).await?;
+        let mut steps = page.items;
+        while let Some(cursor) = page.next {
+            page = self.steps(run, Some(&cursor), super::LARGEST_PAGE).await?;
+            steps.append(&mut page.items);
+        }
+        Ok(steps)
+    }
+
+    /// The state of `run` once `step` had finished, or its latest state.
+    pub async fn state(&self, run: RunId, step: Option<i32>) -> Result<Map<String, Value>, Error> {
+        self.position(run).await?;
+        if let Some(step) = step {
+            let query = sqlx::query_scalar("SELECT EXISTS (SELECT FROM tidegate.steps WHERE run_id = $1 AND step_id = $2)");
+            let has_finished: bool = query.bind(run).bind(step).fetch_one(self.pool()).await?;
+            if !has_finished {
+                return Err(Error::NotFound(format!("run {run} has no finished step {step}; list its steps for their ids")));
+            }
+        }
+        state::read(self.pool(), run, step.unwrap_or(i32::MAX)).await
+    }
+}

@@ -1,0 +1,82 @@
+//! How a node fails.
+
+use std::{fmt, time::Duration};
+
+use crate::{error_chain, json};
+
+/// What a node returns.
+pub type StepResult<T> = Result<T, StepError>;
+
+/// A node's failure: retryable, fatal, or "not before".
+///
+/// Any [`std::error::Error`] becomes a retryable one through `?`; [`OrFatal`] makes it fatal.
+#[derive(Debug, Clone)]
+pub struct StepError {
+    pub(crate) message: String,
+    pub(crate) severity: Severity,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Severity {
+    Retryable,
+    Fatal,
+    NotBefore(Duration),
+}
+
+/// Error texts can quote a whole response body; this much is enough to act on.
+const MESSAGE_BYTES: usize = 8 * 1024;
+
+impl StepError {
+    fn new(message: impl fmt::Display, severity: Severity) -> Self {
+        let mut message = json::clean_text(&message.to_string());
+        if message.len() > MESSAGE_BYTES {
+            message.truncate(message.floor_char_boundary(MESSAGE_BYTES));
+            message.push('…');
+        }
+        Self { message, severity }
+    }
+
+    /// Uses up an attempt. The step is tried again after a backoff, if it has attempts left.
+    pub fn retryable(message: impl fmt::Display) -> Self {
+        Self::new(message, Severity::Retryable)
+    }
+
+    /// Fails the step at once.
+    pub fn fatal(message: impl fmt::Display) -> Self {
+        Self::new(message, Severity::Fatal)
+    }
+
+    /// Frees the slot and runs the step again after `wait`, without using up an attempt.
+    pub fn not_before(wait: Duration, message: impl fmt::Display) -> Self {
+        Self::new(message, Severity::NotBefore(wait))
+    }
+
+    /// Whether the step will not be tried again, whatever attempts it has left.
+    pub fn is_fatal(&self) -> bool {
+        self.severity == Severity::Fatal
+    }
+}
+
+impl fmt::Display for StepError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl<E: std::error::Error> From<E> for StepError {
+    fn from(error: E) -> Self {
+        Self::retryable(error_chain(&error))
+    }
+}
+
+/// Marks an error as fatal where it arises.
+pub trait OrFatal<T> {
+    /// Turns the error into one that is not retried.
+    fn or_fatal(self) -> StepResult<T>;
+}
+
+impl<T, E: std::error::Error> OrFatal<T> for Result<T, E> {
+    fn or_fatal(self) -> StepResult<T> {
+        self.map_err(|error| StepError::fatal(error_chain(&error)))
+    }
+}

@@ -1,0 +1,61 @@
+//! Durable workflows on Postgres.
+//!
+//! A [`Workflow`] is a graph of async functions. Each step of a run is a job whose completion
+//! enqueues the next, and a [`Gate`] parks the run until somebody decides. An [`Engine`] joins
+//! workflows to a database, and a [`Client`] submits, reads and decides for one tenant. The crate
+//! `tidegate-worker` executes the jobs.
+//!
+//! ```
+//! use serde::{Deserialize, Serialize};
+//! use tidegate_engine::{Ctx, END, Gate, Next, Node, Workflow};
+//!
+//! #[derive(Serialize, Deserialize)]
+//! struct State { name: String }
+//!
+//! const GREET: Node = Node::new("greet");
+//! const REVIEW: Gate<String, bool> = Gate::new("review");
+//!
+//! let workflow = Workflow::<String, State, bool>::new("hello", 1, |name| State { name })
+//!     .node(GREET, async |_: Ctx, state: State| {
+//!         Ok(Next::gate(REVIEW, format!("Hello, {}!", state.name), state))
+//!     })
+//!     .to(REVIEW)
+//!     .gate(REVIEW, async |_: Ctx, state: State, approved| Ok(Next::end(approved, state)))
+//!     .to(END);
+//! assert!(workflow.build().is_ok());
+//! ```
+
+mod client;
+mod context;
+mod engine;
+mod error;
+mod failure;
+mod hints;
+mod ids;
+pub mod json;
+mod keys;
+mod limits;
+pub mod queue;
+mod store;
+pub mod testing;
+mod transition;
+mod workflow;
+
+pub use client::{
+    Artifact, ArtifactInfo, Attempt, Client, Event, EventKind, GateVisit, Page, Run, RunError,
+    RunFilter, RunStatus, RunUsage, Step, StepStatus, Submission, Submitted,
+};
+pub use context::{Ctx, StepContext, Usage};
+pub use engine::{DEFAULT_POOL_SIZE, DEFAULT_TENANT, Engine, EngineBuilder};
+pub use error::{Error, closest, error_chain};
+pub use failure::{OrFatal, StepError, StepResult};
+pub use ids::{GateId, RunId, WorkerId};
+pub use keys::{ApiKey, Role};
+pub use limits::Limits;
+pub use sqlx;
+pub use store::{connect_pool, migrate::{Migration, migrate}};
+pub use transition::AttemptOutcome;
+pub use workflow::{
+    BranchError, BranchResult, Check, Commit, Definition, END, End, FanOut, Gate, Graph, GraphNode,
+    Next, Node, NodeKind, RetryPolicy, Target, Workflow,
+};

@@ -1,0 +1,72 @@
+//! Every size limit.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Error, json};
+
+const MIB: usize = 1024 * 1024;
+
+/// The most that Tidegate accepts. Past a limit, the refusal names it.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Limits {
+    /// A run's input or a gate's decision, as JSON.
+    pub input_bytes: usize,
+    /// All that one step stores: changed state, payloads, results and artifacts.
+    pub output_bytes: usize,
+    /// A fetched body, after decompression.
+    pub fetched_bytes: usize,
+    /// Branches in one fan-out.
+    pub branches: usize,
+    /// Steps of one run, branches not counted.
+    pub steps: usize,
+    /// Levels of nesting in any stored JSON.
+    pub json_depth: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            input_bytes: 4 * MIB,
+            output_bytes: 16 * MIB,
+            fetched_bytes: 20 * MIB,
+            branches: 100_000,
+            steps: 10_000,
+            json_depth: 100,
+        }
+    }
+}
+
+/// serde_json reads 128 levels, and stored values are read back inside a few levels of our own.
+const READABLE_DEPTH: usize = 120;
+
+impl Limits {
+    /// Cleans and measures an input or a decision.
+    pub(crate) fn admit_input(&self, what: &str, value: &mut Value) -> Result<(), Error> {
+        let size = self.admit(what, value)?;
+        within(what, size, self.input_bytes, "input_bytes")
+    }
+
+    pub(crate) fn admit_output_size(&self, what: &str, size: usize) -> Result<(), Error> {
+        within(what, size, self.output_bytes, "output_bytes")
+    }
+
+    /// The one boundary that JSON crosses into the database. Returns the value's size.
+    pub(crate) fn admit(&self, what: &str, value: &mut Value) -> Result<usize, Error> {
+        let levels = self.json_depth.min(READABLE_DEPTH);
+        if !json::clean(value, levels) {
+            let message = format!("is nested deeper than the limit of {levels} levels (`limits.json_depth`); flatten it");
+            return Err(Error::invalid(what, message));
+        }
+        Ok(json::size(value))
+    }
+}
+
+fn within(what: &str, size: usize, limit: usize, setting: &'static str) -> Result<(), Error> {
+    if size > limit {
+        return Err(Error::TooLarge { what: what.to_owned(), size, limit, setting });
+    }
+    Ok(())
+}

@@ -1,0 +1,105 @@
+//! Schema migrations, built into the binary.
+//!
+//! Each component keeps its own numbered list, so that the engine needs no pgvector. The lock is a
+//! transaction's, which a transaction pooler honours, and a schema that is up to date is only read.
+
+use sha2::{Digest, Sha256};
+use sqlx::{PgConnection, PgPool};
+
+use crate::Error;
+
+/// One change of the schema. Its number is its place in its component's list, from 1.
+#[derive(Debug, Clone, Copy)]
+pub struct Migration {
+    name: &'static str,
+    sql: &'static str,
+}
+
+impl Migration {
+    /// A migration that runs `sql` in a transaction. Once released, `sql` may never change.
+    pub const fn new(name: &'static str, sql: &'static str) -> Self {
+        Self { name, sql }
+    }
+
+    /// A checkout with Windows line ends gives the same checksum.
+    fn checksum(&self) -> Vec<u8> {
+        Sha256::digest(self.sql.replace('\r', "")).to_vec()
+    }
+}
+
+pub(crate) const ENGINE: &[Migration] = &[Migration::new("runs", include_str!("../../migrations/0001_runs.sql"))];
+
+const LEDGER: &str = "
+    CREATE TABLE IF NOT EXISTS tidegate.migrations (
+        component  text NOT NULL,
+        version    int  NOT NULL,
+        name       text NOT NULL,
+        checksum   bytea NOT NULL,
+        applied_at timestamptz NOT NULL DEFAULT now(),
+        PRIMARY KEY (component, version)
+    )";
+
+/// Applies those of `component`'s migrations that the database lacks, all or none.
+///
+/// Processes that call this at once take turns, and only the first changes anything.
+pub async fn migrate(pool: &PgPool, component: &str, migrations: &[Migration]) -> Result<(), Error> {
+    if applied(&mut *pool.acquire().await?, component, migrations).await? == migrations.len() {
+        return Ok(());
+    }
+    let refused = |error: sqlx::Error| {
+        Error::Schema(format!(
+            "cannot set up the `{component}` tables in the schema `tidegate`: {error}. Nothing was changed; \
+             run `tidegate db migrate` as a role that may create them"
+        ))
+    };
+    let mut tx = pool.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
+    sqlx::query("SELECT pg_advisory_xact_lock(hashtext('tidegate.migrate'))").execute(&mut *tx).await?;
+    // `IF NOT EXISTS` would demand the right to create a schema even where an administrator made it.
+    let has_schema: bool = sqlx::query_scalar("SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'tidegate')")
+        .fetch_one(&mut *tx)
+        .await?;
+    if !has_schema {
+        sqlx::query("CREATE SCHEMA tidegate").execute(&mut *tx).await.map_err(refused)?;
+    }
+    sqlx::query(LEDGER).execute(&mut *tx).await.map_err(refused)?;
+    let done = applied(&mut tx, component, migrations).await?;
+    for (migration, version) in migrations.iter().zip(1_i32..).skip(done) {
+        sqlx::Executor::execute(&mut *tx, sqlx::raw_sql(migration.sql)).await.map_err(refused)?;
+        sqlx::query("INSERT INTO tidegate.migrations (component, version, name, checksum) VALUES ($1, $2, $3, $4)")
+            .bind(component)
+            .bind(version)
+            .bind(migration.name)
+            .bind(migration.checksum())
+            .execute(&mut *tx)
+            .await?;
+    }
+    Ok(tx.commit().await?)
+}
+
+/// How many of `migrations` the database has, after checking that they are the same ones.
+async fn applied(conn: &mut PgConnection, component: &str, migrations: &[Migration]) -> Result<usize, Error> {
+    let has_ledger = "SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = 'tidegate' AND tablename = 'migrations')";
+    if !sqlx::query_scalar::<_, bool>(has_ledger).fetch_one(&mut *conn).await? {
+        return Ok(0);
+    }
+    let checksums: Vec<Vec<u8>> =
+        sqlx::query_scalar("SELECT checksum FROM tidegate.migrations WHERE component = $1 ORDER BY version")
+            .bind(component)
+            .fetch_all(conn)
+            .await?;
+    if checksums.len() > migrations.len() {
+        return Err(Error::Schema(format!(
+            "the database's `{component}` schema is at version {}, and this build knows only {}; upgrade Tidegate",
+            checksums.len(),
+            migrations.len()
+        )));
+    }
+    match migrations.iter().zip(&checksums).find(|(migration, stored)| migration.checksum() != **stored) {
+        Some((migration, _)) => Err(Error::Schema(format!(
+            "the `{component}` migration `{}` differs from the one that this database ran; \
+             restore it, and put the change in a new migration",
+            migration.name
+        ))),
+        None => Ok(checksums.len()),
+    }
+}

@@ -1,0 +1,80 @@
+//! Connections, transactions and the writes of a transition.
+
+pub(crate) mod migrate;
+pub(crate) mod rows;
+pub(crate) mod state;
+pub(crate) mod write;
+
+use std::time::Duration;
+
+use sqlx::{
+    Connection, PgConnection, PgPool, Postgres, Transaction,
+    postgres::{PgConnectOptions, PgPoolOptions},
+};
+
+use crate::Error;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(120);
+
+/// Opens a pool of at most `pool_size` connections, for [`EngineBuilder::with_pool`](crate::EngineBuilder::with_pool).
+///
+/// One direct connection is tried first, because a pool reports any failure as a timeout.
+pub async fn connect_pool(url: &str, pool_size: u32) -> Result<PgPool, Error> {
+    let example = "give one like postgres://user:password@host:5432/database";
+    if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
+        return Err(Error::Connect(format!("the database URL does not start with postgres://; {example}")));
+    }
+    let options: PgConnectOptions =
+        url.parse().map_err(|error| Error::Connect(format!("the database URL cannot be read ({error}); {example}")))?;
+    let cause = match tokio::time::timeout(CONNECT_TIMEOUT, PgConnection::connect_with(&options)).await {
+        Ok(Ok(probe)) => {
+            probe.close().await?;
+            let pool = PgPoolOptions::new().max_connections(pool_size.max(2)).acquire_timeout(CONNECT_TIMEOUT);
+            return Ok(pool.connect_lazy_with(options));
+        }
+        Ok(Err(sqlx::Error::Database(refusal))) => refusal.message().to_owned(),
+        Ok(Err(sqlx::Error::Io(error))) => error.to_string(),
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => format!("no answer in {} s", CONNECT_TIMEOUT.as_secs()),
+    };
+    Err(Error::Connect(format!(
+        "cannot connect to the database `{}` at {}:{} as `{}`: {cause}. Check that Postgres is running there \
+         and that DATABASE_URL is right",
+        options.get_database().unwrap_or(options.get_username()),
+        options.get_host(),
+        options.get_port(),
+        options.get_username(),
+    )))
+}
+
+/// Begins a transaction that may lock runs.
+///
+/// The server ends it if this process freezes, so that the locks cannot block a takeover. The
+/// isolation level is stated because reads after a lock must see what its last holder wrote.
+pub(crate) async fn begin(pool: &PgPool) -> Result<Transaction<'static, Postgres>, Error> {
+    let begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'";
+    Ok(pool.begin_with(begin).await?)
+}
+
+/// Bounds `operation`, since a connection that the network dropped in silence never answers.
+pub(crate) async fn or_give_up<T>(operation: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    let silence = |_| Error::Connect(format!("the database gave no answer in {} s", ANSWER_TIMEOUT.as_secs()));
+    tokio::time::timeout(ANSWER_TIMEOUT, operation).await.map_err(silence)?
+}
+
+/// Repeats `operation` until the database is back. It must be safe to apply twice.
+pub(crate) async fn outlast_outage<T, F>(mut operation: impl FnMut() -> F) -> Result<T, Error>
+where
+    F: Future<Output = Result<T, Error>>,
+{
+    let mut pause = Duration::from_millis(20);
+    loop {
+        match or_give_up(operation()).await {
+            Err(error) if error.is_transient() => tracing::warn!(%error, "waiting for the database"),
+            result => return result,
+        }
+        tokio::time::sleep(pause).await;
+        pause = (pause * 2).min(Duration::from_secs(1));
+    }
+}

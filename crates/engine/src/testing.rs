@@ -1,0 +1,23 @@
+//! Help for tests of workflows. Use it only on a database that the test owns.
+
+use std::time::Duration;
+
+use sqlx::AssertSqlSafe;
+
+use crate::{Engine, Error, hints::Hint};
+
+/// Moves the database's clock forward, so that backoffs and delayed starts come due.
+/// Workers' leases keep to the real clock.
+pub async fn advance_clock(engine: &Engine, by: Duration) -> Result<(), Error> {
+    let ahead: f64 = sqlx::query_scalar("SELECT extract(epoch FROM tidegate.now() - statement_timestamp())::float8")
+        .fetch_one(engine.pool())
+        .await?;
+    let seconds = ahead + by.as_secs_f64();
+    let replace = format!(
+        "CREATE OR REPLACE FUNCTION tidegate.now() RETURNS timestamptz LANGUAGE sql STABLE
+         AS 'SELECT statement_timestamp() + make_interval(secs => {seconds})'"
+    );
+    sqlx::query(AssertSqlSafe(replace)).execute(engine.pool()).await?;
+    engine.hints().announce([Hint::Jobs]);
+    Ok(())
+}

@@ -1,0 +1,102 @@
+//! The decoding loop.
+
+use std::{
+    fs,
+    hash::{DefaultHasher, Hash, Hasher},
+};
+
+use super::{
+    Files,
+    llama::{Config, Llama},
+    sampler::{Sampler, discourage_repeats},
+    vocabulary::Vocabulary,
+};
+use crate::{chat::Request, embedder::read_weights, error::Fault};
+
+const LONGEST_ANSWER: usize = 768;
+/// The least room that a prompt must leave for its answer.
+const SHORTEST_ROOM: usize = 256;
+
+pub(super) struct Generator {
+    model: Llama,
+    vocabulary: Vocabulary,
+}
+
+pub(super) struct Generation {
+    pub text: String,
+    pub ending: Ending,
+    pub input_tokens: u32,
+    pub output_tokens: u32,
+}
+
+pub(super) enum Ending {
+    Finished,
+    CutOff,
+}
+
+impl Generator {
+    pub fn load(files: &Files) -> Result<Self, Fault> {
+        let config: Config = serde_json::from_slice(&fs::read(&files.config)?)?;
+        Ok(Self { vocabulary: Vocabulary::load(files, config.vocab_size)?, model: Llama::load(config, &read_weights(&files.weights)?)? })
+    }
+
+    pub fn generate(&mut self, request: &Request, seed: u64, is_cancelled: impl Fn() -> bool, on_text: impl Fn(&str)) -> Result<Generation, Fault> {
+        let mut tokens = self.vocabulary.encode(&request.messages)?;
+        let (prompt_length, context) = (tokens.len(), self.model.context());
+        if prompt_length + SHORTEST_ROOM > context {
+            return Err(format!("a prompt of {prompt_length} tokens leaves no room in its context of {context}; shorten the input or set a larger model").into());
+        }
+        let mut hasher = DefaultHasher::new();
+        (seed, &tokens).hash(&mut hasher);
+        let mut sampler = Sampler::new(hasher.finish(), request.temperature);
+        let mut grammar = request.schema.as_ref().map(|schema| self.vocabulary.matcher(schema));
+        let (mut text, mut unfinished_character) = (String::new(), Vec::new());
+
+        let ending = loop {
+            if tokens.len() >= context.min(prompt_length + LONGEST_ANSWER) {
+                break Ending::CutOff;
+            }
+            let mut logits = self.model.predict(&tokens, &is_cancelled)?;
+            // A typed answer may have to quote its prompt; prose should not.
+            let (prompt, written) = tokens.split_at(prompt_length);
+            discourage_repeats(&mut logits, if grammar.is_some() { &[] } else { prompt }, written);
+            let allowed = grammar.as_mut().map(|grammar| grammar.compute_mask_or_eos()).transpose()?;
+            for (logit, token) in logits.iter_mut().zip(0..) {
+                if allowed.as_ref().is_some_and(|allowed| !allowed.is_allowed(token)) {
+                    *logit = f32::NEG_INFINITY;
+                }
+            }
+            for token in self.vocabulary.forbidden() {
+                logits.get_mut(token as usize).into_iter().for_each(|logit| *logit = f32::NEG_INFINITY);
+            }
+            let token = sampler.pick(logits)?;
+            let bytes = self.vocabulary.bytes(token);
+            let is_long_enough = grammar.is_none() && request.wind_up_after_words.is_some_and(|words| text.split_whitespace().count() >= words);
+            if token == self.vocabulary.end_of_turn || (is_long_enough && begins_a_sentence(&text, bytes)) {
+                break Ending::Finished;
+            }
+            tokens.push(token);
+            unfinished_character.extend(bytes);
+            if !std::str::from_utf8(&unfinished_character).is_err_and(|error| error.error_len().is_none()) {
+                let piece = String::from_utf8_lossy(&unfinished_character).into_owned();
+                on_text(&piece);
+                text.push_str(&piece);
+                unfinished_character.clear();
+            }
+            if let Some(grammar) = &mut grammar {
+                grammar.consume_token(token)?;
+                if grammar.is_stopped() {
+                    break Ending::Finished;
+                }
+            }
+        };
+        Ok(Generation { text, ending, input_tokens: u32::try_from(prompt_length)?, output_tokens: u32::try_from(tokens.len() - prompt_length)? })
+    }
+}
+
+/// Whether `text` ends a sentence and `next` would begin another. "1." and "e.g." end none.
+fn begins_a_sentence(text: &str, next: &[u8]) -> bool {
+    let last_word = text.split_whitespace().next_back().unwrap_or_default();
+    let is_ended = last_word.strip_suffix(['.', '!', '?']).is_some_and(|word| word.chars().filter(|letter| letter.is_alphabetic()).count() > 2);
+    is_ended && matches!(next, [b'\n', ..] | [b' ', b'A'..=b'Z', ..])
+}

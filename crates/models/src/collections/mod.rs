@@ -1,0 +1,130 @@
+//! Documents in pgvector, found by meaning.
+
+mod schema;
+mod search;
+mod store;
+
+use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
+use sqlx::{PgExecutor, PgPool};
+use tidegate_engine::{RunId, json::clean_text};
+
+pub use schema::{migrate, require_pgvector};
+pub use search::{Hit, Search};
+pub use store::{Change, Embedded};
+
+use crate::Error;
+
+/// Names a set of documents: a tenant's, or one run's own. It exists once something is stored in it.
+#[derive(Debug, Clone)]
+pub struct Collection {
+    tenant: String,
+    name: String,
+    run: Option<RunId>,
+}
+
+/// A text to store and to find.
+#[derive(Debug, Clone, PartialEq, sqlx::FromRow)]
+#[non_exhaustive]
+pub struct Document {
+    /// Names it in its collection, as a path or a URL does. Storing that key again replaces it.
+    pub key: String,
+    /// What to call it.
+    pub title: String,
+    /// What is embedded and searched.
+    pub text: String,
+    /// Whatever else to keep, and to filter by.
+    #[sqlx(json)]
+    pub metadata: Map<String, Value>,
+}
+
+impl Document {
+    /// A document with no metadata.
+    pub fn new(key: &str, title: &str, text: &str) -> Self {
+        Self { key: clean_text(key), title: clean_text(title), text: clean_text(text), metadata: Map::new() }
+    }
+
+    /// Adds a text field to the metadata, if it has a value.
+    #[must_use]
+    pub fn with<'a>(mut self, field: &str, value: impl Into<Option<&'a str>>) -> Self {
+        self.metadata.extend(value.into().map(|value| (field.to_owned(), clean_text(value).into())));
+        self
+    }
+
+    fn key_hash(&self) -> Vec<u8> {
+        Sha256::digest(&self.key).to_vec()
+    }
+
+    fn fingerprint(&self) -> Vec<u8> {
+        let mut metadata = self.metadata.clone();
+        metadata.sort_keys();
+        Sha256::digest(serde_json::json!([self.title, self.text, metadata]).to_string()).to_vec()
+    }
+}
+
+#[derive(sqlx::FromRow)]
+struct Stored {
+    id: i64,
+    model: String,
+    dimensions: i32,
+}
+
+impl Collection {
+    /// `tenant`'s collection `name`.
+    pub fn new(tenant: &str, name: &str) -> Self {
+        Self { tenant: clean_text(tenant), name: clean_text(name), run: None }
+    }
+
+    /// The collection of this name that only `run` sees, and that goes when the run is deleted.
+    #[must_use]
+    pub fn of_run(&self, run: RunId) -> Self {
+        Self { run: Some(run), ..self.clone() }
+    }
+
+    /// The names of `tenant`'s collections.
+    pub async fn names(pool: &PgPool, tenant: &str) -> Result<Vec<String>, Error> {
+        let query = sqlx::query_scalar("SELECT name FROM tidegate.collections WHERE run_id IS NULL AND tenant = $1 ORDER BY name");
+        Ok(query.bind(clean_text(tenant)).fetch_all(pool).await?)
+    }
+
+    /// Whether anything was ever stored under this name.
+    pub async fn exists(&self, pool: &PgPool) -> Result<bool, Error> {
+        Ok(self.find(pool).await?.is_some())
+    }
+
+    /// How many documents it holds.
+    pub async fn count(&self, pool: &PgPool) -> Result<usize, Error> {
+        let id = self.find(pool).await?.map(|stored| stored.id);
+        let count: i64 = sqlx::query_scalar("SELECT count(*) FROM tidegate.documents WHERE collection_id = $1").bind(id).fetch_one(pool).await?;
+        Ok(usize::try_from(count).unwrap_or(usize::MAX))
+    }
+
+    /// Those of the documents `keys` that it holds, in that order.
+    pub async fn get(&self, pool: &PgPool, keys: &[String]) -> Result<Vec<Document>, Error> {
+        let id = self.find(pool).await?.map(|stored| stored.id);
+        let query = sqlx::query_as(
+            "SELECT d.key, d.title, d.text, d.metadata FROM unnest($2::text[]) WITH ORDINALITY AS wanted (key, place)
+             JOIN tidegate.documents d ON d.collection_id = $1 AND d.key_hash = sha256(convert_to(wanted.key, 'UTF8'))
+             ORDER BY wanted.place",
+        );
+        Ok(query.bind(id).bind(keys).fetch_all(pool).await?)
+    }
+
+    async fn find(&self, db: impl PgExecutor<'_>) -> Result<Option<Stored>, Error> {
+        let query = sqlx::query_as(
+            "SELECT id, model, dimensions FROM tidegate.collections
+             WHERE tenant = $1 AND name = $2 AND (run_id = $3 OR run_id IS NULL AND $3 IS NULL)",
+        );
+        Ok(query.bind(&self.tenant).bind(&self.name).bind(self.run).fetch_optional(db).await?)
+    }
+
+    fn check_model(&self, stored: &Stored, model: &str) -> Result<(), Error> {
+        if stored.model == model {
+            return Ok(());
+        }
+        Err(Error::Collection(format!(
+            "the collection `{}` holds vectors of {}, which cannot be compared with those of {model}; set `models.embeddings` to {1}",
+            self.name, stored.model
+        )))
+    }
+}

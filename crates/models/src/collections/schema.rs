@@ -1,0 +1,49 @@
+//! The tables of collections, and the extension that they need.
+
+use sqlx::PgPool;
+use tidegate_engine::Migration;
+
+use crate::Error;
+
+const MIGRATIONS: &[Migration] = &[Migration::new("collections", include_str!("../../migrations/0001_collections.sql"))];
+/// The first version whose filtered index scans keep looking until they have enough rows.
+const OLDEST_PGVECTOR: [u32; 2] = [0, 8];
+
+/// Checks, without writing anything, that the database has pgvector or can get it.
+pub async fn require_pgvector(pool: &PgPool) -> Result<(), Error> {
+    let found: Option<(String, bool)> = sqlx::query_as(
+        "SELECT coalesce(installed_version, default_version), installed_version IS NOT NULL FROM pg_available_extensions WHERE name = 'vector'",
+    )
+    .fetch_optional(pool)
+    .await?;
+    let otherwise = "or unset DATABASE_URL to use the embedded Postgres";
+    let Some((version, is_created)) = found else {
+        return Err(Error::Collection(format!(
+            "the database server does not have the pgvector extension (`vector`); install pgvector 0.8 or later there, {otherwise}"
+        )));
+    };
+    if version.split('.').map(|part| part.parse().unwrap_or(0)).lt(OLDEST_PGVECTOR) {
+        return Err(Error::Collection(format!(
+            "the database has pgvector {version}; install 0.8 or later and run `ALTER EXTENSION vector UPDATE`, {otherwise}"
+        )));
+    }
+    if !is_created {
+        // Only a trial tells whether this role may create it. The lock is that of migrations, which create it for good.
+        let mut trial = pool.begin().await?;
+        sqlx::query("SELECT pg_advisory_xact_lock(hashtext('tidegate.migrate'))").execute(&mut *trial).await?;
+        sqlx::query("CREATE EXTENSION IF NOT EXISTS vector WITH SCHEMA public").execute(&mut *trial).await.map_err(|error| {
+            let cause = error.as_database_error().map_or(error.to_string(), |refusal| refusal.message().to_owned());
+            Error::Collection(format!(
+                "pgvector is not enabled in this database ({cause}); have an administrator run `CREATE EXTENSION vector` in it, {otherwise}"
+            ))
+        })?;
+        trial.rollback().await?;
+    }
+    Ok(())
+}
+
+/// Creates or upgrades the tables of collections. The engine's tables must exist.
+pub async fn migrate(pool: &PgPool) -> Result<(), Error> {
+    require_pgvector(pool).await?;
+    Ok(tidegate_engine::migrate(pool, "models", MIGRATIONS).await?)
+}

@@ -1,0 +1,55 @@
+use tidegate_engine::{StepError, sqlx};
+
+/// Why a model or a collection could not be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is wrong.
+    #[error("{0}")]
+    Config(String),
+    /// A model's file could not be fetched.
+    #[error("cannot download {file} of the model {model}: {cause}. {remedy}")]
+    Download {
+        /// The model's name on the hub.
+        model: String,
+        /// The file.
+        file: String,
+        /// What went wrong.
+        cause: String,
+        /// What to do about it.
+        remedy: &'static str,
+    },
+    /// A model's files could not be loaded or run.
+    #[error("cannot run the model {model}: {cause}")]
+    Model {
+        /// The model's name or folder.
+        model: String,
+        /// What went wrong.
+        cause: String,
+    },
+    /// The database cannot hold a collection, or not these vectors.
+    #[error("{0}")]
+    Collection(String),
+    /// The database failed.
+    #[error(transparent)]
+    Engine(#[from] tidegate_engine::Error),
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Engine(error.into())
+    }
+}
+
+impl Error {
+    /// The failure of a step that met this error: retryable only if time alone can mend it.
+    pub fn in_step(self) -> StepError {
+        match self {
+            Self::Download { .. } | Self::Engine(_) => StepError::retryable(self),
+            Self::Config(_) | Self::Model { .. } | Self::Collection(_) => StepError::fatal(self),
+        }
+    }
+}
+
+/// What candle and the tokenizer return; [`Error::Model`] carries its text.
+pub(crate) type Fault = Box<dyn std::error::Error + Send + Sync>;

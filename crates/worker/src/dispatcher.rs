@@ -1,0 +1,165 @@
+//! The one task that claims and commits for a worker.
+//!
+//! Because it does both in turn, it always knows how many slots are free, and whatever finishes
+//! while one commit is on its way goes into the next: group commit, with no timer.
+
+use std::{collections::HashMap, time::Duration};
+
+use tidegate_engine::{
+    WorkerId,
+    queue::{Claim, ClaimId, Handoff, Queue, Report},
+};
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio_util::sync::CancellationToken;
+
+const REPORTS_PER_COMMIT: usize = 1000;
+
+/// A step to run.
+pub(crate) struct Assignment {
+    pub claim: Claim,
+    pub interrupt: CancellationToken,
+}
+
+/// What a step's task tells the dispatcher.
+pub(crate) enum Message {
+    /// Events of a step in progress. The sender is dropped once they are stored.
+    Notes(Report, oneshot::Sender<()>),
+    /// The step's slot is free, once its last report, if it has one, is stored.
+    Done(ClaimId, Option<Report>),
+}
+
+struct Slot {
+    interrupt: CancellationToken,
+    is_suspect: bool,
+}
+
+pub(crate) struct Dispatcher {
+    queue: Queue,
+    capacity: usize,
+    slots: HashMap<ClaimId, Slot>,
+    renewals: watch::Receiver<WorkerId>,
+    assign: mpsc::UnboundedSender<Assignment>,
+    drain: CancellationToken,
+    interrupt: CancellationToken,
+    /// False once a claim came back short, until something suggests that more is due.
+    may_find_work: bool,
+}
+
+impl Dispatcher {
+    pub fn new(
+        queue: Queue,
+        capacity: usize,
+        renewals: watch::Receiver<WorkerId>,
+        assign: mpsc::UnboundedSender<Assignment>,
+        drain: CancellationToken,
+        interrupt: CancellationToken,
+    ) -> Self {
+        Self { queue, capacity, slots: HashMap::new(), renewals, assign, drain, interrupt, may_find_work: true }
+    }
+
+    /// Returns once the worker has been told to stop and holds nothing.
+    pub async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Message>, poll_interval: Duration) {
+        let mut alerts = self.queue.job_alerts();
+        let mut last_claim = tokio::time::Instant::now();
+        let mut messages = Vec::new();
+        while !(self.drain.is_cancelled() && self.slots.is_empty()) {
+            if self.may_find_work && self.free_slots() > 0 {
+                self.claim().await;
+                last_claim = tokio::time::Instant::now();
+            }
+            let next_poll = poll_interval.saturating_sub(last_claim.elapsed());
+            tokio::select! {
+                1.. = inbox.recv_many(&mut messages, REPORTS_PER_COMMIT) => self.store(std::mem::take(&mut messages)).await,
+                () = alerts.wait(next_poll), if !self.may_find_work => self.may_find_work = true,
+                Ok(()) = self.renewals.changed() => self.reconcile().await,
+                () = self.drain.cancelled(), if self.slots.is_empty() => {}
+                else => return,
+            }
+        }
+    }
+
+    fn worker(&self) -> WorkerId {
+        *self.renewals.borrow()
+    }
+
+    fn free_slots(&self) -> usize {
+        if self.drain.is_cancelled() { 0 } else { self.capacity.saturating_sub(self.slots.len()) }
+    }
+
+    async fn claim(&mut self) {
+        let take_suspect = !self.slots.values().any(|slot| slot.is_suspect);
+        let claims = self.queue.claim(self.worker(), self.free_slots(), take_suspect).await.unwrap_or_else(|error| {
+            tracing::warn!(%error, "cannot claim jobs");
+            Vec::new()
+        });
+        self.may_find_work = claims.len() == self.free_slots();
+        claims.into_iter().for_each(|claim| self.start(claim));
+    }
+
+    fn start(&mut self, claim: Claim) {
+        let slot = Slot { interrupt: self.interrupt.child_token(), is_suspect: claim.is_suspect() };
+        let id = claim.id();
+        if self.assign.send(Assignment { claim, interrupt: slot.interrupt.clone() }).is_ok() {
+            self.slots.insert(id, slot);
+        }
+    }
+
+    async fn store(&mut self, messages: Vec<Message>) {
+        let (mut reports, mut waiting_steps) = (Vec::new(), Vec::new());
+        for message in messages {
+            match message {
+                Message::Notes(report, stored) => {
+                    reports.push(report);
+                    waiting_steps.push(stored);
+                }
+                Message::Done(claim, report) => {
+                    self.slots.remove(&claim);
+                    reports.extend(report);
+                }
+            }
+        }
+        // A batch that the database refuses is halved until the report at fault stands alone.
+        let mut batches = vec![reports.as_slice()];
+        while let Some(batch) = batches.pop().filter(|batch| !batch.is_empty()) {
+            match (self.commit(batch).await, batch) {
+                (Ok(()), _) => {}
+                (Err(error), [report]) => {
+                    if let Err(error) = self.commit(&[report.refused(&error)]).await {
+                        tracing::error!(%error, claim = ?report.claim(), "cannot store a step's failure");
+                    }
+                }
+                (Err(_), _) => {
+                    let (first, second) = batch.split_at(batch.len() / 2);
+                    batches.extend([second, first]);
+                }
+            }
+        }
+    }
+
+    async fn commit(&mut self, reports: &[Report]) -> Result<(), tidegate_engine::Error> {
+        let committed = self.queue.commit(reports, Some(Handoff::new(self.worker(), self.free_slots()))).await?;
+        committed.lost.iter().filter_map(|claim| self.slots.get(claim)).for_each(|slot| slot.interrupt.cancel());
+        committed.handed_off.into_iter().for_each(|claim| self.start(claim));
+        Ok(())
+    }
+
+    /// Frees what dead workers held, and brings this worker's slots in line with the database.
+    async fn reconcile(&mut self) {
+        match self.queue.recover_orphans().await {
+            Ok(0) => {}
+            Ok(steps) => tracing::warn!(steps, "took back the steps of a dead worker"),
+            Err(error) => tracing::warn!(%error, "cannot look for the steps of dead workers"),
+        }
+        let Ok(held) = self.queue.held_by(self.worker()).await else {
+            return;
+        };
+        let mut unknown: HashMap<ClaimId, Claim> = held.into_iter().map(|claim| (claim.id(), claim)).collect();
+        for (claim, slot) in &self.slots {
+            if unknown.remove(claim).is_none() {
+                slot.interrupt.cancel();
+            }
+        }
+        // These were claimed by a statement whose answer never arrived.
+        unknown.into_values().for_each(|claim| self.start(claim));
+    }
+}

@@ -1,0 +1,128 @@
+//! Executes the jobs of a [`tidegate_engine::Engine`].
+//!
+//! apalis runs the steps. Its backend is fed by a dispatcher that claims from the engine's jobs
+//! table and commits results in groups, while a thread of its own keeps the worker's lease.
+
+mod backend;
+mod dispatcher;
+mod heartbeat;
+
+use std::time::Duration;
+
+use tidegate_engine::{
+    Engine, Error, RunId,
+    queue::{Member, Queue},
+};
+use tokio::sync::mpsc;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use dispatcher::Dispatcher;
+use heartbeat::Heartbeat;
+
+/// A lease is renewed this many times within its length, so that a few renewals may fail.
+const RENEWALS_PER_LEASE: u32 = 8;
+
+/// A worker's settings. [`start`](Self::start) puts it to work.
+#[must_use]
+pub struct Worker {
+    engine: Engine,
+    concurrency: usize,
+    lease: Duration,
+    poll_interval: Duration,
+    only_run: Option<RunId>,
+}
+
+impl Worker {
+    /// The default of [`concurrency`](Self::concurrency).
+    pub const DEFAULT_CONCURRENCY: usize = 16;
+    /// The default of [`lease`](Self::lease).
+    pub const DEFAULT_LEASE: Duration = Duration::from_secs(10);
+    /// The default of [`poll_interval`](Self::poll_interval).
+    pub const DEFAULT_POLL_INTERVAL: Duration = Duration::from_millis(250);
+
+    /// A worker for all of `engine`'s workflows.
+    pub fn new(engine: Engine) -> Self {
+        Self {
+            engine,
+            concurrency: Self::DEFAULT_CONCURRENCY,
+            lease: Self::DEFAULT_LEASE,
+            poll_interval: Self::DEFAULT_POLL_INTERVAL,
+            only_run: None,
+        }
+    }
+
+    /// How many steps it runs at once.
+    pub fn concurrency(self, concurrency: usize) -> Self {
+        Self { concurrency, ..self }
+    }
+
+    /// How long it may go without reaching the database before others take over its steps.
+    pub fn lease(self, lease: Duration) -> Self {
+        Self { lease, ..self }
+    }
+
+    /// How often it looks for due jobs when nothing has told it of any.
+    pub fn poll_interval(self, poll_interval: Duration) -> Self {
+        Self { poll_interval, ..self }
+    }
+
+    /// Works on `run` alone.
+    pub fn only_run(self, run: RunId) -> Self {
+        Self { only_run: Some(run), ..self }
+    }
+
+    /// Takes out a lease and starts claiming jobs, in the background.
+    pub async fn start(self) -> Result<WorkerHandle, Error> {
+        if self.concurrency == 0 {
+            return Err(Error::invalid("concurrency", "a worker needs at least 1 slot"));
+        }
+        if !(Duration::from_millis(100)..=Duration::from_secs(86_400)).contains(&self.lease) {
+            return Err(Error::invalid("lease", "must be from 0.1 s to a day"));
+        }
+        if self.poll_interval.is_zero() {
+            return Err(Error::invalid("poll interval", "must be more than zero"));
+        }
+        let queue = Queue::new(self.engine.clone(), self.only_run);
+        let name = format!("{}:{}", gethostname::gethostname().to_string_lossy(), std::process::id());
+        let keeper = queue.lease_keeper(Member::new(name, self.concurrency, self.lease));
+        let heartbeat = Heartbeat::start(keeper, self.lease / RENEWALS_PER_LEASE, self.lease / 2).await?;
+
+        let (drain, interrupt, stopped) = (CancellationToken::new(), CancellationToken::new(), CancellationToken::new());
+        let (assign, assignments) = mpsc::unbounded_channel();
+        let (post, inbox) = mpsc::unbounded_channel();
+        let dispatcher = Dispatcher::new(queue.clone(), self.concurrency, heartbeat.renewals(), assign, drain.clone(), interrupt.clone());
+        let signal_stopped = stopped.clone().drop_guard();
+        tokio::spawn(async move {
+            tokio::join!(dispatcher.run(inbox, self.poll_interval), backend::run(queue, assignments, post));
+            heartbeat.stop().await;
+            self.engine.flush().await;
+            drop(signal_stopped);
+        });
+        Ok(WorkerHandle { _drain_on_drop: drain.clone().drop_guard(), drain, interrupt, stopped })
+    }
+}
+
+/// A running worker. Dropping this stops it gracefully, in the background.
+#[must_use = "the worker stops when its handle is dropped"]
+pub struct WorkerHandle {
+    drain: CancellationToken,
+    interrupt: CancellationToken,
+    stopped: CancellationToken,
+    _drain_on_drop: DropGuard,
+}
+
+impl WorkerHandle {
+    /// Claims nothing more, and returns once the running steps have ended. They keep their lease meanwhile.
+    pub async fn stop(&self) {
+        self.drain.cancel();
+        self.stopped.cancelled().await;
+    }
+
+    /// Drops the running steps and gives them back to the queue. They lose no attempt, and keep
+    /// what `once` recorded.
+    pub async fn stop_now(&self) {
+        self.drain.cancel();
+        self.interrupt.cancel();
+        self.stopped.cancelled().await;
+    }
+}
