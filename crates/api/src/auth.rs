@@ -18,7 +18,8 @@ impl Caller {
         if self.key.role.covers(needed) {
             return Ok(());
         }
-        let detail = format!("this key's role is `{}`; use one made with `tidegate keys create --role {needed}`", self.key.role);
+        let detail =
+            format!("this key's role is `{}`; use one made with `tidegate keys create --role {needed}`", self.key.role);
         Err(Problem::new(StatusCode::FORBIDDEN, detail))
     }
 }
@@ -31,10 +32,13 @@ impl FromRequestParts<Api> for Caller {
             let detail = format!("{cause}; send `Authorization: Bearer KEY` with a key from `tidegate keys create`");
             Problem::new(StatusCode::UNAUTHORIZED, detail)
         };
-        let credentials = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        let (_, secret) =
-            credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).ok_or_else(|| refuse("no API key was given"))?;
-        let key = api.engine.authenticate(secret.trim()).await?.ok_or_else(|| refuse("the API key is unknown or revoked"))?;
+        let credentials =
+            parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+        let (_, secret) = credentials
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .ok_or_else(|| refuse("no API key was given"))?;
+        let key =
+            api.engine.authenticate(secret.trim()).await?.ok_or_else(|| refuse("the API key is unknown or revoked"))?;
         Ok(Self { client: api.engine.tenant(&key.tenant), key })
     }
 }

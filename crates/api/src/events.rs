@@ -48,7 +48,9 @@ pub(crate) async fn stream(
     let events = caller.client.follow(id, after).await.map_err(Problem::bad_request)?;
     let frames = events.take_until(api.stopping.cancelled_owned()).map(|event| {
         let event = event?;
-        Ok::<_, BoxError>(sse::Event::default().id(event.id.to_string()).event(event.kind.to_string()).json_data(&event)?)
+        Ok::<_, BoxError>(
+            sse::Event::default().id(event.id.to_string()).event(event.kind.to_string()).json_data(&event)?,
+        )
     });
     Ok(([("x-accel-buffering", "no")], Sse::new(frames).keep_alive(KeepAlive::default())).into_response())
 }

@@ -26,7 +26,10 @@ impl FromRequest<Api> for JsonBody {
         let content_type = request.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
         let media_type = content_type.and_then(|value| value.split(';').next()).unwrap_or_default();
         if !media_type.trim().eq_ignore_ascii_case("application/json") {
-            return Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "send JSON, with `Content-Type: application/json`"));
+            return Err(Problem::new(
+                StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                "send JSON, with `Content-Type: application/json`",
+            ));
         }
         let limit = api.engine.limits().input_bytes;
         let bytes = body::to_bytes(request.into_body(), limit.saturating_add(ENVELOPE_BYTES)).await.map_err(|_| {
@@ -61,7 +64,9 @@ impl<T: DeserializeOwned + Send> FromRequestParts<Api> for Path<T> {
     async fn from_request_parts(parts: &mut Parts, api: &Api) -> Result<Self, Problem> {
         match extract::Path::from_request_parts(parts, api).await {
             Ok(extract::Path(value)) => Ok(Self(value)),
-            Err(_) => Err(Problem::bad_request(Error::invalid("id", "the address holds no valid id; give the whole UUID"))),
+            Err(_) => {
+                Err(Problem::bad_request(Error::invalid("id", "the address holds no valid id; give the whole UUID")))
+            }
         }
     }
 }

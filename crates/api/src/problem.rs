@@ -34,7 +34,9 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let detail = error.to_string();
         match error {
-            Error::Invalid { field, .. } => Self { status: StatusCode::UNPROCESSABLE_ENTITY, detail, field: Some(field) },
+            Error::Invalid { field, .. } => {
+                Self { status: StatusCode::UNPROCESSABLE_ENTITY, detail, field: Some(field) }
+            }
             Error::TooLarge { what, .. } => Self { status: StatusCode::PAYLOAD_TOO_LARGE, detail, field: Some(what) },
             Error::NotFound(_) => Self::new(StatusCode::NOT_FOUND, detail),
             Error::Conflict(_) => Self::new(StatusCode::CONFLICT, detail),
@@ -62,7 +64,8 @@ impl IntoResponse for Problem {
         if let Some(field) = self.field {
             document["field"] = field.into();
         }
-        let mut response = (self.status, [(header::CONTENT_TYPE, "application/problem+json")], Json(document)).into_response();
+        let mut response =
+            (self.status, [(header::CONTENT_TYPE, "application/problem+json")], Json(document)).into_response();
         if self.status == StatusCode::UNAUTHORIZED {
             response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }

@@ -27,7 +27,8 @@ pub(crate) async fn submit(
     caller.require(Role::Submitter)?;
     let mut submission: Submission = json::decode("", &body)?;
     let key = headers.get("idempotency-key").map(|key| String::from_utf8(key.as_bytes().to_vec())).transpose();
-    submission.idempotency_key = key.map_err(|_| Problem::bad_request(Error::invalid("Idempotency-Key", "must be UTF-8")))?;
+    submission.idempotency_key =
+        key.map_err(|_| Problem::bad_request(Error::invalid("Idempotency-Key", "must be UTF-8")))?;
     let submitted = caller.client.submit(submission).await?;
     let run = wait.for_run(&api, &caller.client, submitted.id).await?;
     let status = if submitted.created { StatusCode::CREATED } else { StatusCode::OK };
@@ -38,11 +39,20 @@ pub(crate) async fn list(caller: Caller, Query(filter): Query<RunFilter>) -> Res
     Ok(Json(caller.client.runs(&filter).await.map_err(Problem::bad_request)?))
 }
 
-pub(crate) async fn get(State(api): State<Api>, caller: Caller, Path(id): Path<RunId>, wait: Wait) -> Result<Json<Run>, Problem> {
+pub(crate) async fn get(
+    State(api): State<Api>,
+    caller: Caller,
+    Path(id): Path<RunId>,
+    wait: Wait,
+) -> Result<Json<Run>, Problem> {
     Ok(Json(wait.for_run(&api, &caller.client, id).await?))
 }
 
-pub(crate) async fn steps(caller: Caller, Path(id): Path<RunId>, Query(paging): Query<Paging>) -> Result<Json<Page<Step>>, Problem> {
+pub(crate) async fn steps(
+    caller: Caller,
+    Path(id): Path<RunId>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<Step>>, Problem> {
     let steps = caller.client.steps(id, paging.cursor.as_deref(), paging.limit.unwrap_or(200)).await;
     Ok(Json(steps.map_err(Problem::bad_request)?))
 }
@@ -53,7 +63,11 @@ pub(crate) struct AsOf {
     step: Option<i32>,
 }
 
-pub(crate) async fn state(caller: Caller, Path(id): Path<RunId>, Query(as_of): Query<AsOf>) -> Result<Json<Map<String, Value>>, Problem> {
+pub(crate) async fn state(
+    caller: Caller,
+    Path(id): Path<RunId>,
+    Query(as_of): Query<AsOf>,
+) -> Result<Json<Map<String, Value>>, Problem> {
     Ok(Json(caller.client.state(id, as_of.step).await?))
 }
 
@@ -64,7 +78,10 @@ pub(crate) async fn trace(Caller { client, .. }: Caller, Path(id): Path<RunId>) 
     Ok(Json(json!({ "run": run, "steps": steps, "gates": gates, "events": events })))
 }
 
-pub(crate) async fn artifact(caller: Caller, Path((id, name)): Path<(RunId, String)>) -> Result<impl IntoResponse, Problem> {
+pub(crate) async fn artifact(
+    caller: Caller,
+    Path((id, name)): Path<(RunId, String)>,
+) -> Result<impl IntoResponse, Problem> {
     let artifact = caller.client.artifact(id, &name).await?;
     let headers = [
         (header::CONTENT_TYPE, artifact.media_type),

@@ -21,7 +21,10 @@ pub(crate) async fn health() -> Json<Value> {
 pub(crate) async fn ready(State(api): State<Api>) -> Result<Json<Value>, Problem> {
     match tokio::time::timeout(READY_WITHIN, api.engine.ping()).await {
         Ok(Ok(())) => Ok(Json(json!({ "status": "ready" }))),
-        _ => Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the database does not answer; check that Postgres is running")),
+        _ => Err(Problem::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "the database does not answer; check that Postgres is running",
+        )),
     }
 }
 
@@ -37,5 +40,8 @@ pub(crate) async fn no_such_route(uri: Uri, caller: Result<Caller, Problem>) -> 
 }
 
 pub(crate) async fn wrong_method(method: Method, uri: Uri) -> Problem {
-    Problem::new(StatusCode::METHOD_NOT_ALLOWED, format!("{} does not take {method}; the `Allow` header lists what it takes", uri.path()))
+    Problem::new(
+        StatusCode::METHOD_NOT_ALLOWED,
+        format!("{} does not take {method}; the `Allow` header lists what it takes", uri.path()),
+    )
 }

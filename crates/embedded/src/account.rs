@@ -34,7 +34,11 @@ impl Account {
             return Ok(Self::Unprivileged { uid: existing.uid(), gid: existing.gid() });
         }
         let user = UNPRIVILEGED_USERS.iter().find_map(|name| User::from_name(name).ok().flatten());
-        let user = user.ok_or_else(|| Error::Unsupported("Postgres refuses root, and there is no user `tidegate` or `nobody` to run it as".to_owned()))?;
+        let user = user.ok_or_else(|| {
+            Error::Unsupported(
+                "Postgres refuses root, and there is no user `tidegate` or `nobody` to run it as".to_owned(),
+            )
+        })?;
         Ok(Self::Unprivileged { uid: user.uid.as_raw(), gid: user.gid.as_raw() })
     }
 
@@ -67,7 +71,10 @@ impl Account {
             if cfg!(target_os = "linux") {
                 // The user may not walk the path to `data`, as under /root. It enters through a
                 // descriptor that root opened, and from there knows the folder as its working one.
-                command.stdin(File::open(data).at(data)?).current_dir("/proc/self/fd/0").env("PGDATA", "/proc/self/cwd");
+                command
+                    .stdin(File::open(data).at(data)?)
+                    .current_dir("/proc/self/fd/0")
+                    .env("PGDATA", "/proc/self/cwd");
             }
         }
         Ok(command)

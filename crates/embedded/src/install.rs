@@ -57,11 +57,15 @@ pub(crate) async fn programs() -> Result<PathBuf, Error> {
 
 /// The user's cache; but root's is the system's when an unprivileged server could not read root's own.
 fn cache_folder() -> Result<PathBuf, Error> {
-    let is_open = |folder: &Path| folder.is_dir() && folder.ancestors().all(|up| up.metadata().is_ok_and(|found| found.mode() & 0o001 != 0));
+    let is_open = |folder: &Path| {
+        folder.is_dir() && folder.ancestors().all(|up| up.metadata().is_ok_and(|found| found.mode() & 0o001 != 0))
+    };
     match dirs::cache_dir() {
         Some(cache) if !is_root() || is_open(&cache) => Ok(cache.join("tidegate")),
         _ if is_root() => Ok(PathBuf::from("/var/cache/tidegate")),
-        _ => Err(Error::Unsupported("this user has no cache folder; neither HOME nor XDG_CACHE_HOME is set".to_owned())),
+        _ => {
+            Err(Error::Unsupported("this user has no cache folder; neither HOME nor XDG_CACHE_HOME is set".to_owned()))
+        }
     }
 }
 
@@ -70,10 +74,15 @@ async fn install(pins: &str, prefix: &Path) -> Result<(), Error> {
     let megabytes = records.iter().filter_map(|record| record.package_record.size).sum::<u64>() / 1_000_000;
     eprintln!("Installing Postgres and pgvector from {CHANNEL} ({megabytes} MB, once) in {}", prefix.display());
 
-    let http = reqwest::Client::builder().no_gzip().connect_timeout(Duration::from_secs(20)).read_timeout(Duration::from_secs(120)).build();
+    let http = reqwest::Client::builder()
+        .no_gzip()
+        .connect_timeout(Duration::from_secs(20))
+        .read_timeout(Duration::from_secs(120))
+        .build();
     // Copies, not links: the server then needs nothing of the package cache, which root's server cannot read.
     let copies = LinkOptions { allow_hard_links: Some(false), ..LinkOptions::default() };
-    let installer = Installer::new().with_download_client(http.map_err(|error| failed(&error))?).with_link_options(copies);
+    let installer =
+        Installer::new().with_download_client(http.map_err(|error| failed(&error))?).with_link_options(copies);
     let progress = IndicatifReporter::builder().clear_when_done(true).finish();
     let installed = installer.with_execute_link_scripts(false).with_reporter(progress).install(prefix, records).await;
     installed.map(drop).map_err(|error| failed(&error))
@@ -100,7 +109,8 @@ fn records(pins: &str) -> Result<Vec<RepoDataRecord>, Error> {
 fn open_to_all(folder: &Path) -> Result<(), Error> {
     for entry in walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| !entry.path_is_symlink()) {
         let is_executable = entry.path().metadata().at(entry.path())?.mode() & 0o100 != 0;
-        fs::set_permissions(entry.path(), Permissions::from_mode(if is_executable { 0o755 } else { 0o644 })).at(entry.path())?;
+        fs::set_permissions(entry.path(), Permissions::from_mode(if is_executable { 0o755 } else { 0o644 }))
+            .at(entry.path())?;
     }
     Ok(())
 }

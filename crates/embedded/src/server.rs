@@ -91,7 +91,9 @@ impl Postgres {
                 Ok(admin) => break admin,
                 Err(error) if began.elapsed() > START_TIMEOUT => return Err(self.failed(error)),
                 // The process is there but does not take connections: it is recovering or shutting down.
-                Err(_) if self.control(&programs, &["status"]).await.is_ok() => tokio::time::sleep(Duration::from_millis(100)).await,
+                Err(_) if self.control(&programs, &["status"]).await.is_ok() => {
+                    tokio::time::sleep(Duration::from_millis(100)).await
+                }
                 Err(_) => self.control(&programs, &["start", "--wait", "--timeout=120", "--log", LOG]).await?,
             }
         };

@@ -55,7 +55,12 @@ impl TemporaryHome {
     pub fn create() -> Result<Self, Error> {
         let path = tempfile::Builder::new().prefix("tidegate-test-").tempdir().at(&std::env::temp_dir())?.keep();
         let mut janitor = Command::new("/bin/sh");
-        janitor.args(["-c", JANITOR, "janitor"]).arg(&path).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        janitor
+            .args(["-c", JANITOR, "janitor"])
+            .arg(&path)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         Ok(Self { janitor: janitor.spawn().at(Path::new("/bin/sh"))?, postgres: Postgres::in_home(&path)?, path })
     }
 

@@ -176,7 +176,9 @@ impl StepContext {
         T: Serialize + DeserializeOwned,
     {
         if key.len() > KEY_BYTES || key.contains('\0') {
-            return Err(StepError::fatal(format!("a key of `once` has at most {KEY_BYTES} bytes and no NUL; use a hash of it")));
+            return Err(StepError::fatal(format!(
+                "a key of `once` has at most {KEY_BYTES} bytes and no NUL; use a hash of it"
+            )));
         }
         let cell = self.pending().records.entry(key.to_owned()).or_default().clone();
         let value = cell
@@ -228,7 +230,9 @@ impl StepContext {
             return Ok(None);
         }
         let read = || async {
-            let query = sqlx::query_scalar("SELECT value FROM tidegate.once_results WHERE (run_id, step_id, key) = ($1, $2, $3)");
+            let query = sqlx::query_scalar(
+                "SELECT value FROM tidegate.once_results WHERE (run_id, step_id, key) = ($1, $2, $3)",
+            );
             Ok(query.bind(self.run_id()).bind(self.step_id()).bind(key).fetch_optional(self.pool()).await?)
         };
         Ok(outlast_outage(read).await?)
@@ -247,7 +251,14 @@ impl StepContext {
                  WHERE (run_id, step_id, epoch) = ($1, $2, $3) AND worker_id IS NOT NULL FOR SHARE
                  ON CONFLICT (run_id, step_id, key) DO UPDATE SET value = o.value RETURNING value",
             );
-            Ok(query.bind(job.run_id).bind(job.step_id).bind(job.epoch).bind(key).bind(&value).fetch_optional(self.pool()).await?)
+            Ok(query
+                .bind(job.run_id)
+                .bind(job.step_id)
+                .bind(job.epoch)
+                .bind(key)
+                .bind(&value)
+                .fetch_optional(self.pool())
+                .await?)
         };
         outlast_outage(insert).await?.ok_or_else(|| StepError::retryable("this worker no longer holds the step"))
     }

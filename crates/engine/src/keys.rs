@@ -66,15 +66,17 @@ impl Client {
         check_label("name", name)?;
         groups.iter().try_for_each(|group| check_label("group", group))?;
         let secret = format!("tg_{}", hex::encode(rand::random::<[u8; 32]>()));
-        sqlx::query("INSERT INTO tidegate.api_keys (id, tenant, name, role, groups, hash) VALUES ($1, $2, $3, $4, $5, $6)")
-            .bind(Uuid::now_v7())
-            .bind(&self.tenant)
-            .bind(name)
-            .bind(role)
-            .bind(groups)
-            .bind(hash(&secret))
-            .execute(self.pool())
-            .await?;
+        sqlx::query(
+            "INSERT INTO tidegate.api_keys (id, tenant, name, role, groups, hash) VALUES ($1, $2, $3, $4, $5, $6)",
+        )
+        .bind(Uuid::now_v7())
+        .bind(&self.tenant)
+        .bind(name)
+        .bind(role)
+        .bind(groups)
+        .bind(hash(&secret))
+        .execute(self.pool())
+        .await?;
         Ok(secret)
     }
 }
@@ -82,7 +84,9 @@ impl Client {
 impl Engine {
     /// The holder of `secret`, unless it is unknown or revoked.
     pub async fn authenticate(&self, secret: &str) -> Result<Option<ApiKey>, Error> {
-        let query = sqlx::query_as("SELECT tenant, name, role, groups FROM tidegate.api_keys WHERE hash = $1 AND revoked_at IS NULL");
+        let query = sqlx::query_as(
+            "SELECT tenant, name, role, groups FROM tidegate.api_keys WHERE hash = $1 AND revoked_at IS NULL",
+        );
         Ok(query.bind(hash(secret)).fetch_optional(self.pool()).await?)
     }
 }

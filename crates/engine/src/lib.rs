@@ -42,8 +42,8 @@ mod transition;
 mod workflow;
 
 pub use client::{
-    Artifact, ArtifactInfo, Attempt, Client, Event, EventKind, GateVisit, Page, Run, RunError,
-    RunFilter, RunStatus, RunUsage, Step, StepStatus, Submission, Submitted,
+    Artifact, ArtifactInfo, Attempt, Client, Event, EventKind, GateVisit, Page, Run, RunError, RunFilter, RunStatus,
+    RunUsage, Step, StepStatus, Submission, Submitted,
 };
 pub use context::{Ctx, StepContext, Usage};
 pub use engine::{DEFAULT_POOL_SIZE, DEFAULT_TENANT, Engine, EngineBuilder};
@@ -53,9 +53,12 @@ pub use ids::{GateId, RunId, WorkerId};
 pub use keys::{ApiKey, Role};
 pub use limits::Limits;
 pub use sqlx;
-pub use store::{connect_pool, migrate::{Migration, migrate}};
+pub use store::{
+    connect_pool,
+    migrate::{Migration, migrate},
+};
 pub use transition::AttemptOutcome;
 pub use workflow::{
-    BranchError, BranchResult, Check, Commit, Definition, END, End, FanOut, Gate, Graph, GraphNode,
-    Next, Node, NodeKind, RetryPolicy, Target, Workflow,
+    BranchError, BranchResult, Check, Commit, Definition, END, End, FanOut, Gate, Graph, GraphNode, Next, Node,
+    NodeKind, RetryPolicy, Target, Workflow,
 };

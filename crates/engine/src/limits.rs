@@ -57,7 +57,8 @@ impl Limits {
     pub(crate) fn admit(&self, what: &str, value: &mut Value) -> Result<usize, Error> {
         let levels = self.json_depth.min(READABLE_DEPTH);
         if !json::clean(value, levels) {
-            let message = format!("is nested deeper than the limit of {levels} levels (`limits.json_depth`); flatten it");
+            let message =
+                format!("is nested deeper than the limit of {levels} levels (`limits.json_depth`); flatten it");
             return Err(Error::invalid(what, message));
         }
         Ok(json::size(value))

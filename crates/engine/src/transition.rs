@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 use crate::{
     Artifact, EventKind, GateId, Limits, NodeKind, RunError, RunStatus, WorkerId,
     store::{
-        rows::{AttemptRow, AttemptSpan, EventRow, FieldRow, GateRow, InputRow, JobKey, JobRow, RunRow, StepRow, Writes},
+        rows::{
+            AttemptRow, AttemptSpan, EventRow, FieldRow, GateRow, InputRow, JobKey, JobRow, RunRow, StepRow, Writes,
+        },
         state::Fields,
     },
 };
@@ -54,7 +56,11 @@ pub(crate) enum Note {
 pub(crate) enum Outcome {
     Succeeded(Success),
     /// With `retry_after`, the step runs again; without, it has failed.
-    Unfinished { how: AttemptOutcome, message: String, retry_after: Option<Duration> },
+    Unfinished {
+        how: AttemptOutcome,
+        message: String,
+        retry_after: Option<Duration>,
+    },
     Crashed,
 }
 
@@ -71,8 +77,15 @@ pub(crate) struct Success {
 #[derive(Debug, Clone)]
 pub(crate) enum Route {
     Node(&'static str),
-    Gate { name: &'static str, payload: Value },
-    FanOut { branch: &'static str, join: &'static str, items: Vec<Value> },
+    Gate {
+        name: &'static str,
+        payload: Value,
+    },
+    FanOut {
+        branch: &'static str,
+        join: &'static str,
+        items: Vec<Value>,
+    },
     /// A branch's result, for its join.
     Return(Value),
     End(Value),
@@ -173,7 +186,10 @@ impl Transition<'_> {
             }
             _ if self.run.main_steps as usize >= self.limits.steps => {
                 let limit = self.limits.steps;
-                self.fail_run(job, format!("the run reached the limit of {limit} steps; end its loop or raise `limits.steps`"));
+                self.fail_run(
+                    job,
+                    format!("the run reached the limit of {limit} steps; end its loop or raise `limits.steps`"),
+                );
             }
             Route::Node(node) => return vec![self.enqueue(node, NodeKind::Node, job.step_id, None)],
             Route::FanOut { join, items, .. } if items.is_empty() => {
@@ -192,12 +208,21 @@ impl Transition<'_> {
         Vec::new()
     }
 
-    fn fall_short(&mut self, job: JobRow, how: AttemptOutcome, message: &str, retry_after: Option<Duration>) -> Vec<JobKey> {
-        let retry_at = retry_after.map(|wait| self.now + TimeDelta::from_std(wait).unwrap_or(LONGEST_WAIT).min(LONGEST_WAIT));
+    fn fall_short(
+        &mut self,
+        job: JobRow,
+        how: AttemptOutcome,
+        message: &str,
+        retry_after: Option<Duration>,
+    ) -> Vec<JobKey> {
+        let retry_at =
+            retry_after.map(|wait| self.now + TimeDelta::from_std(wait).unwrap_or(LONGEST_WAIT).min(LONGEST_WAIT));
         self.writes.attempts.push(AttemptRow { span: self.span(&job), outcome: how, error: message.to_owned() });
         self.step_event(EventKind::Error, &job, json!({ "outcome": how, "message": message, "retry_at": retry_at }));
         if let Some(run_at) = retry_at {
-            self.writes.jobs.insert(job.key(), Some(JobRow { run_at, worker_id: None, started_at: None, notes: 0, ..job }));
+            self.writes
+                .jobs
+                .insert(job.key(), Some(JobRow { run_at, worker_id: None, started_at: None, notes: 0, ..job }));
             return Vec::new();
         }
         self.close_step(&job, None, Some(message.to_owned()));

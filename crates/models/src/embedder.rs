@@ -94,20 +94,31 @@ impl Embedder {
 
     async fn encoder(&self) -> Result<Arc<Encoder>, Error> {
         let load = || async {
-            let (config, settings) = (self.source.file("config.json").await?, self.source.file("sentence_bert_config.json").await?);
-            let (pooling, tokenizer) = (self.source.file("1_Pooling/config.json").await?, self.source.file("tokenizer.json").await?);
+            let (config, settings) =
+                (self.source.file("config.json").await?, self.source.file("sentence_bert_config.json").await?);
+            let (pooling, tokenizer) =
+                (self.source.file("1_Pooling/config.json").await?, self.source.file("tokenizer.json").await?);
             let weights = self.source.file("model.safetensors").await?;
-            off_thread(&self.name, move || Encoder::load(&config, &settings, &pooling, &tokenizer, &weights).map(Arc::new)).await
+            off_thread(&self.name, move || {
+                Encoder::load(&config, &settings, &pooling, &tokenizer, &weights).map(Arc::new)
+            })
+            .await
         };
         self.loaded.get_or_try_init(load).await.cloned()
     }
 }
 
 /// Runs a model's `work` on a thread that may block.
-pub(crate) async fn off_thread<T: Send + 'static>(model: &str, work: impl FnOnce() -> Result<T, Fault> + Send + 'static) -> Result<T, Error> {
+pub(crate) async fn off_thread<T: Send + 'static>(
+    model: &str,
+    work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
+) -> Result<T, Error> {
     let result = tokio::task::spawn_blocking(work).await.unwrap_or_else(|panic| Err(panic.into()));
     // candle appends a backtrace to its errors.
-    result.map_err(|fault| Error::Model { model: model.to_owned(), cause: fault.to_string().lines().next().unwrap_or_default().to_owned() })
+    result.map_err(|fault| Error::Model {
+        model: model.to_owned(),
+        cause: fault.to_string().lines().next().unwrap_or_default().to_owned(),
+    })
 }
 
 #[allow(unsafe_code)]
@@ -141,8 +152,12 @@ impl Encoder {
         let config: bert::Config = serde_json::from_slice(&fs::read(config)?)?;
         let settings: Settings = serde_json::from_slice(&fs::read(settings)?)?;
         let pooling: Pooling = serde_json::from_slice(&fs::read(pooling)?)?;
-        if config.model_type.as_deref() != Some("bert") || pooling.pooling_mode_cls_token == pooling.pooling_mode_mean_tokens {
-            return Err("only BERT models with mean or CLS pooling can be used; name another in `models.embeddings`".into());
+        if config.model_type.as_deref() != Some("bert")
+            || pooling.pooling_mode_cls_token == pooling.pooling_mode_mean_tokens
+        {
+            return Err(
+                "only BERT models with mean or CLS pooling can be used; name another in `models.embeddings`".into()
+            );
         }
         let mut tokenizer = Tokenizer::from_file(tokenizer)?;
         tokenizer.with_padding(None).with_truncation(None)?;
@@ -152,10 +167,12 @@ impl Encoder {
 
     fn embed(&self, texts: &[String]) -> Result<Vec<Arc<[f32]>>, Fault> {
         let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        let texts: Vec<&str> = texts.iter().map(|text| &text[..text.floor_char_boundary(self.max_tokens * BYTES_PER_TOKEN)]).collect();
+        let texts: Vec<&str> =
+            texts.iter().map(|text| &text[..text.floor_char_boundary(self.max_tokens * BYTES_PER_TOKEN)]).collect();
         let mut vectors: Vec<Option<Arc<[f32]>>> = texts.iter().map(|text| recent().get(*text).cloned()).collect();
         let unknown = (0..texts.len()).filter(|index| vectors[*index].is_none());
-        let mut pending = unknown.map(|index| Ok((index, self.token_ids(texts[index])?))).collect::<Result<Vec<_>, Fault>>()?;
+        let mut pending =
+            unknown.map(|index| Ok((index, self.token_ids(texts[index])?))).collect::<Result<Vec<_>, Fault>>()?;
         // Texts of like length go together, so that little of a batch is padding.
         pending.sort_by_key(|(_, ids)| ids.len());
         for batch in pending.chunks(TEXTS_PER_BATCH) {
@@ -183,7 +200,8 @@ impl Encoder {
     fn forward(&self, batch: &[&[u32]]) -> candle_core::Result<Vec<Vec<f32>>> {
         let width = batch.iter().map(|ids| ids.len()).max().unwrap_or(0);
         let padded = |value: fn(u32) -> u32| {
-            let rows = batch.iter().flat_map(|ids| ids.iter().copied().map(value).chain(std::iter::repeat(0)).take(width));
+            let rows =
+                batch.iter().flat_map(|ids| ids.iter().copied().map(value).chain(std::iter::repeat(0)).take(width));
             Tensor::from_iter(rows, &Device::Cpu)?.reshape((batch.len(), width))
         };
         let (ids, mask) = (padded(|id| id)?, padded(|_| 1)?);

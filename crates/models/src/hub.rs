@@ -69,21 +69,33 @@ impl Source {
         let pinned = PINNED_REVISIONS.iter().find(|(name, _)| *name == model).map(|(_, revision)| *revision);
         let (name, revision) = model.split_once('@').unwrap_or((model, pinned.unwrap_or("main")));
         if !name.split_once('/').is_some_and(|(owner, name)| is_plain(owner) && is_plain(name)) || !is_plain(revision) {
-            return Err(Error::Config(format!("the model {model:?} is neither a folder nor a name on the hub; give a folder that exists, or `owner/name`")));
+            return Err(Error::Config(format!(
+                "the model {model:?} is neither a folder nor a name on the hub; give a folder that exists, or `owner/name`"
+            )));
         }
         let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned());
         let endpoint = endpoint.trim_end_matches('/').to_owned();
-        Ok(Self::Hub(Repository { name: name.to_owned(), revision: revision.to_owned(), endpoint, cache: cache_folder() }))
+        Ok(Self::Hub(Repository {
+            name: name.to_owned(),
+            revision: revision.to_owned(),
+            endpoint,
+            cache: cache_folder(),
+        }))
     }
 
     /// The path of `file`, downloading it first if need be.
     pub async fn file(&self, file: &str) -> Result<PathBuf, Error> {
         match self {
             Self::Folder(folder) if folder.join(file).is_file() => Ok(folder.join(file)),
-            Self::Folder(folder) => Err(Error::Config(format!("the model's folder {} has no {file}; copy all of the model's files there", folder.display()))),
+            Self::Folder(folder) => Err(Error::Config(format!(
+                "the model's folder {} has no {file}; copy all of the model's files there",
+                folder.display()
+            ))),
             Self::Hub(repository) => repository.fetch(file).await.map_err(|failure| {
                 let (cause, remedy) = match failure {
-                    Failure::Refused(status) if matches!(status.as_u16(), 401 | 403 | 404) => (format!("the hub answered {status}"), CHECK_NAME),
+                    Failure::Refused(status) if matches!(status.as_u16(), 401 | 403 | 404) => {
+                        (format!("the hub answered {status}"), CHECK_NAME)
+                    }
                     Failure::Refused(status) => (format!("the hub answered {status}"), TRY_AGAIN),
                     Failure::Other(error) => (tidegate_engine::error_chain(&*error), TRY_AGAIN),
                 };
@@ -100,7 +112,8 @@ impl Repository {
 
     /// The commit that the revision meant when it was first fetched, so that all files come from one.
     fn commit(&self) -> String {
-        fs::read_to_string(self.folder().join("refs").join(&self.revision)).map_or(self.revision.clone(), |commit| commit.trim().to_owned())
+        fs::read_to_string(self.folder().join("refs").join(&self.revision))
+            .map_or(self.revision.clone(), |commit| commit.trim().to_owned())
     }
 
     async fn fetch(&self, file: &str) -> Result<PathBuf, Failure> {
@@ -142,7 +155,11 @@ async fn describe(url: &str) -> Result<RemoteFile, Failure> {
     let client = client(redirect::Policy::none())?;
     let mut response = authorized(client.head(url.clone())).send().await?;
     // A model that was renamed redirects within the hub first.
-    let moved_to = response.headers().get(header::LOCATION).and_then(|to| to.to_str().ok()).filter(|to| to.starts_with('/') && !to.starts_with("//"));
+    let moved_to = response
+        .headers()
+        .get(header::LOCATION)
+        .and_then(|to| to.to_str().ok())
+        .filter(|to| to.starts_with('/') && !to.starts_with("//"));
     if let Some(moved_to) = moved_to.filter(|_| !response.headers().contains_key("x-repo-commit")) {
         url = url.join(moved_to)?;
         response = authorized(client.head(url)).send().await?;
@@ -150,10 +167,14 @@ async fn describe(url: &str) -> Result<RemoteFile, Failure> {
     if response.status().is_client_error() || response.status().is_server_error() {
         return Err(Failure::Refused(response.status()));
     }
-    let text = |name: &str| Some(response.headers().get(name)?.to_str().ok()?.trim_start_matches("W/").trim_matches('"').to_owned());
+    let text = |name: &str| {
+        Some(response.headers().get(name)?.to_str().ok()?.trim_start_matches("W/").trim_matches('"').to_owned())
+    };
     let size = text("x-linked-size").or_else(|| text("content-length").filter(|_| response.status().is_success()));
     let names = text("x-repo-commit").zip(text("x-linked-etag").or_else(|| text("etag")));
-    let (commit, etag) = names.filter(|(commit, etag)| is_plain(commit) && is_plain(etag)).ok_or("the answer did not come from a model hub")?;
+    let (commit, etag) = names
+        .filter(|(commit, etag)| is_plain(commit) && is_plain(etag))
+        .ok_or("the answer did not come from a model hub")?;
     Ok(RemoteFile { commit, etag, size: size.and_then(|size| size.parse().ok()) })
 }
 
@@ -216,7 +237,10 @@ fn progress_bar(label: &str, have: u64, size: u64) -> ProgressBar {
         eprintln!("Downloading {label} ({} MB, once)", size / 1_000_000);
     }
     let style = ProgressStyle::with_template("Downloading {msg}\n{wide_bar} {bytes}/{total_bytes}, {eta} left");
-    ProgressBar::new(size).with_style(style.unwrap_or(ProgressStyle::default_bar())).with_message(label.to_owned()).with_position(have)
+    ProgressBar::new(size)
+        .with_style(style.unwrap_or(ProgressStyle::default_bar()))
+        .with_message(label.to_owned())
+        .with_position(have)
 }
 
 fn client(redirects: redirect::Policy) -> reqwest::Result<Client> {
@@ -232,7 +256,12 @@ fn authorized(request: RequestBuilder) -> RequestBuilder {
 }
 
 fn cache_folder() -> PathBuf {
-    let cache = || variable("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(".cache"))).unwrap_or_else(env::temp_dir);
+    let cache = || {
+        variable("XDG_CACHE_HOME")
+            .map(PathBuf::from)
+            .or_else(|| Some(dirs::home_dir()?.join(".cache")))
+            .unwrap_or_else(env::temp_dir)
+    };
     let home = || variable("HF_HOME").map_or_else(|| cache().join("huggingface"), PathBuf::from);
     variable("HF_HUB_CACHE").map_or_else(|| home().join("hub"), PathBuf::from)
 }
@@ -243,7 +272,9 @@ fn variable(name: &str) -> Option<String> {
 
 /// Safe as one part of a path or a URL.
 fn is_plain(part: &str) -> bool {
-    !part.is_empty() && !part.starts_with('.') && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+    !part.is_empty()
+        && !part.starts_with('.')
+        && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
 }
 
 #[cfg(test)]
@@ -260,7 +291,12 @@ mod tests {
         let head = head.with_header("x-repo-commit", "abc123").with_header("x-linked-size", "20");
         head.with_header("x-linked-etag", &format!("\"{checksum}\"")).create_async().await;
         let cache = tempfile::tempdir().unwrap();
-        let repository = Repository { name: "owner/model".into(), revision: "main".into(), endpoint: server.url(), cache: cache.path().into() };
+        let repository = Repository {
+            name: "owner/model".into(),
+            revision: "main".into(),
+            endpoint: server.url(),
+            cache: cache.path().into(),
+        };
         let partial = repository.folder().join(format!("blobs/{checksum}.incomplete"));
         (server, cache, Source::Hub(repository), partial)
     }
@@ -270,7 +306,13 @@ mod tests {
         let (mut server, _cache, source, partial) = hub().await;
         fs::create_dir_all(partial.parent().unwrap()).unwrap();
         fs::write(&partial, &WEIGHTS[..8]).unwrap();
-        let rest = server.mock("GET", PATH).match_header("range", "bytes=8-").with_status(206).with_body(&WEIGHTS[8..]).create_async().await;
+        let rest = server
+            .mock("GET", PATH)
+            .match_header("range", "bytes=8-")
+            .with_status(206)
+            .with_body(&WEIGHTS[8..])
+            .create_async()
+            .await;
 
         for _ in 0..2 {
             assert_eq!(fs::read(source.file("weights").await.unwrap()).unwrap(), WEIGHTS);
@@ -284,7 +326,10 @@ mod tests {
         server.mock("GET", PATH).with_body("0123456789abcdefghiX").create_async().await;
 
         let message = source.file("weights").await.unwrap_err().to_string();
-        assert!(message.contains("owner/model") && message.contains("checksum") && message.contains("try again"), "{message}");
+        assert!(
+            message.contains("owner/model") && message.contains("checksum") && message.contains("try again"),
+            "{message}"
+        );
         assert!(!partial.exists() && !cache.path().join("models--owner--model/snapshots/abc123/weights").exists());
     }
 

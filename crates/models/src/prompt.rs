@@ -20,11 +20,18 @@ impl Prompt {
     /// The prompt for `values`. A value that the template needs and does not get is a fatal error.
     pub fn render(&self, values: impl Serialize) -> StepResult<String> {
         let text = render(self.source, values, UndefinedBehavior::Strict);
-        Ok(text.map_err(|error| StepError::fatal(format!("the prompt `{}` cannot be rendered: {error}", self.name)))?.trim().to_owned())
+        Ok(text
+            .map_err(|error| StepError::fatal(format!("the prompt `{}` cannot be rendered: {error}", self.name)))?
+            .trim()
+            .to_owned())
     }
 }
 
-pub(crate) fn render(source: &str, values: impl Serialize, undefined: UndefinedBehavior) -> Result<String, minijinja::Error> {
+pub(crate) fn render(
+    source: &str,
+    values: impl Serialize,
+    undefined: UndefinedBehavior,
+) -> Result<String, minijinja::Error> {
     let mut environment = Environment::new();
     environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     environment.set_undefined_behavior(undefined);

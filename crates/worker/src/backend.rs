@@ -18,7 +18,11 @@ use tower::layer::util::Identity;
 use crate::dispatcher::{Assignment, Message};
 
 /// Runs assignments until the dispatcher has no more to give and all have ended.
-pub(crate) async fn run(queue: Queue, assignments: mpsc::UnboundedReceiver<Assignment>, post: mpsc::UnboundedSender<Message>) {
+pub(crate) async fn run(
+    queue: Queue,
+    assignments: mpsc::UnboundedReceiver<Assignment>,
+    post: mpsc::UnboundedSender<Message>,
+) {
     let backend = ClaimedJobs(Arc::new(Mutex::new(assignments)));
     let monitor = Monitor::new().register(move |_| {
         let (queue, post) = (queue.clone(), post.clone());

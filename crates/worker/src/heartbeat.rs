@@ -38,10 +38,13 @@ impl Heartbeat {
                 Err(error) => drop(report_start.send(Err(error))),
             }
         };
-        let no_thread = |cause: &dyn std::fmt::Display| Error::Connect(format!("cannot start the lease thread: {cause}"));
+        let no_thread =
+            |cause: &dyn std::fmt::Display| Error::Connect(format!("cannot start the lease thread: {cause}"));
         std::thread::Builder::new()
             .name("tidegate-lease".to_owned())
-            .spawn(|| tokio::runtime::Builder::new_current_thread().enable_all().build().map(|runtime| runtime.block_on(beat)))
+            .spawn(|| {
+                tokio::runtime::Builder::new_current_thread().enable_all().build().map(|runtime| runtime.block_on(beat))
+            })
             .map_err(|error| no_thread(&error))?;
         Ok(Self { renewals: started.await.map_err(|error| no_thread(&error))??, stop })
     }
@@ -57,7 +60,12 @@ impl Heartbeat {
     }
 }
 
-async fn keep_alive(keeper: &mut LeaseKeeper, renewed: &watch::Sender<WorkerId>, interval: Duration, patience: Duration) {
+async fn keep_alive(
+    keeper: &mut LeaseKeeper,
+    renewed: &watch::Sender<WorkerId>,
+    interval: Duration,
+    patience: Duration,
+) {
     loop {
         tokio::time::sleep(interval).await;
         let id = *renewed.borrow();

@@ -87,10 +87,18 @@ impl Worker {
         let keeper = queue.lease_keeper(Member::new(name, self.concurrency, self.lease));
         let heartbeat = Heartbeat::start(keeper, self.lease / RENEWALS_PER_LEASE, self.lease / 2).await?;
 
-        let (drain, interrupt, stopped) = (CancellationToken::new(), CancellationToken::new(), CancellationToken::new());
+        let (drain, interrupt, stopped) =
+            (CancellationToken::new(), CancellationToken::new(), CancellationToken::new());
         let (assign, assignments) = mpsc::unbounded_channel();
         let (post, inbox) = mpsc::unbounded_channel();
-        let dispatcher = Dispatcher::new(queue.clone(), self.concurrency, heartbeat.renewals(), assign, drain.clone(), interrupt.clone());
+        let dispatcher = Dispatcher::new(
+            queue.clone(),
+            self.concurrency,
+            heartbeat.renewals(),
+            assign,
+            drain.clone(),
+            interrupt.clone(),
+        );
         let signal_stopped = stopped.clone().drop_guard();
         tokio::spawn(async move {
             tokio::join!(dispatcher.run(inbox, self.poll_interval), backend::run(queue, assignments, post));

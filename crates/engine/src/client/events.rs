@@ -82,27 +82,33 @@ impl Client {
         let changes = self.engine.hints().subscribe(Hint::Run(run));
         let (_, last) = self.position(run).await?;
         if !(0..=last).contains(&after) {
-            return Err(Error::invalid("Last-Event-ID", format!("the run has no event {after}; give a number from 0 to {last}")));
+            return Err(Error::invalid(
+                "Last-Event-ID",
+                format!("the run has no event {after}; give a number from 0 to {last}"),
+            ));
         }
-        let batches = stream::try_unfold((self.clone(), changes, after), move |(client, mut changes, after)| async move {
-            loop {
-                let (status, last) = outlast_outage(|| client.position(run)).await?;
-                if last > after {
-                    let events = outlast_outage(|| client.read_events(run, after, EVENTS_PER_READ)).await?;
-                    let after = events.last().map_or(last, |event| event.id);
-                    return Ok::<_, Error>(Some((stream::iter(events).map(Ok), (client, changes, after))));
+        let batches =
+            stream::try_unfold((self.clone(), changes, after), move |(client, mut changes, after)| async move {
+                loop {
+                    let (status, last) = outlast_outage(|| client.position(run)).await?;
+                    if last > after {
+                        let events = outlast_outage(|| client.read_events(run, after, EVENTS_PER_READ)).await?;
+                        let after = events.last().map_or(last, |event| event.id);
+                        return Ok::<_, Error>(Some((stream::iter(events).map(Ok), (client, changes, after))));
+                    }
+                    if status.is_finished() {
+                        return Ok(None);
+                    }
+                    changes.wait(POLL).await;
                 }
-                if status.is_finished() {
-                    return Ok(None);
-                }
-                changes.wait(POLL).await;
-            }
-        });
+            });
         Ok(batches.try_flatten().boxed())
     }
 
     async fn read_events(&self, run: RunId, after: i64, limit: i64) -> Result<Vec<Event>, Error> {
-        let query = sqlx::query_as("SELECT id, kind, at, data FROM tidegate.events WHERE run_id = $1 AND id > $2 ORDER BY id LIMIT $3");
+        let query = sqlx::query_as(
+            "SELECT id, kind, at, data FROM tidegate.events WHERE run_id = $1 AND id > $2 ORDER BY id LIMIT $3",
+        );
         Ok(query.bind(run).bind(after).bind(limit).fetch_all(self.pool()).await?)
     }
 }

@@ -206,14 +206,20 @@ impl Client {
                 query.push(condition).push_bind(json::clean_text(value));
             }
         }
-        for (condition, time) in [(" AND created_at >= ", filter.created_after), (" AND created_at < ", filter.created_before)] {
+        for (condition, time) in
+            [(" AND created_at >= ", filter.created_after), (" AND created_at < ", filter.created_before)]
+        {
             if let Some(time) = time {
                 query.push(condition).push_bind(time.max(DateTime::UNIX_EPOCH));
             }
         }
         if let Some(status) = filter.status {
             // The second condition lets the planner use the index of unfinished runs.
-            query.push(" AND status = ").push_bind(status).push(if status.is_finished() { "" } else { " AND finished_at IS NULL" });
+            query.push(" AND status = ").push_bind(status).push(if status.is_finished() {
+                ""
+            } else {
+                " AND finished_at IS NULL"
+            });
         }
         if let Some(cursor) = parse_cursor::<RunId>(filter.cursor.as_deref())? {
             query.push(" AND id < ").push_bind(cursor);

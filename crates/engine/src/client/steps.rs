@@ -125,10 +125,13 @@ impl Client {
     pub async fn state(&self, run: RunId, step: Option<i32>) -> Result<Map<String, Value>, Error> {
         self.position(run).await?;
         if let Some(step) = step {
-            let query = sqlx::query_scalar("SELECT EXISTS (SELECT FROM tidegate.steps WHERE run_id = $1 AND step_id = $2)");
+            let query =
+                sqlx::query_scalar("SELECT EXISTS (SELECT FROM tidegate.steps WHERE run_id = $1 AND step_id = $2)");
             let has_finished: bool = query.bind(run).bind(step).fetch_one(self.pool()).await?;
             if !has_finished {
-                return Err(Error::NotFound(format!("run {run} has no finished step {step}; list its steps for their ids")));
+                return Err(Error::NotFound(format!(
+                    "run {run} has no finished step {step}; list its steps for their ids"
+                )));
             }
         }
         state::read(self.pool(), run, step.unwrap_or(i32::MAX)).await

@@ -32,7 +32,14 @@ pub struct Submission {
 impl Submission {
     /// A run of `workflow` on `input`, to start now.
     pub fn new(workflow: impl Into<String>, input: impl Into<Value>) -> Self {
-        Self { workflow: workflow.into(), input: input.into(), project: None, priority: None, start_at: None, idempotency_key: None }
+        Self {
+            workflow: workflow.into(),
+            input: input.into(),
+            project: None,
+            priority: None,
+            start_at: None,
+            idempotency_key: None,
+        }
     }
 }
 
@@ -57,7 +64,11 @@ impl Client {
 
     /// Like [`submit`](Self::submit), inside the caller's transaction: the run exists if that commits.
     /// Workers find it at their next poll.
-    pub async fn submit_in(&self, transaction: &mut PgConnection, mut submission: Submission) -> Result<Submitted, Error> {
+    pub async fn submit_in(
+        &self,
+        transaction: &mut PgConnection,
+        mut submission: Submission,
+    ) -> Result<Submitted, Error> {
         let graph = self.admit(&mut submission).await?;
         self.insert(transaction, graph, &submission).await
     }
@@ -77,11 +88,17 @@ impl Client {
         }
         self.engine.limits().admit_input("input", &mut submission.input)?;
         let (pool, tenant) = (self.pool().clone(), self.tenant.clone());
-        (definition.check_input)(Question { pool, tenant, value: submission.input.clone(), payload: Value::Null }).await?;
+        (definition.check_input)(Question { pool, tenant, value: submission.input.clone(), payload: Value::Null })
+            .await?;
         Ok(&definition.graph)
     }
 
-    async fn insert(&self, conn: &mut PgConnection, graph: &Graph, submission: &Submission) -> Result<Submitted, Error> {
+    async fn insert(
+        &self,
+        conn: &mut PgConnection,
+        graph: &Graph,
+        submission: &Submission,
+    ) -> Result<Submitted, Error> {
         let Submission { workflow, input, project, priority, start_at, idempotency_key } = submission;
         let priority = priority.unwrap_or(0);
         let request_hash = idempotency_key.as_ref().map(|_| {

@@ -5,7 +5,10 @@ use sqlx::{Postgres, postgres::PgArguments, query::QueryAs};
 use super::{Claim, Queue};
 use crate::{
     Error, WorkerId,
-    store::{or_give_up, rows::{JobRow, job_columns}},
+    store::{
+        or_give_up,
+        rows::{JobRow, job_columns},
+    },
     transition::CRASHES_TO_SUSPECT,
 };
 
@@ -61,7 +64,10 @@ impl Queue {
         Ok(jobs.into_iter().map(|job| Claim { resumed: true, ..Claim::new(job) }).collect())
     }
 
-    pub(super) async fn read_jobs(&self, query: QueryAs<'_, Postgres, JobRow, PgArguments>) -> Result<Vec<JobRow>, Error> {
+    pub(super) async fn read_jobs(
+        &self,
+        query: QueryAs<'_, Postgres, JobRow, PgArguments>,
+    ) -> Result<Vec<JobRow>, Error> {
         or_give_up(async { Ok(query.fetch_all(self.engine.pool()).await?) }).await
     }
 }

@@ -73,7 +73,12 @@ impl Queue {
         Ok(Fenced { tx, locked, jobs })
     }
 
-    pub(super) async fn apply(&self, mut fenced: Fenced, reports: &[Report], handoff: Option<Handoff>) -> Result<Committed, Error> {
+    pub(super) async fn apply(
+        &self,
+        mut fenced: Fenced,
+        reports: &[Report],
+        handoff: Option<Handoff>,
+    ) -> Result<Committed, Error> {
         let mut handoff = handoff.filter(|offer| offer.slots > 0 && reports.iter().any(Report::is_final));
         let waiting = if handoff.is_some() { self.most_urgent_waiting(&mut fenced.tx).await? } else { None };
         let (mut writes, mut committed) = (Writes::default(), Committed::default());
@@ -97,7 +102,9 @@ impl Queue {
             };
             let successors = transition.finish(job, outcome);
             if let (Some(offer), Outcome::Succeeded(success), true) = (&mut handoff, outcome, may_go_first) {
-                for job in successors.into_iter().take(offer.slots).filter_map(|key| transition.hand_off(key, offer.worker)) {
+                for job in
+                    successors.into_iter().take(offer.slots).filter_map(|key| transition.hand_off(key, offer.worker))
+                {
                     offer.slots -= 1;
                     committed.handed_off.push(successor(job, success));
                 }

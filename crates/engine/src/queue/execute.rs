@@ -36,23 +36,34 @@ impl Queue {
     ///
     /// Events go to `store` on the way; it must return only once they are stored. `interrupt` drops
     /// the node where it stands and gives the step back, at no cost in attempts.
-    pub async fn execute<F>(&self, claim: Claim, interrupt: CancellationToken, store: impl Fn(Report) -> F) -> Option<Report>
+    pub async fn execute<F>(
+        &self,
+        claim: Claim,
+        interrupt: CancellationToken,
+        store: impl Fn(Report) -> F,
+    ) -> Option<Report>
     where
         F: Future<Output = ()>,
     {
         let job = &claim.job;
-        let span = tracing::info_span!("step", run = %job.run_id, step = job.step_id, node = job.node, attempt = job.epoch);
+        let span =
+            tracing::info_span!("step", run = %job.run_id, step = job.step_id, node = job.node, attempt = job.epoch);
         let cancellation = interrupt.child_token();
         let _attempt_is_over = cancellation.clone().drop_guard();
         let ctx = StepContext::new(self.engine.clone(), job.clone(), claim.resumed, cancellation);
-        let mut execution = Execution { queue: self, claim: &claim, ctx, retry: RetryPolicy::default(), notes_reported: job.notes };
+        let mut execution =
+            Execution { queue: self, claim: &claim, ctx, retry: RetryPolicy::default(), notes_reported: job.notes };
         let outcome = execution.run(&interrupt, store).instrument(span).await?;
         Some(execution.report(Some(outcome)))
     }
 }
 
 impl Execution<'_> {
-    async fn run<F: Future<Output = ()>>(&mut self, interrupt: &CancellationToken, store: impl Fn(Report) -> F) -> Option<Outcome> {
+    async fn run<F: Future<Output = ()>>(
+        &mut self,
+        interrupt: &CancellationToken,
+        store: impl Fn(Report) -> F,
+    ) -> Option<Outcome> {
         let (queue, job) = (self.queue, &self.claim.job);
         let found = queue.engine.definition(&job.workflow, job.version).and_then(|definition| {
             let is_same_kind = definition.graph.node(&job.node)?.kind == job.kind;
@@ -110,7 +121,12 @@ impl Execution<'_> {
     }
 
     /// Commits a step together with its own writes. Returns an outcome only if that did not happen.
-    async fn commit_alone(&mut self, definition: &Definition, before: &Arc<Fields>, write: Write<Produced>) -> Option<Outcome> {
+    async fn commit_alone(
+        &mut self,
+        definition: &Definition,
+        before: &Arc<Fields>,
+        write: Write<Produced>,
+    ) -> Option<Outcome> {
         let (queue, claims) = (self.queue, [self.claim.id()]);
         let attempt = async {
             let mut fenced = outlast_outage(|| queue.fence(&claims)).await?;
@@ -122,7 +138,9 @@ impl Execution<'_> {
             let written = AssertUnwindSafe(async { write(&mut fenced.tx).await }).catch_unwind();
             let produced = match timeout(WRITE_TIMEOUT, written).await {
                 Ok(result) => result.unwrap_or_else(|panic| Err(panicked(Some(panic)))),
-                Err(_) => Err(StepError::retryable(format!("the step's own writes took more than {WRITE_TIMEOUT:?}; do less in `Commit::with`"))),
+                Err(_) => Err(StepError::retryable(format!(
+                    "the step's own writes took more than {WRITE_TIMEOUT:?}; do less in `Commit::with`"
+                ))),
             };
             match produced.and_then(|produced| self.seal(definition, before, produced)) {
                 Ok(success) => {
@@ -163,12 +181,18 @@ impl Execution<'_> {
         match severity {
             Severity::Retryable => self.retryable(AttemptOutcome::Failed, message),
             Severity::Fatal => Outcome::Unfinished { how: AttemptOutcome::Failed, message, retry_after: None },
-            Severity::NotBefore(wait) => Outcome::Unfinished { how: AttemptOutcome::Deferred, message, retry_after: Some(wait) },
+            Severity::NotBefore(wait) => {
+                Outcome::Unfinished { how: AttemptOutcome::Deferred, message, retry_after: Some(wait) }
+            }
         }
     }
 
     fn retryable(&self, how: AttemptOutcome, message: String) -> Outcome {
-        Outcome::Unfinished { how, message, retry_after: self.retry.wait_after(self.claim.job.failures.unsigned_abs() + 1) }
+        Outcome::Unfinished {
+            how,
+            message,
+            retry_after: self.retry.wait_after(self.claim.job.failures.unsigned_abs() + 1),
+        }
     }
 }
 
@@ -178,6 +202,8 @@ fn interrupted() -> Outcome {
 }
 
 fn panicked(panic: Option<Box<dyn Any + Send>>) -> StepError {
-    let text = panic.as_ref().and_then(|panic| panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str)));
+    let text = panic
+        .as_ref()
+        .and_then(|panic| panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str)));
     StepError::retryable(format!("the node panicked: {}", text.unwrap_or("no message")))
 }

@@ -23,7 +23,8 @@ impl Queue {
             (NodeKind::Node, _) => {}
             (NodeKind::Gate | NodeKind::Branch, Some(input)) => given.input = input.clone(),
             (NodeKind::Gate | NodeKind::Branch, None) => {
-                let query = sqlx::query_scalar("SELECT input FROM tidegate.step_inputs WHERE run_id = $1 AND step_id = $2");
+                let query =
+                    sqlx::query_scalar("SELECT input FROM tidegate.step_inputs WHERE run_id = $1 AND step_id = $2");
                 given.input = query.bind(job.run_id).bind(job.step_id).fetch_one(pool).await?;
             }
             (NodeKind::Join, _) => {

@@ -128,7 +128,12 @@ impl Queue {
             if orphans.is_empty() {
                 return Ok(recovered);
             }
-            let crash = |job| Report { claim: Claim::new(job).id(), first_note: 0, notes: vec![Note::Started], outcome: Some(Outcome::Crashed) };
+            let crash = |job| Report {
+                claim: Claim::new(job).id(),
+                first_note: 0,
+                notes: vec![Note::Started],
+                outcome: Some(Outcome::Crashed),
+            };
             let reports: Vec<Report> = orphans.into_iter().map(crash).collect();
             recovered += reports.len() - self.commit(&reports, None).await?.lost.len();
         }

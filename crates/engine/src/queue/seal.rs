@@ -65,5 +65,7 @@ fn check_edge(graph: &Graph, node: &str, route: &Route) -> StepResult<()> {
     if is_declared && graph.node(target).map(|target| target.kind) == kind {
         return Ok(());
     }
-    Err(StepError::fatal(format!("`{node}` went on to `{target}`, which is not one of its edges; declare it with `.to(…)`")))
+    Err(StepError::fatal(format!(
+        "`{node}` went on to `{target}`, which is not one of its edges; declare it with `.to(…)`"
+    )))
 }

@@ -32,7 +32,8 @@ pub(crate) struct Handler {
     pub check: Option<Checker>,
 }
 
-pub(crate) type Call = Arc<dyn Fn(StepContext, Given) -> BoxFuture<'static, StepResult<Commit<Produced>>> + Send + Sync>;
+pub(crate) type Call =
+    Arc<dyn Fn(StepContext, Given) -> BoxFuture<'static, StepResult<Commit<Produced>>> + Send + Sync>;
 pub(crate) type Checker = Box<dyn Fn(Question) -> BoxFuture<'static, Result<(), Error>> + Send + Sync>;
 
 /// What a step starts from. Each kind of node reads its own part.
@@ -87,7 +88,10 @@ impl<D> Check<D> {
 
 impl Given {
     /// Stored data that the code cannot read will not improve with a retry, so these errors are fatal.
-    pub(super) fn typed_state<I: DeserializeOwned, S: DeserializeOwned>(&self, start: &dyn Fn(I) -> S) -> StepResult<S> {
+    pub(super) fn typed_state<I: DeserializeOwned, S: DeserializeOwned>(
+        &self,
+        start: &dyn Fn(I) -> S,
+    ) -> StepResult<S> {
         if let Some(input) = &self.run_input {
             return json::decode("input", input).map(start).or_fatal();
         }
@@ -102,7 +106,11 @@ impl<S: Serialize, O> Next<S, O> {
         let state = match serde_json::to_value(self.state).or_fatal()? {
             Value::Object(fields) => fields,
             Value::Null => Fields::new(),
-            _ => return Err(StepError::fatal("the state is stored by field; make it a struct with named fields, or `()`")),
+            _ => {
+                return Err(StepError::fatal(
+                    "the state is stored by field; make it a struct with named fields, or `()`",
+                ));
+            }
         };
         Ok(Produced { state: Some(state), route: self.route.or_fatal()? })
     }

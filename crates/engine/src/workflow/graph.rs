@@ -67,9 +67,12 @@ impl Graph {
     pub(super) fn fault(&self) -> Option<String> {
         let names = || self.nodes.iter().map(|node| node.name);
         let is_plain = |name: &str| {
-            (1..=100).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
+            (1..=100).contains(&name.len())
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
         };
-        if let Some(name) = names().find(|name| !is_plain(name)).or(Some(self.name.as_str()).filter(|name| !is_plain(name))) {
+        if let Some(name) =
+            names().find(|name| !is_plain(name)).or(Some(self.name.as_str()).filter(|name| !is_plain(name)))
+        {
             return Some(format!("{name:?} cannot be a name; use up to 100 letters, digits, `_`, `-` and `.`"));
         }
         if self.version < 1 {
@@ -84,7 +87,8 @@ impl Graph {
         }
         for node in &self.nodes {
             if let Some(target) = node.edges.iter().find(|target| **target != END_NAME && !seen.contains(**target)) {
-                let remedy = closest(target, names()).map_or("add it".to_owned(), |name| format!("did you mean `{name}`?"));
+                let remedy =
+                    closest(target, names()).map_or("add it".to_owned(), |name| format!("did you mean `{name}`?"));
                 return Some(format!("`{}` leads to `{target}`, which is not in the workflow; {remedy}", node.name));
             }
         }

@@ -61,7 +61,12 @@ where
     D: Send + Sync + 'static,
 {
     /// Like [`new`](Workflow::new), with clients or settings that nodes reach through [`Ctx::services`].
-    pub fn with_services(name: &str, version: i32, services: D, start: impl Fn(I) -> S + Send + Sync + 'static) -> Self {
+    pub fn with_services(
+        name: &str,
+        version: i32,
+        services: D,
+        start: impl Fn(I) -> S + Send + Sync + 'static,
+    ) -> Self {
         let graph = Graph {
             name: name.to_owned(),
             version,
@@ -97,7 +102,9 @@ where
         F: Future<Output = StepResult<R>> + Send + 'static,
         R: Into<Commit<Next<S, O>>>,
     {
-        let call = self.stateful(move |ctx, state, given| Ok(decided(ctx, state, json::decode("decision", &given.input).or_fatal()?)));
+        let call = self.stateful(move |ctx, state, given| {
+            Ok(decided(ctx, state, json::decode("decision", &given.input).or_fatal()?))
+        });
         let mut workflow = self.add(gate.name, NodeKind::Gate, call);
         if let Some(node) = workflow.definition.graph.nodes.last_mut() {
             node.payload_schema = Some(schema_for!(P).to_value());
@@ -124,7 +131,9 @@ where
     {
         let services = self.services.clone();
         let branch_call: Call = Arc::new(move |step, given| {
-            let work = json::decode("item", &given.input).or_fatal().map(|item| branch(Ctx::new(step, services.clone()), item));
+            let work = json::decode("item", &given.input)
+                .or_fatal()
+                .map(|item| branch(Ctx::new(step, services.clone()), item));
             Box::pin(async move {
                 work?.await?.into().and_then(|result| {
                     Ok(Produced { state: None, route: Route::Return(serde_json::to_value(result).or_fatal()?) })
@@ -138,10 +147,11 @@ where
             });
             Ok(join(ctx, state, results.collect::<StepResult<_>>()?))
         });
-        let mut workflow = self
-            .add(fan_out.branch, NodeKind::Branch, branch_call)
-            .to(Node::new(fan_out.join))
-            .add(fan_out.join, NodeKind::Join, join_call);
+        let mut workflow = self.add(fan_out.branch, NodeKind::Branch, branch_call).to(Node::new(fan_out.join)).add(
+            fan_out.join,
+            NodeKind::Join,
+            join_call,
+        );
         workflow.latest.push(fan_out.branch);
         workflow
     }
@@ -150,7 +160,9 @@ where
     pub fn to(mut self, target: impl Target) -> Self {
         match self.definition.graph.nodes.last_mut() {
             Some(node) => node.edges.push(target.name()),
-            None => self.misuse = Some("`.to(…)` comes before any node; put it after the node that it leaves".to_owned()),
+            None => {
+                self.misuse = Some("`.to(…)` comes before any node; put it after the node that it leaves".to_owned())
+            }
         }
         self
     }
@@ -170,12 +182,17 @@ where
     where
         F: Future<Output = Result<(), Error>> + Send + 'static,
     {
-        self.definition.check_input = self.checker(move |at_hand, question| Ok(check(at_hand, json::decode("input", &question.value)?)));
+        self.definition.check_input =
+            self.checker(move |at_hand, question| Ok(check(at_hand, json::decode("input", &question.value)?)));
         self
     }
 
     /// Checks each decision against what `gate` showed. A refused decision leaves the gate open.
-    pub fn check_decision<P, V, F>(mut self, gate: Gate<P, V>, check: impl Fn(Check<D>, P, V) -> F + Send + Sync + 'static) -> Self
+    pub fn check_decision<P, V, F>(
+        mut self,
+        gate: Gate<P, V>,
+        check: impl Fn(Check<D>, P, V) -> F + Send + Sync + 'static,
+    ) -> Self
     where
         P: DeserializeOwned,
         V: DeserializeOwned,
@@ -186,7 +203,10 @@ where
         });
         match self.definition.handlers.get_mut(gate.name).and_then(|handler| handler.check.as_mut()) {
             Some(slot) => *slot = checker,
-            None => self.misuse = Some(format!("`{}` is checked but is no gate yet; add it with `.gate(…)` first", gate.name)),
+            None => {
+                self.misuse =
+                    Some(format!("`{}` is checked but is no gate yet; add it with `.gate(…)` first", gate.name))
+            }
         }
         self
     }
@@ -207,7 +227,8 @@ where
     {
         let (services, start) = (self.services.clone(), self.start.clone());
         Arc::new(move |step, given| {
-            let work = given.typed_state(&*start).and_then(|state| begin(Ctx::new(step, services.clone()), state, given));
+            let work =
+                given.typed_state(&*start).and_then(|state| begin(Ctx::new(step, services.clone()), state, given));
             Box::pin(async move { work?.await?.into().and_then(Next::erase) })
         })
     }
@@ -218,7 +239,8 @@ where
     {
         let services = self.services.clone();
         Box::new(move |question| {
-            let at_hand = Check { pool: question.pool.clone(), tenant: question.tenant.clone(), services: services.clone() };
+            let at_hand =
+                Check { pool: question.pool.clone(), tenant: question.tenant.clone(), services: services.clone() };
             let check = begin(at_hand, &question);
             Box::pin(async move { check?.await })
         })

@@ -64,11 +64,16 @@ pub(crate) enum Deferred<T> {
 
 impl<T: 'static> Commit<T> {
     /// Runs `write` in the step's transaction, and only if this worker still holds the step.
-    pub fn with(write: impl for<'c> FnOnce(&'c mut PgConnection) -> BoxFuture<'c, StepResult<T>> + Send + 'static) -> Self {
+    pub fn with(
+        write: impl for<'c> FnOnce(&'c mut PgConnection) -> BoxFuture<'c, StepResult<T>> + Send + 'static,
+    ) -> Self {
         Self(Deferred::InTransaction(Box::new(write)))
     }
 
-    pub(crate) fn and_then<U: 'static>(self, convert: impl FnOnce(T) -> StepResult<U> + Send + 'static) -> StepResult<Commit<U>> {
+    pub(crate) fn and_then<U: 'static>(
+        self,
+        convert: impl FnOnce(T) -> StepResult<U> + Send + 'static,
+    ) -> StepResult<Commit<U>> {
         match self.0 {
             Deferred::Ready(value) => convert(value).map(Commit::from),
             Deferred::InTransaction(write) => {

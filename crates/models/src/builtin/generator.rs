@@ -37,10 +37,19 @@ pub(super) enum Ending {
 impl Generator {
     pub fn load(files: &Files) -> Result<Self, Fault> {
         let config: Config = serde_json::from_slice(&fs::read(&files.config)?)?;
-        Ok(Self { vocabulary: Vocabulary::load(files, config.vocab_size)?, model: Llama::load(config, &read_weights(&files.weights)?)? })
+        Ok(Self {
+            vocabulary: Vocabulary::load(files, config.vocab_size)?,
+            model: Llama::load(config, &read_weights(&files.weights)?)?,
+        })
     }
 
-    pub fn generate(&mut self, request: &Request, seed: u64, is_cancelled: impl Fn() -> bool, on_text: impl Fn(&str)) -> Result<Generation, Fault> {
+    pub fn generate(
+        &mut self,
+        request: &Request,
+        seed: u64,
+        is_cancelled: impl Fn() -> bool,
+        on_text: impl Fn(&str),
+    ) -> Result<Generation, Fault> {
         let mut tokens = self.vocabulary.encode(&request.messages)?;
         let (prompt_length, context) = (tokens.len(), self.model.context());
         if prompt_length + SHORTEST_ROOM > context {
@@ -71,7 +80,8 @@ impl Generator {
             }
             let token = sampler.pick(logits)?;
             let bytes = self.vocabulary.bytes(token);
-            let is_long_enough = grammar.is_none() && request.wind_up_after_words.is_some_and(|words| text.split_whitespace().count() >= words);
+            let is_long_enough = grammar.is_none()
+                && request.wind_up_after_words.is_some_and(|words| text.split_whitespace().count() >= words);
             if token == self.vocabulary.end_of_turn || (is_long_enough && begins_a_sentence(&text, bytes)) {
                 break Ending::Finished;
             }
@@ -90,13 +100,20 @@ impl Generator {
                 }
             }
         };
-        Ok(Generation { text, ending, input_tokens: u32::try_from(prompt_length)?, output_tokens: u32::try_from(tokens.len() - prompt_length)? })
+        Ok(Generation {
+            text,
+            ending,
+            input_tokens: u32::try_from(prompt_length)?,
+            output_tokens: u32::try_from(tokens.len() - prompt_length)?,
+        })
     }
 }
 
 /// Whether `text` ends a sentence and `next` would begin another. "1." and "e.g." end none.
 fn begins_a_sentence(text: &str, next: &[u8]) -> bool {
     let last_word = text.split_whitespace().next_back().unwrap_or_default();
-    let is_ended = last_word.strip_suffix(['.', '!', '?']).is_some_and(|word| word.chars().filter(|letter| letter.is_alphabetic()).count() > 2);
+    let is_ended = last_word
+        .strip_suffix(['.', '!', '?'])
+        .is_some_and(|word| word.chars().filter(|letter| letter.is_alphabetic()).count() > 2);
     is_ended && matches!(next, [b'\n', ..] | [b' ', b'A'..=b'Z', ..])
 }

@@ -58,7 +58,9 @@ impl Linear {
 
     fn forward(&self, rows: &Tensor) -> Result<Tensor> {
         match &self.0 {
-            QMatMul::QTensor(weight) if rows.dim(0)? >= WIDEN_FROM_TOKENS => rows.matmul(&weight.dequantize(&Device::Cpu)?.t()?),
+            QMatMul::QTensor(weight) if rows.dim(0)? >= WIDEN_FROM_TOKENS => {
+                rows.matmul(&weight.dequantize(&Device::Cpu)?.t()?)
+            }
             quantised => quantised.forward(rows),
         }
     }
@@ -93,15 +95,25 @@ pub(super) struct Llama {
 impl Llama {
     pub fn load(config: Config, weights: &VarBuilder) -> Result<Self> {
         if config.model_type != "llama" || config.rope_scaling.is_some() || config.num_attention_heads == 0 {
-            bail!("only Llama models without rope scaling, such as SmolLM2, run in process; serve this one with Ollama");
+            bail!(
+                "only Llama models without rope scaling, such as SmolLM2, run in process; serve this one with Ollama"
+            );
         }
         let hidden = config.hidden_size;
         let embeddings = weights.get((config.vocab_size, hidden), "model.embed_tokens.weight")?;
-        let head = if config.tie_word_embeddings { embeddings.clone() } else { weights.get((config.vocab_size, hidden), "lm_head.weight")? };
-        let layers = (0..config.num_hidden_layers).map(|index| Layer::load(&config, &weights.pp(format!("model.layers.{index}"))));
+        let head = if config.tie_word_embeddings {
+            embeddings.clone()
+        } else {
+            weights.get((config.vocab_size, hidden), "lm_head.weight")?
+        };
+        let layers = (0..config.num_hidden_layers)
+            .map(|index| Layer::load(&config, &weights.pp(format!("model.layers.{index}"))));
 
         let half = config.head_size() / 2;
-        let frequencies = Tensor::from_iter((0..half).map(|pair| config.rope_theta.powf(-(pair as f32) / half as f32)), &Device::Cpu)?;
+        let frequencies = Tensor::from_iter(
+            (0..half).map(|pair| config.rope_theta.powf(-(pair as f32) / half as f32)),
+            &Device::Cpu,
+        )?;
         let positions = Tensor::arange(0.0, config.context() as f32, &Device::Cpu)?;
         let angles = positions.unsqueeze(1)?.matmul(&frequencies.unsqueeze(0)?)?;
         Ok(Self {
@@ -148,9 +160,21 @@ impl Layer {
         let (hidden, inner) = (config.hidden_size, config.intermediate_size);
         let kv = config.num_key_value_heads * config.head_size();
         let matrix = |name: &str, rows: usize, columns: usize| weights.pp(name).get((rows, columns), "weight");
-        let norm = |name: &str| Ok::<_, candle_core::Error>(RmsNorm::new(weights.pp(name).get(hidden, "weight")?, config.rms_norm_eps));
-        let cache = || Tensor::zeros((1, config.context(), config.num_key_value_heads, config.head_size()), DType::F32, &Device::Cpu);
-        let qkv = [matrix("self_attn.q_proj", hidden, hidden)?, matrix("self_attn.k_proj", kv, hidden)?, matrix("self_attn.v_proj", kv, hidden)?];
+        let norm = |name: &str| {
+            Ok::<_, candle_core::Error>(RmsNorm::new(weights.pp(name).get(hidden, "weight")?, config.rms_norm_eps))
+        };
+        let cache = || {
+            Tensor::zeros(
+                (1, config.context(), config.num_key_value_heads, config.head_size()),
+                DType::F32,
+                &Device::Cpu,
+            )
+        };
+        let qkv = [
+            matrix("self_attn.q_proj", hidden, hidden)?,
+            matrix("self_attn.k_proj", kv, hidden)?,
+            matrix("self_attn.v_proj", kv, hidden)?,
+        ];
         let gate_up = [matrix("mlp.gate_proj", inner, hidden)?, matrix("mlp.up_proj", inner, hidden)?];
         Ok(Self {
             attention_norm: norm("input_layernorm")?,
@@ -166,12 +190,18 @@ impl Layer {
 
     fn forward(&self, config: &Config, rows: &Tensor, offset: usize, (cos, sin): &(Tensor, Tensor)) -> Result<Tensor> {
         let (length, heads, kv_heads) = (rows.dim(0)?, config.num_attention_heads, config.num_key_value_heads);
-        let qkv = self.qkv.forward(&self.attention_norm.forward(rows)?)?.reshape((1, length, heads + 2 * kv_heads, config.head_size()))?;
+        let qkv = self.qkv.forward(&self.attention_norm.forward(rows)?)?.reshape((
+            1,
+            length,
+            heads + 2 * kv_heads,
+            config.head_size(),
+        ))?;
         let part = |first: usize, count: usize| qkv.narrow(2, first, count)?.contiguous();
         let queries = rope_thd(&part(0, heads)?, cos, sin)?;
         self.keys.slice_set(&rope_thd(&part(heads, kv_heads)?, cos, sin)?, 1, offset)?;
         self.values.slice_set(&part(heads + kv_heads, kv_heads)?, 1, offset)?;
-        let attended = attend(&queries, &self.keys.narrow(1, 0, offset + length)?, &self.values.narrow(1, 0, offset + length)?)?;
+        let attended =
+            attend(&queries, &self.keys.narrow(1, 0, offset + length)?, &self.values.narrow(1, 0, offset + length)?)?;
         let rows = (rows + self.attention_out.forward(&attended)?)?;
 
         let gate_up = self.gate_up.forward(&self.mlp_norm.forward(&rows)?)?.chunk(2, D::Minus1)?;
@@ -185,14 +215,16 @@ fn attend(queries: &Tensor, keys: &Tensor, values: &Tensor) -> Result<Tensor> {
     let (_, total, kv_heads, _) = keys.dims4()?;
     let (offset, scale) = (total - length, (size as f32).powf(-0.5));
     if length < WIDEN_FROM_TOKENS {
-        let attended = flash_attn::<f32>(queries, keys, values, scale, AttnMask::Causal { kv_offset: offset }, None, None)?;
+        let attended =
+            flash_attn::<f32>(queries, keys, values, scale, AttnMask::Causal { kv_offset: offset }, None, None)?;
         return attended.transpose(1, 2)?.reshape((length, heads * size));
     }
     let by_head = |tensor: &Tensor| tensor.squeeze(0)?.transpose(0, 1)?.contiguous();
     // Heads that share their keys are stacked, so that the keys need not be repeated.
     let stacked = (by_head(queries)? * f64::from(scale))?.reshape((kv_heads, (), size))?;
     let scores = stacked.matmul(&by_head(keys)?.t()?)?.reshape((heads, length, total))?;
-    let future = (0..length).flat_map(|row| (0..total).map(move |column| if column > offset + row { f32::NEG_INFINITY } else { 0.0 }));
+    let future = (0..length)
+        .flat_map(|row| (0..total).map(move |column| if column > offset + row { f32::NEG_INFINITY } else { 0.0 }));
     let scores = scores.broadcast_add(&Tensor::from_iter(future, &Device::Cpu)?.reshape((length, total))?)?;
     let attended = softmax_last_dim(&scores)?.reshape((kv_heads, (), total))?.matmul(&by_head(values)?)?;
     attended.reshape((heads, length, size))?.transpose(0, 1)?.reshape((length, heads * size))

@@ -57,11 +57,16 @@ impl BuiltIn {
                     empty => empty.insert(Generator::load(&files)?),
                 };
                 // The same question gets the same answer, but a retry must not repeat a failure.
-                generator.generate(&request, ctx.attempt().into(), || ctx.cancellation().is_cancelled(), |text| {
-                    if request.stream {
-                        ctx.token(text);
-                    }
-                })
+                generator.generate(
+                    &request,
+                    ctx.attempt().into(),
+                    || ctx.cancellation().is_cancelled(),
+                    |text| {
+                        if request.stream {
+                            ctx.token(text);
+                        }
+                    },
+                )
             })
             .await
         };
@@ -70,10 +75,13 @@ impl BuiltIn {
             Err(error) => return Answer { text: Err(error.in_step()), usage: None },
         };
         let mut usage = Usage::default();
-        (usage.input_tokens, usage.output_tokens, usage.cost_usd) = (generation.input_tokens, generation.output_tokens, Some(0.0));
+        (usage.input_tokens, usage.output_tokens, usage.cost_usd) =
+            (generation.input_tokens, generation.output_tokens, Some(0.0));
         let text = match generation.ending {
             Ending::Finished => Ok(generation.text),
-            Ending::CutOff => Err(StepError::retryable("the built-in model did not come to an end; a larger model would")),
+            Ending::CutOff => {
+                Err(StepError::retryable("the built-in model did not come to an end; a larger model would"))
+            }
         };
         Answer { text, usage: Some(usage) }
     }

@@ -35,7 +35,9 @@ pub(super) fn discourage_repeats(logits: &mut [f32], prompt: &[u32], written: &[
     recent.sort_unstable();
     recent.dedup();
     let repeats = completions(written, written, LONGEST_REPEAT).chain(completions(prompt, written, LONGEST_COPY));
-    for (token, penalty) in recent.into_iter().map(|token| (token, REPEAT_PENALTY)).chain(repeats.map(|token| (token, 20.0))) {
+    for (token, penalty) in
+        recent.into_iter().map(|token| (token, REPEAT_PENALTY)).chain(repeats.map(|token| (token, 20.0)))
+    {
         if let Some(logit) = logits.get_mut(token as usize) {
             *logit -= penalty;
         }

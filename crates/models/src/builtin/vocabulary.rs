@@ -28,7 +28,9 @@ impl Vocabulary {
         let tokenizer = Tokenizer::from_bytes(&definition)?;
         let settings: Value = serde_json::from_slice(&fs::read(&files.tokenizer_config)?)?;
         let end_of_turn = settings["eos_token"].as_str().and_then(|token| tokenizer.token_to_id(token));
-        let end_of_turn = end_of_turn.filter(|_| settings["chat_template"].is_string()).ok_or("it has no chat template; name an instruction-tuned model")?;
+        let end_of_turn = end_of_turn
+            .filter(|_| settings["chat_template"].is_string())
+            .ok_or("it has no chat template; name an instruction-tuned model")?;
 
         let mut token_bytes = llguidance::token_bytes_from_tokenizer_json(&serde_json::from_slice(&definition)?)?;
         token_bytes.resize(size, Vec::new());
@@ -42,12 +44,19 @@ impl Vocabulary {
 
     /// The conversation as the model was trained to see it, up to where its answer begins.
     pub fn encode(&self, messages: &[Message]) -> Result<Vec<u32>, Fault> {
-        let messages: Vec<Message> = messages.iter().map(|message| Message { role: message.role, content: self.defuse(&message.content) }).collect();
+        let messages: Vec<Message> = messages
+            .iter()
+            .map(|message| Message { role: message.role, content: self.defuse(&message.content) })
+            .collect();
         let values = json!({
             "messages": messages, "add_generation_prompt": true,
             "bos_token": self.settings["bos_token"], "eos_token": self.settings["eos_token"],
         });
-        let text = prompt::render(self.settings["chat_template"].as_str().unwrap_or_default(), values, UndefinedBehavior::Lenient)?;
+        let text = prompt::render(
+            self.settings["chat_template"].as_str().unwrap_or_default(),
+            values,
+            UndefinedBehavior::Lenient,
+        )?;
         Ok(self.tokenizer.encode_fast(text, false)?.get_ids().to_vec())
     }
 

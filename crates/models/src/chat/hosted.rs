@@ -71,16 +71,27 @@ struct Received {
 }
 
 impl Hosted {
-    pub fn new(preset: &'static Preset, config: &ProviderConfig, model: &str, timeout: Duration) -> Result<Self, Error> {
+    pub fn new(
+        preset: &'static Preset,
+        config: &ProviderConfig,
+        model: &str,
+        timeout: Duration,
+    ) -> Result<Self, Error> {
         let key = config.api_key.as_ref().map_or("", |key| key.expose_secret().trim());
         let mut headers = HeaderMap::new();
         if !key.is_empty() {
-            let unusable = |_| Error::Config(format!("the key for {} holds a line break or another control character; paste it again", preset.name));
+            let unusable = |_| {
+                Error::Config(format!(
+                    "the key for {} holds a line break or another control character; paste it again",
+                    preset.name
+                ))
+            };
             let mut bearer = HeaderValue::from_str(&format!("Bearer {key}")).map_err(unusable)?;
             bearer.set_sensitive(true);
             headers.insert(AUTHORIZATION, bearer);
         }
-        let base_url = config.base_url.as_ref().map_or(preset.base_url, url::Url::as_str).trim_end_matches('/').to_owned();
+        let base_url =
+            config.base_url.as_ref().map_or(preset.base_url, url::Url::as_str).trim_end_matches('/').to_owned();
         if !base_url.starts_with("http://") && !base_url.starts_with("https://") {
             return Err(Error::Config(format!("the base URL of {} must start with http:// or https://", preset.name)));
         }
@@ -114,7 +125,9 @@ impl Hosted {
 
     async fn receive(&self, ctx: &StepContext, request: &Request, received: &mut Received) -> StepResult<()> {
         let mut chunks = match self.open(self.body(request, request.temperature)).await {
-            Err(error) if request.temperature.is_some() && refusal(&error).is_some_and(Refusal::is_about_temperature) => {
+            Err(error)
+                if request.temperature.is_some() && refusal(&error).is_some_and(Refusal::is_about_temperature) =>
+            {
                 ctx.progress(format!("{} takes no temperature, so its own is used", self.name()));
                 self.open(self.body(request, None)).await
             }
@@ -129,7 +142,11 @@ impl Hosted {
                 Err(error) => return Err(self.sort(&error)),
             };
             if let Some(message) = error_message(&chunk) {
-                return Err(StepError::retryable(format!("{} failed while answering: {}", self.name(), self.redact(&message))));
+                return Err(StepError::retryable(format!(
+                    "{} failed while answering: {}",
+                    self.name(),
+                    self.redact(&message)
+                )));
             }
             received.take(&chunk);
             if request.stream {
@@ -147,13 +164,18 @@ impl Hosted {
     }
 
     fn connect(&self) -> Result<Client<Endpoint>, OpenAIError> {
-        let http = reqwest::Client::builder().user_agent(USER_AGENT).connect_timeout(Duration::from_secs(20)).build()?;
+        let http =
+            reqwest::Client::builder().user_agent(USER_AGENT).connect_timeout(Duration::from_secs(20)).build()?;
         let client = Client::build(http.clone(), self.endpoint.clone());
         Ok(client.with_http_service(tower::service_fn(move |request: HttpRequestFactory| {
             let http = http.clone();
             async move {
                 let response = http.execute(request.build().await?).await?;
-                if response.status().is_success() { Ok(response) } else { Err(OpenAIError::Boxed(Refusal::read(response).await.into())) }
+                if response.status().is_success() {
+                    Ok(response)
+                } else {
+                    Err(OpenAIError::Boxed(Refusal::read(response).await.into()))
+                }
             }
         })))
     }
@@ -163,12 +185,14 @@ impl Hosted {
         let mut body = json!({ "model": self.model, "stream": true, "stream_options": { "include_usage": true } });
         match &request.schema {
             Some(schema) if self.preset.enforces_schemas => {
-                let name = schema["title"].as_str().unwrap_or("answer").chars().filter(char::is_ascii_alphanumeric).take(64);
+                let name =
+                    schema["title"].as_str().unwrap_or("answer").chars().filter(char::is_ascii_alphanumeric).take(64);
                 let format = json!({ "name": name.collect::<String>(), "strict": true, "schema": schema });
                 body["response_format"] = json!({ "type": "json_schema", "json_schema": format });
             }
             Some(schema) => {
-                let content = format!("Answer with one JSON object, and nothing else, that fits this JSON Schema:\n{schema}");
+                let content =
+                    format!("Answer with one JSON object, and nothing else, that fits this JSON Schema:\n{schema}");
                 messages.insert(0, Message { role: "system", content });
             }
             None => {}
@@ -183,10 +207,16 @@ impl Hosted {
     fn conclude(&self, received: &Received) -> StepResult<String> {
         let name = self.name();
         match received.finish_reason.as_deref() {
-            _ if !received.refusal.is_empty() => Err(StepError::fatal(format!("{name} refused: {}", self.redact(&received.refusal)))),
+            _ if !received.refusal.is_empty() => {
+                Err(StepError::fatal(format!("{name} refused: {}", self.redact(&received.refusal))))
+            }
             None => Err(StepError::retryable(format!("the answer of {name} broke off before it was finished"))),
-            Some("length") => Err(StepError::retryable(format!("the answer of {name} was cut off at its token limit; raise that limit or its context size"))),
-            Some("content_filter") => Err(StepError::fatal(format!("the content filter of {name} stopped the answer; reword the input"))),
+            Some("length") => Err(StepError::retryable(format!(
+                "the answer of {name} was cut off at its token limit; raise that limit or its context size"
+            ))),
+            Some("content_filter") => {
+                Err(StepError::fatal(format!("the content filter of {name} stopped the answer; reword the input")))
+            }
             Some("error") => Err(StepError::retryable(format!("{name} failed while answering"))),
             Some(_) => Ok(without_thinking(&received.text).to_owned()),
         }
@@ -194,7 +224,9 @@ impl Hosted {
 
     fn sort(&self, error: &OpenAIError) -> StepError {
         match refusal(error) {
-            Some(refusal) => refusal.sort(&self.name(), self.preset.key_variable.unwrap_or("the config"), |text| self.redact(text)),
+            Some(refusal) => {
+                refusal.sort(&self.name(), self.preset.key_variable.unwrap_or("the config"), |text| self.redact(text))
+            }
             None => StepError::retryable(format!(
                 "cannot get an answer from {}: {}. Check the network and the provider's base URL",
                 self.name(),
@@ -225,7 +257,8 @@ impl Received {
             self.finish_reason = Some(reason.to_owned());
         }
         if chunk["usage"].is_object() {
-            let count = |field: &str| chunk["usage"][field].as_u64().and_then(|count| count.try_into().ok()).unwrap_or(0);
+            let count =
+                |field: &str| chunk["usage"][field].as_u64().and_then(|count| count.try_into().ok()).unwrap_or(0);
             let usage = self.usage.get_or_insert_default();
             (usage.input_tokens, usage.output_tokens) = (count("prompt_tokens"), count("completion_tokens"));
             usage.cost_usd = chunk["usage"]["cost"].as_f64();

@@ -81,7 +81,10 @@ impl ChatModel {
 
     /// Begins a call whose user message is `prompt`.
     pub fn ask(&self, prompt: impl Into<String>) -> Chat<'_> {
-        Chat { model: self, request: Request { messages: vec![Message { role: "user", content: prompt.into() }], ..Request::default() } }
+        Chat {
+            model: self,
+            request: Request { messages: vec![Message { role: "user", content: prompt.into() }], ..Request::default() },
+        }
     }
 
     /// The answer on record for this step, or else a new one, which is recorded before it is returned.
@@ -171,8 +174,12 @@ impl Chat<'_> {
                 )));
             }
             corrections_left -= 1;
-            let correction = format!("That answer cannot be used ({fault}). Answer again, with only JSON that fits the schema.");
-            self.request.messages.extend([Message { role: "assistant", content: answer }, Message { role: "user", content: correction }]);
+            let correction =
+                format!("That answer cannot be used ({fault}). Answer again, with only JSON that fits the schema.");
+            self.request.messages.extend([
+                Message { role: "assistant", content: answer },
+                Message { role: "user", content: correction },
+            ]);
         }
     }
 }

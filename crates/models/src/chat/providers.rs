@@ -104,7 +104,9 @@ impl Resolver<'_> {
         let hosted = ready.filter_map(|preset| Some(format!("{}/{}", preset.name, preset.family?.1))).next();
         let model = self.resolve(hosted.as_deref().unwrap_or(BUILTIN))?;
         let notice = match hosted {
-            Some(name) => format!("No model is named, so {name} is used. Choose one with TIDEGATE_MODEL=provider/model."),
+            Some(name) => {
+                format!("No model is named, so {name} is used. Choose one with TIDEGATE_MODEL=provider/model.")
+            }
             None => format!(
                 "No provider is set, so the built-in {} is used. It is for trying things out: its English is thin, its facts \
                  are unreliable, and it cannot write other languages. For real work set, for example, OPENAI_API_KEY and \
@@ -125,16 +127,21 @@ impl Resolver<'_> {
         if provider == BUILTIN {
             let builtin = Arc::new(BuiltIn::new(model)?);
             let shared = self.builtins.entry(model.to_owned()).or_insert(builtin).clone();
-            return Ok(ChatModel { name: format!("{BUILTIN}/{model}"), backend: Backend::BuiltIn(shared), notice: None });
+            return Ok(ChatModel {
+                name: format!("{BUILTIN}/{model}"),
+                backend: Backend::BuiltIn(shared),
+                notice: None,
+            });
         }
-        let (preset, model) = self.preset(provider, model, name).filter(|(_, model)| !model.is_empty()).ok_or_else(|| {
-            let known = || PRESETS.iter().map(|preset| preset.name).chain([BUILTIN]);
-            let remedy = match closest(provider, known()).filter(|near| *near != provider) {
-                Some(near) => format!("did you mean `{near}/{model}`?"),
-                None => format!("write `provider/model`, with one of: {}", known().collect::<Vec<_>>().join(", ")),
-            };
-            Error::Config(format!("{name:?} does not name a provider and a model; {remedy}"))
-        })?;
+        let (preset, model) =
+            self.preset(provider, model, name).filter(|(_, model)| !model.is_empty()).ok_or_else(|| {
+                let known = || PRESETS.iter().map(|preset| preset.name).chain([BUILTIN]);
+                let remedy = match closest(provider, known()).filter(|near| *near != provider) {
+                    Some(near) => format!("did you mean `{near}/{model}`?"),
+                    None => format!("write `provider/model`, with one of: {}", known().collect::<Vec<_>>().join(", ")),
+                };
+                Error::Config(format!("{name:?} does not name a provider and a model; {remedy}"))
+            })?;
         let timeout = Duration::from_secs(self.config.timeout_seconds.into());
         let hosted = Hosted::new(preset, (preset.config)(&self.config.providers), model, timeout)?;
         Ok(ChatModel { name: format!("{}/{model}", preset.name), backend: Backend::Hosted(hosted), notice: None })
@@ -149,7 +156,9 @@ impl Resolver<'_> {
         if self.config.providers.openai.base_url.is_some() {
             return Some((&PRESETS[0], whole_name));
         }
-        let is_of_family = |preset: &&Preset| provider.is_empty() && preset.family.is_some_and(|(prefix, _)| model.starts_with(prefix));
+        let is_of_family = |preset: &&Preset| {
+            provider.is_empty() && preset.family.is_some_and(|(prefix, _)| model.starts_with(prefix))
+        };
         PRESETS.iter().find(is_of_family).map(|preset| (preset, model))
     }
 }
@@ -169,7 +178,10 @@ mod tests {
         let own_endpoint = json!({ "openai": { "base_url": "http://localhost:8000/v1" } });
         for (settings, expected) in [
             (json!({}), "builtin/HuggingFaceTB/SmolLM2-360M-Instruct"),
-            (json!({ "default": "builtin/HuggingFaceTB/SmolLM2-1.7B-Instruct" }), "builtin/HuggingFaceTB/SmolLM2-1.7B-Instruct"),
+            (
+                json!({ "default": "builtin/HuggingFaceTB/SmolLM2-1.7B-Instruct" }),
+                "builtin/HuggingFaceTB/SmolLM2-1.7B-Instruct",
+            ),
             (json!({ "providers": { "anthropic": { "api_key": "k" } } }), "anthropic/claude-sonnet-4-5"),
             (json!({ "default": "claude-opus-4-1" }), "anthropic/claude-opus-4-1"),
             (json!({ "default": "openrouter/meta-llama/llama-4" }), "openrouter/meta-llama/llama-4"),
@@ -177,7 +189,9 @@ mod tests {
         ] {
             assert_eq!(default_model(settings).unwrap(), expected);
         }
-        assert!(default_model(json!({ "default": "opnai/gpt-4.1" })).unwrap_err().contains("did you mean `openai/gpt-4.1`"));
+        assert!(
+            default_model(json!({ "default": "opnai/gpt-4.1" })).unwrap_err().contains("did you mean `openai/gpt-4.1`")
+        );
         assert!(default_model(json!({ "default": "openai/" })).unwrap_err().contains("provider/model"));
     }
 }

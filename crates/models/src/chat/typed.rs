@@ -30,7 +30,11 @@ pub(super) fn strict_schema<T: JsonSchema>() -> Value {
 /// Reads the first JSON object in `answer`: models that are not held to a schema wrap it in fences or remarks.
 pub(super) fn read<T: DeserializeOwned>(answer: &str) -> Result<T, String> {
     let start = answer.find('{').ok_or("it holds no JSON object")?;
-    let value: Option<Value> = serde_json::Deserializer::from_str(&answer[start..]).into_iter().next().transpose().map_err(|error| error.to_string())?;
+    let value: Option<Value> = serde_json::Deserializer::from_str(&answer[start..])
+        .into_iter()
+        .next()
+        .transpose()
+        .map_err(|error| error.to_string())?;
     tidegate_engine::json::decode("answer", &value.unwrap_or_default()).map_err(|error| error.to_string())
 }
 
@@ -65,8 +69,11 @@ mod tests {
 
     #[test]
     fn an_answer_is_read_out_of_its_wrapping_and_a_fault_names_its_field() {
-        let wrapped = "Here it is:\n```json\n{\"label\": null, \"boxes\": [{\"format\": 2}]}\n```\nAnything else {at all}?";
+        let wrapped =
+            "Here it is:\n```json\n{\"label\": null, \"boxes\": [{\"format\": 2}]}\n```\nAnything else {at all}?";
         assert_eq!(read(wrapped), Ok(Shelf { label: None, boxes: vec![Crate { format: 2 }] }));
-        assert!(read::<Shelf>(r#"{"boxes": [{"format": "two"}]}"#).unwrap_err().starts_with("answer.boxes[0].format: "));
+        assert!(
+            read::<Shelf>(r#"{"boxes": [{"format": "two"}]}"#).unwrap_err().starts_with("answer.boxes[0].format: ")
+        );
     }
 }

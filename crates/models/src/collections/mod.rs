@@ -83,7 +83,9 @@ impl Collection {
 
     /// The names of `tenant`'s collections.
     pub async fn names(pool: &PgPool, tenant: &str) -> Result<Vec<String>, Error> {
-        let query = sqlx::query_scalar("SELECT name FROM tidegate.collections WHERE run_id IS NULL AND tenant = $1 ORDER BY name");
+        let query = sqlx::query_scalar(
+            "SELECT name FROM tidegate.collections WHERE run_id IS NULL AND tenant = $1 ORDER BY name",
+        );
         Ok(query.bind(clean_text(tenant)).fetch_all(pool).await?)
     }
 
@@ -95,7 +97,10 @@ impl Collection {
     /// How many documents it holds.
     pub async fn count(&self, pool: &PgPool) -> Result<usize, Error> {
         let id = self.find(pool).await?.map(|stored| stored.id);
-        let count: i64 = sqlx::query_scalar("SELECT count(*) FROM tidegate.documents WHERE collection_id = $1").bind(id).fetch_one(pool).await?;
+        let count: i64 = sqlx::query_scalar("SELECT count(*) FROM tidegate.documents WHERE collection_id = $1")
+            .bind(id)
+            .fetch_one(pool)
+            .await?;
         Ok(usize::try_from(count).unwrap_or(usize::MAX))
     }
 

@@ -5,7 +5,8 @@ use tidegate_engine::Migration;
 
 use crate::Error;
 
-const MIGRATIONS: &[Migration] = &[Migration::new("collections", include_str!("../../migrations/0001_collections.sql"))];
+const MIGRATIONS: &[Migration] =
+    &[Migration::new("collections", include_str!("../../migrations/0001_collections.sql"))];
 /// The first version whose filtered index scans keep looking until they have enough rows.
 const OLDEST_PGVECTOR: [u32; 2] = [0, 8];
 

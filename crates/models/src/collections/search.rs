@@ -82,7 +82,8 @@ impl Collection {
         };
         self.check_model(&stored, &search.query.model)?;
         let mut tx = pool.begin().await?;
-        let is_large = sqlx::query_scalar("SELECT EXISTS (SELECT FROM tidegate.chunks WHERE collection_id = $1 OFFSET $2)");
+        let is_large =
+            sqlx::query_scalar("SELECT EXISTS (SELECT FROM tidegate.chunks WHERE collection_id = $1 OFFSET $2)");
         let size = stored.dimensions;
         let use_index = self.run.is_none()
             && search.keys.is_none()
@@ -92,7 +93,10 @@ impl Collection {
         let (distance, condition) = if use_index {
             let tune = "SELECT set_config('hnsw.iterative_scan', 'strict_order', true), set_config('hnsw.ef_search', '100', true)";
             sqlx::query(tune).execute(&mut *tx).await?;
-            (format!("c.embedding::vector({size}) <=> $2"), format!("AND c.indexed AND vector_dims(c.embedding) = {size}"))
+            (
+                format!("c.embedding::vector({size}) <=> $2"),
+                format!("AND c.indexed AND vector_dims(c.embedding) = {size}"),
+            )
         } else {
             ("c.embedding <=> $2".to_owned(), String::new())
         };

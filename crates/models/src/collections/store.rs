@@ -38,7 +38,9 @@ impl Embedder {
         }
         let mut vectors = self.embed(pieces.concat()).await?.into_iter();
         let embedded = documents.into_iter().zip(pieces);
-        Ok(embedded.map(|(document, pieces)| Embedded { document, chunks: pieces.into_iter().zip(&mut vectors).collect() }).collect())
+        Ok(embedded
+            .map(|(document, pieces)| Embedded { document, chunks: pieces.into_iter().zip(&mut vectors).collect() })
+            .collect())
     }
 }
 
@@ -93,7 +95,10 @@ impl Collection {
             .bind(document.fingerprint())
             .fetch_one(&mut *transaction)
             .await?;
-            sqlx::query("DELETE FROM tidegate.chunks WHERE document_id = $1").bind(id).execute(&mut *transaction).await?;
+            sqlx::query("DELETE FROM tidegate.chunks WHERE document_id = $1")
+                .bind(id)
+                .execute(&mut *transaction)
+                .await?;
             sqlx::query(
                 "INSERT INTO tidegate.chunks (document_id, position, collection_id, indexed, text, embedding)
                  SELECT $1, place, $2, $3, text, embedding FROM unnest($4::text[], $5::vector[]) WITH ORDINALITY AS c (text, embedding, place)",
@@ -127,7 +132,10 @@ impl Collection {
         let size = stored.dimensions;
         let index = format!("chunks_hnsw_{size}");
         // Looked up first, since even `IF NOT EXISTS` locks the table.
-        let lacks_index: bool = sqlx::query_scalar("SELECT to_regclass('tidegate.' || $1) IS NULL").bind(&index).fetch_one(&mut *conn).await?;
+        let lacks_index: bool = sqlx::query_scalar("SELECT to_regclass('tidegate.' || $1) IS NULL")
+            .bind(&index)
+            .fetch_one(&mut *conn)
+            .await?;
         if lacks_index && self.run.is_none() && size <= LARGEST_INDEXED {
             let create = format!(
                 "CREATE INDEX IF NOT EXISTS {index} ON tidegate.chunks USING hnsw ((embedding::vector({size})) vector_cosine_ops)

@@ -1,0 +1,163 @@
+//! A blog's back catalogue, from a spreadsheet's CSV or from the blog's feed, as rows of the log.
+
+mod dates;
+mod table;
+
+use std::path::Path;
+
+use chrono::NaiveDate;
+use tidegate_models::Document;
+
+pub use dates::DateOrder;
+
+use crate::{
+    Fetcher,
+    documents::{Found, ReadError, Skipped, as_url, decode, read_limited},
+    text::{fold, one_line},
+};
+
+#[derive(Debug, PartialEq)]
+struct Entry {
+    title: String,
+    date: Option<NaiveDate>,
+    url: Option<String>,
+}
+
+/// Reads the CSV file or the feed at `place`, a path or a URL. Nothing is returned unless all of it can be read.
+///
+/// `order` settles dates like 03/04/2025 in a file where no other date does.
+pub async fn read_catalogue(place: &str, order: Option<DateOrder>, fetcher: &Fetcher) -> Result<Found, ReadError> {
+    let unusable = |fault: String| ReadError::Content { place: place.to_owned(), fault };
+    let bytes = match as_url(place) {
+        Some(url) => fetcher.trusting(&url).get(&url).await?.body,
+        None => {
+            std::fs::metadata(place).map_err(|cause| ReadError::Path { path: place.into(), cause })?;
+            read_limited(Path::new(place), fetcher.max_bytes())
+                .map_err(|fault| unusable(format!("{fault}; give a CSV file or a feed")))?
+        }
+    };
+    let (entries, skipped) = parse(&bytes, order).map_err(unusable)?;
+    if entries.is_empty() {
+        return Err(unusable(
+            "holds no articles; give a CSV file with a title and a date on each line, or a feed".to_owned(),
+        ));
+    }
+    let document = |entry: &Entry| {
+        let date = entry.date.map(|date| date.to_string());
+        let key = format!("{} {}", date.as_deref().unwrap_or("undated"), fold(&entry.title));
+        Document::new(&key, &entry.title, &entry.title)
+            .with("date", date.as_deref())
+            .with("url", entry.url.as_deref())
+            .with("mode", "import")
+    };
+    let mut keys = std::collections::HashSet::new();
+    Ok(Found {
+        documents: entries.iter().map(document).filter(|document| keys.insert(document.key.clone())).collect(),
+        skipped,
+    })
+}
+
+fn parse(bytes: &[u8], order: Option<DateOrder>) -> Result<(Vec<Entry>, Vec<Skipped>), String> {
+    let text = decode(bytes, None).map_err(|fault| format!("{fault}; save the sheet as CSV"))?;
+    let text = text.trim_start();
+    if !text.starts_with(['<', '{']) {
+        return table::parse(&decode(bytes, None)?, order);
+    }
+    // A feed may declare an encoding that no guess would find, so its own bytes are tried first.
+    let without_declaration =
+        text.strip_prefix("<?xml").and_then(|rest| rest.split_once("?>")).map_or(text, |(_, rest)| rest);
+    let is_unicode = std::str::from_utf8(bytes).is_ok()
+        || bytes.contains(&0)
+        || !text.lines().next().is_some_and(|line| line.contains("encoding") && !line.to_lowercase().contains("utf-8"));
+    let feed = feed_rs::parser::parse(if is_unicode {
+        without_declaration.trim_start().as_bytes()
+    } else {
+        bytes.trim_ascii_start()
+    });
+    let feed = feed.map_err(|error| {
+        format!("is not an RSS, Atom or JSON feed ({error}); give the feed's own address, or a CSV file")
+    })?;
+
+    let (mut entries, mut skipped) = (Vec::new(), Vec::new());
+    for (entry, number) in feed.entries.into_iter().zip(1..) {
+        let title = entry.title.map(|title| match title.content_type.to_string().contains("html") {
+            true => one_line(&dom_query::Document::fragment(title.content).text()),
+            false => one_line(&title.content),
+        });
+        let url =
+            entry.links.into_iter().find(|link| link.rel.as_deref().is_none_or(|relation| relation == "alternate"));
+        match title.filter(|title| !title.is_empty()) {
+            Some(title) => entries.push(Entry {
+                title,
+                date: entry.published.or(entry.updated).map(|time| time.date_naive()),
+                url: url.map(|link| link.href),
+            }),
+            None => skipped.push(Skipped { path: format!("item {number}"), reason: "it has no title".to_owned() }),
+        }
+    }
+    Ok((entries, skipped))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rows(bytes: &[u8], order: Option<DateOrder>) -> Result<Vec<String>, String> {
+        let show = |entry: Entry| {
+            format!(
+                "{}|{}|{}",
+                entry.title,
+                entry.date.map(|date| date.to_string()).unwrap_or_default(),
+                entry.url.unwrap_or_default()
+            )
+        };
+        parse(bytes, order).map(|(entries, _)| entries.into_iter().map(show).collect())
+    }
+
+    #[test]
+    fn every_way_to_save_a_catalogue_gives_the_same_rows() {
+        let expected = ["Żółć, świeże łąki i gęślą jaźń|2025-03-04|https://blog.example/a", "Queues|2024-12-25|"];
+        let title = "Żółć, świeże łąki i gęślą jaźń";
+        let polish = format!(
+            "Lp.;Tytuł;Data publikacji;Adres\r\n1;{title};04.03.2025;https://blog.example/a\r\n;;;\r\n2;Queues;25.12.2024;\r\n"
+        );
+        let feed = format!(
+            "\n<?xml version='1.0'?><rss version='2.0'><channel><title>Blog</title>\
+             <item><title>{title}</title><link>https://blog.example/a</link><pubDate>Tue, 04 Mar 2025 10:00:00 GMT</pubDate></item>\
+             <item><title>Queues</title><pubDate>Wed, 25 Dec 2024 10:00:00 GMT</pubDate></item></channel></rss>"
+        );
+        for bytes in [
+            format!("title,date,url\n\"{title}\",2025-03-04,https://blog.example/a\nQueues,2024-12-25\n").into_bytes(),
+            format!("\"{title}\",2025-03-04T10:00:00Z,https://blog.example/a\nQueues,2024/12/25,\n").into_bytes(),
+            format!("\u{feff}sep=;\nOur posts;;\n\nURL;DATE;Title\nhttps://blog.example/a;3/4/2025;{title}\n;12/25/24;Queues").into_bytes(),
+            format!("Título\tData\tLink\n{title}\t4 de março de 2025\thttps://blog.example/a\nQueues\tDec 25, 2024 9:30 AM\t").into_bytes(),
+            format!("Title;Date;URL\n{title};4 marca 2025;https://blog.example/a\nQueues;45651;").into_bytes(),
+            encoding_rs::WINDOWS_1250.encode(&polish).0.into_owned(),
+            format!("\u{feff}{polish}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            feed.into_bytes(),
+        ] {
+            assert_eq!(rows(&bytes, None).unwrap(), expected, "{}", String::from_utf8_lossy(&bytes));
+        }
+    }
+
+    #[test]
+    fn what_could_be_misread_is_refused_with_its_line() {
+        let ambiguous = b"title,date\nQueues,03/04/2025\n";
+        let refusal = rows(ambiguous, None).unwrap_err();
+        assert!(
+            refusal.contains("line 2") && refusal.contains("03/04/2025") && refusal.contains("--date-order"),
+            "{refusal}"
+        );
+        assert_eq!(rows(ambiguous, Some(DateOrder::DayFirst)).unwrap(), ["Queues|2025-04-03|"]);
+        for (text, expected) in [
+            ("title,date\nQueues,2025-02-30\n", "line 2"),
+            ("title,date\nQueues, leases and locks,2025-02-03\n", "line 2"),
+            ("title,date\nA,13/01/2025\nB,01/13/2025\n", "line 3"),
+            ("title,date\n\"Queues,2025-02-03\nLocks,2025-02-04\n", "line 2"),
+            ("just some prose\nand more\n", "header"),
+        ] {
+            let refusal = rows(text.as_bytes(), None).unwrap_err();
+            assert!(refusal.contains(expected), "{text}: {refusal}");
+        }
+    }
+}

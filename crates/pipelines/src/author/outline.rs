@@ -1,0 +1,75 @@
+//! An article's headings.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    markdown::{self, Kind},
+    text::mentions,
+};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Heading {
+    pub level: u8,
+    /// With its inline markup.
+    pub source: String,
+    /// As a reader sees it.
+    pub text: String,
+}
+
+impl Heading {
+    pub fn to_markdown(&self) -> String {
+        format!("{} {}", "#".repeat(self.level.into()), self.source)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Outline {
+    pub headings: Vec<Heading>,
+}
+
+impl Outline {
+    /// The headings of `markdown`; all else in it is ignored.
+    pub fn parse(markdown: &str) -> Self {
+        let blocks = markdown::blocks(&markdown::with_unix_line_ends(markdown));
+        let headings = blocks.into_iter().filter(|block| !block.text.is_empty()).filter_map(|block| match block.kind {
+            Kind::Heading { level, source } => Some(Heading { level, source, text: block.text }),
+            _ => None,
+        });
+        Self { headings: headings.collect() }
+    }
+
+    pub fn to_markdown(&self) -> String {
+        self.headings.iter().map(|heading| heading.to_markdown() + "\n").collect()
+    }
+
+    pub fn title(&self) -> Option<String> {
+        self.headings.iter().find(|heading| heading.level == 1).map(|heading| heading.text.clone())
+    }
+
+    pub fn keyword_fault(&self, keyword: &str) -> Option<String> {
+        let has_keyword = self.title().is_some_and(|title| mentions(&title, keyword));
+        (!has_keyword).then(|| format!("the H1 does not hold the primary keyword \"{keyword}\""))
+    }
+
+    pub fn structure_fault(&self) -> Option<String> {
+        let titles = self.headings.iter().filter(|heading| heading.level == 1).count();
+        if titles != 1 {
+            return Some(format!("there are {titles} H1 headings, and there must be one"));
+        }
+        let levels_before = std::iter::once(0).chain(self.headings.iter().map(|heading| heading.level));
+        let (skipping, _) =
+            self.headings.iter().zip(levels_before).find(|(heading, before)| heading.level > before + 1)?;
+        Some(format!("\"{}\" is an H{} with no H{} above it", skipping.text, skipping.level, skipping.level - 1))
+    }
+
+    /// Why no draft with these headings can pass its checks.
+    pub fn warnings(&self, keyword: &str) -> Vec<String> {
+        let faults = [self.keyword_fault(keyword), self.structure_fault()];
+        faults
+            .into_iter()
+            .flatten()
+            .map(|fault| format!("A draft with this outline cannot pass its checks: {fault}."))
+            .collect()
+    }
+}

@@ -1,0 +1,153 @@
+//! Proposing an outline, and acting on the editor's verdict.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+use tidegate_engine::{Error, StepError, StepResult};
+use tidegate_models::Prompt;
+
+use super::{
+    Ctx, Next, OUTLINE, OUTLINE_REVIEW, PICK_STYLE, RESEARCH_ROLE,
+    contract::{OutlineDecision, OutlineReview, ReviewAction},
+    duplicates,
+    outline::Outline,
+    state::{OutlineFeedback, State, soft_cap_warning},
+};
+use crate::{
+    markdown,
+    text::{fold, mentions, one_line},
+};
+
+const PROMPT: Prompt = Prompt::new("outline", include_str!("prompts/outline.j2"));
+/// Each heading costs a call to the writer.
+const MOST_HEADINGS: usize = 60;
+
+/// The outline of a blog article.
+#[derive(Deserialize, JsonSchema)]
+struct ArticleOutline {
+    /// The H1.
+    title: String,
+    #[schemars(length(min = 3, max = 8))]
+    sections: Vec<PlannedSection>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct PlannedSection {
+    /// An H2.
+    heading: String,
+    /// Its H3s, if it needs any.
+    #[schemars(length(max = 4))]
+    #[serde(default)]
+    subheadings: Vec<String>,
+}
+
+/// All that the built-in model can plan: H2s, under the topic as the title.
+#[derive(Deserialize, JsonSchema)]
+struct FlatOutline {
+    #[schemars(length(equal = 5))]
+    headings: Vec<String>,
+}
+
+pub(super) async fn propose(ctx: Ctx, mut state: State) -> StepResult<Next> {
+    let keyword = state.brief.primary_keyword();
+    let mut outline = ask(&ctx, &state, None).await?;
+    if let Some(fault) =
+        outline.keyword_fault(keyword).filter(|_| !ctx.services().models.role(RESEARCH_ROLE).is_builtin())
+    {
+        outline = ask(&ctx, &state, Some(&fault)).await?;
+    }
+    if outline.headings.len() < 2 {
+        return Err(StepError::fatal(
+            "the model proposed an outline with no sections; set a more capable RESEARCH_MODEL",
+        ));
+    }
+    let review = OutlineReview {
+        report: state.report.to_markdown(&state.brief),
+        similar_articles: duplicates::similar_articles(&ctx, &state.brief.topic).await?,
+        language: state.brief.language.clone(),
+        outline: outline.to_markdown(),
+        rejections: state.outline_rejections,
+        warnings: outline
+            .warnings(keyword)
+            .into_iter()
+            .chain(soft_cap_warning(state.outline_rejections, "outline"))
+            .collect(),
+    };
+    state.outline = outline;
+    Ok(Next::gate(OUTLINE_REVIEW, review, state))
+}
+
+async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outline> {
+    let (model, brief) = (ctx.services().models.role(RESEARCH_ROLE), &state.brief);
+    let prompt = PROMPT.render(json!({
+        "small": model.is_builtin(), "topic": brief.topic, "keywords": brief.keywords, "language": brief.language_name(),
+        "report": state.report, "words": ctx.services().config.min_word_count, "fault": fault,
+        "rejected": state.outline.to_markdown(), "feedback": state.outline_feedback, "round": state.outline_rejections + 1,
+    }))?;
+    let planned: ArticleOutline = if model.is_builtin() {
+        let FlatOutline { headings } = model.ask(prompt).typed(ctx).await?;
+        let edited_title =
+            state.outline_feedback.as_ref().and_then(|feedback| Outline::parse(feedback.edited.as_deref()?).title());
+        let sections = headings.into_iter().map(|heading| PlannedSection { heading, subheadings: Vec::new() });
+        ArticleOutline {
+            title: markdown::escape(edited_title.as_ref().unwrap_or(&brief.topic)),
+            sections: sections.collect(),
+        }
+    } else {
+        model.ask(prompt).typed(ctx).await?
+    };
+
+    // On the second try, the editor's own topic is a better title than one that cannot pass.
+    let keyword = brief.primary_keyword();
+    let use_topic = fault.is_some() && !mentions(&planned.title, keyword) && mentions(&brief.topic, keyword);
+    let title = if use_topic { markdown::escape(&brief.topic) } else { planned.title };
+    let mut lines = vec![(1, title)];
+    for section in planned.sections {
+        if !lines.iter().any(|(level, text)| *level <= 2 && fold(text) == fold(&section.heading)) {
+            lines.push((2, section.heading));
+            lines.extend(section.subheadings.into_iter().map(|text| (3, text)));
+        }
+    }
+    let line = |(level, text): &(usize, String)| {
+        format!("{} {}\n", "#".repeat(*level), one_line(text).trim_start_matches(['#', ' ']))
+    };
+    Ok(Outline::parse(&lines.iter().take(MOST_HEADINGS).map(line).collect::<String>()))
+}
+
+pub(super) fn check_decision(decision: &OutlineDecision) -> Result<(), Error> {
+    let Some(edited) = decision.outline.as_deref().filter(|_| decision.action == ReviewAction::Approve) else {
+        return Ok(());
+    };
+    match Outline::parse(edited).headings.len() {
+        0 => Err(Error::invalid(
+            "decision.outline",
+            "has no headings; write lines like `# Title` and `## Section`, or leave it out",
+        )),
+        count if count > MOST_HEADINGS => {
+            Err(Error::invalid("decision.outline", format!("has {count} headings; give at most {MOST_HEADINGS}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) async fn reviewed(ctx: Ctx, mut state: State, decision: OutlineDecision) -> StepResult<Next> {
+    match decision.action {
+        ReviewAction::Abandon => Ok(state.abandon()),
+        ReviewAction::Reject => {
+            let filled = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
+            state.outline_feedback =
+                Some(OutlineFeedback { edited: filled(decision.outline), note: filled(decision.note) });
+            state.outline_rejections += 1;
+            Ok(Next::node(OUTLINE, state))
+        }
+        ReviewAction::Approve => {
+            if let Some(edited) = decision.outline {
+                state.outline = Outline::parse(&edited);
+                for warning in state.outline.warnings(state.brief.primary_keyword()) {
+                    ctx.progress(format!("Warning: {warning}"));
+                }
+            }
+            Ok(Next::node(PICK_STYLE, state))
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The approved article: its files, and its row in the log.
+
+use serde_json::json;
+use tidegate_engine::{Commit, StepResult};
+use tidegate_models::{Collection, Document, Error};
+
+use super::{
+    Ctx, NAME, Next, TOPICS,
+    checks::Standard,
+    contract::{Outcome, Output},
+    outline::Outline,
+    state::State,
+};
+use crate::markdown::{self, FrontMatter};
+
+struct Article<'a> {
+    title: String,
+    description: String,
+    date: String,
+    keywords: &'a [String],
+    language: Option<&'a str>,
+    body: &'a str,
+}
+
+pub(super) async fn publish(ctx: Ctx, state: State) -> StepResult<Commit<Next>> {
+    let text = state.corrected_text.as_deref().map_or_else(|| state.draft.to_markdown(), markdown::with_unix_line_ends);
+    let (matter, body) = FrontMatter::split(&text);
+    let article = Article {
+        title: Outline::parse(body)
+            .title()
+            .or_else(|| matter.text("title"))
+            .unwrap_or_else(|| state.brief.topic.clone()),
+        description: matter.text("description").unwrap_or_else(|| state.draft.meta_description.clone()),
+        date: chrono::Utc::now().date_naive().to_string(),
+        keywords: &state.brief.keywords,
+        language: state.brief.language.as_deref(),
+        body: body.trim_start_matches('\n'),
+    };
+    ctx.artifact("article.md", "text/markdown; charset=utf-8", article.to_markdown())?;
+    ctx.artifact("article.html", "text/html; charset=utf-8", article.to_html())?;
+
+    let run = ctx.run_id().to_string();
+    let row = Document::new(&run, &article.title, &state.brief.topic)
+        .with("date", article.date.as_str())
+        .with("mode", NAME)
+        .with("run_id", run.as_str());
+    let row = ctx.services().models.embedder().embed_documents(vec![row]).await.map_err(Error::in_step)?;
+    let log = Collection::new(ctx.tenant(), TOPICS);
+
+    let inspection = Standard::of(&ctx, &state).await?.inspect(article.body, &article.description);
+    let output = Output {
+        outcome: Outcome::Published,
+        title: Some(article.title),
+        meta_description: Some(article.description),
+        word_count: inspection.word_count,
+        checks: inspection.checks,
+        sources: state.citations(),
+    };
+    Ok(Commit::with(move |tx| {
+        Box::pin(async move {
+            log.store(tx, &row).await.map_err(Error::in_step)?;
+            Ok(Next::end(output, state))
+        })
+    }))
+}
+
+impl Article<'_> {
+    /// Values are written as JSON, which is YAML in which no text can be taken for syntax.
+    fn to_markdown(&self) -> String {
+        let language = self.language.map(|language| format!("lang: {}\n", json!(language))).unwrap_or_default();
+        format!(
+            "---\ntitle: {}\ndescription: {}\ndate: {}\nkeywords: {}\n{language}---\n\n{}",
+            json!(self.title),
+            json!(self.description),
+            self.date,
+            json!(self.keywords),
+            self.body
+        )
+    }
+
+    fn to_html(&self) -> String {
+        let escape =
+            |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+        format!(
+            include_str!("article.html"),
+            language = escape(self.language.unwrap_or("und")),
+            title = escape(&self.title),
+            description = escape(&self.description),
+            body = markdown::to_html(self.body),
+        )
+    }
+}

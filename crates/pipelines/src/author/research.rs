@@ -1,0 +1,150 @@
+//! One search, a summary of each source, and a synthesis of them all.
+
+use futures::{StreamExt, stream};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tidegate_engine::{Commit, StepError, StepResult};
+use tidegate_models::{Collection, Document, Error, Prompt};
+
+use super::{
+    Ctx, Next, OUTLINE, RESEARCH_ROLE, SOURCES, SearchProvider,
+    search::{Page, local},
+    state::{Brief, State},
+};
+use crate::{
+    markdown,
+    text::{opening, sentences},
+};
+
+const SUMMARY: Prompt = Prompt::new("summary", include_str!("prompts/summary.j2"));
+const SYNTHESIS: Prompt = Prompt::new("synthesis", include_str!("prompts/synthesis.j2"));
+const SUMMARIES_AT_ONCE: usize = 4;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Report {
+    /// Two or three paragraphs.
+    pub synthesis: Vec<String>,
+    pub sources: Vec<Source>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Source {
+    /// Its key in the collection that holds its text.
+    pub key: String,
+    pub title: String,
+    pub url: String,
+    pub summary: String,
+}
+
+impl Report {
+    pub fn to_markdown(&self, brief: &Brief) -> String {
+        let (title, sources) = match brief.language_code().as_deref() {
+            Some("pl") => ("Raport", "Źródła"),
+            Some("pt") => ("Pesquisa", "Fontes"),
+            _ => ("Research", "Sources"),
+        };
+        let mut text = format!("# {title}: {}\n\n", markdown::escape(&brief.topic));
+        text.extend(self.synthesis.iter().map(|paragraph| format!("{}\n\n", markdown::escape(paragraph))));
+        text.push_str(&format!("## {sources}\n"));
+        for (source, number) in self.sources.iter().zip(1..) {
+            text.push_str(&format!(
+                "\n{number}. {}: {}\n",
+                markdown::link(&source.title, &source.url),
+                markdown::escape(&source.summary)
+            ));
+        }
+        text
+    }
+
+    pub fn keys(&self) -> Vec<String> {
+        self.sources.iter().map(|source| source.key.clone()).collect()
+    }
+}
+
+/// The run's own collection `name` if it has one, or else the tenant's.
+pub(super) async fn collection_for_run(ctx: &Ctx, name: &str) -> Result<Collection, Error> {
+    let house = Collection::new(ctx.tenant(), name);
+    let own = house.of_run(ctx.run_id());
+    Ok(if own.exists(ctx.pool()).await? { own } else { house })
+}
+
+pub(super) async fn research(ctx: Ctx, mut state: State) -> StepResult<Commit<Next>> {
+    let (services, brief) = (ctx.services(), &state.brief);
+    // A missing key or model should show before a search is paid for.
+    services.models.role(RESEARCH_ROLE).prepare().await.map_err(Error::in_step)?;
+    let own_sources = Collection::new(ctx.tenant(), SOURCES).of_run(ctx.run_id());
+    let is_local = services.search.provider() == SearchProvider::Local || own_sources.exists(ctx.pool()).await?;
+    let pages = if is_local {
+        let sources = collection_for_run(&ctx, SOURCES).await?;
+        let search = local::pages(&ctx, &sources, brief, services.search.results_for(brief));
+        ctx.once("search", async { search.await.map_err(Error::in_step) }).await?
+    } else {
+        services.search.pages(&ctx, brief).await?
+    };
+    if pages.is_empty() {
+        let remedy = if is_local {
+            "load documents with `tidegate import sources DIR`"
+        } else {
+            "reword the topic or its keywords, or give a folder with `--sources DIR`"
+        };
+        return Err(StepError::fatal(format!(
+            "no sources were found for {:?}, so there is nothing to write from; {remedy}",
+            brief.query()
+        )));
+    }
+
+    // Every call is left to finish, even after one has failed, so that what was paid for is recorded.
+    let summaries: Vec<_> = pages.iter().map(|page| summarise(&ctx, brief, page)).collect();
+    let sources: Vec<StepResult<Source>> = stream::iter(summaries).buffered(SUMMARIES_AT_ONCE).collect().await;
+    let sources = sources.into_iter().collect::<StepResult<Vec<_>>>()?;
+    state.report = Report { synthesis: synthesise(&ctx, brief, &sources).await?, sources };
+    ctx.artifact("research.md", "text/markdown; charset=utf-8", state.report.to_markdown(&state.brief))?;
+
+    if is_local {
+        return Ok(Next::node(OUTLINE, state).into());
+    }
+    // The writer takes its notes from the pages, and the checks look in them for lifted text.
+    let documents =
+        pages.iter().map(|page| Document::new(&page.key, &page.title, &page.text).with("url", page.url.as_str()));
+    let embedded = services.models.embedder().embed_documents(documents.collect()).await.map_err(Error::in_step)?;
+    Ok(Commit::with(move |tx| {
+        Box::pin(async move {
+            own_sources.store(tx, &embedded).await.map_err(Error::in_step)?;
+            Ok(Next::node(OUTLINE, state))
+        })
+    }))
+}
+
+async fn summarise(ctx: &Ctx, brief: &Brief, page: &Page) -> StepResult<Source> {
+    let model = ctx.services().models.role(RESEARCH_ROLE);
+    let small = model.is_builtin();
+    let text = opening(&page.text, if small { 600 } else { 8000 });
+    let prompt = SUMMARY.render(json!({ "small": small, "topic": brief.topic, "language": brief.language_name(), "title": page.title, "url": page.url, "text": text }))?;
+    let answer = model.ask(prompt).wind_up_after(25).text(ctx).await?;
+    ctx.progress(format!("Read: {}", page.title));
+    let summary = sentences(&paragraphs(&answer).join(" ")).into_iter().take(3).collect::<Vec<_>>().join(" ");
+    Ok(Source { key: page.key.clone(), title: page.title.clone(), url: page.url.clone(), summary })
+}
+
+async fn synthesise(ctx: &Ctx, brief: &Brief, sources: &[Source]) -> StepResult<Vec<String>> {
+    let model = ctx.services().models.role(RESEARCH_ROLE);
+    let small = model.is_builtin();
+    let sources = &sources[..sources.len().min(if small { 5 } else { usize::MAX })];
+    let prompt = SYNTHESIS.render(
+        json!({ "small": small, "topic": brief.topic, "language": brief.language_name(), "sources": sources }),
+    )?;
+    let mut paragraphs = paragraphs(&model.ask(prompt).wind_up_after(90).text(ctx).await?);
+    paragraphs.truncate(3);
+    if let [only] = &paragraphs[..] {
+        let sentences = sentences(only);
+        paragraphs = sentences.chunks(sentences.len().div_ceil(2).max(1)).map(|half| half.join(" ")).collect();
+    }
+    Ok(paragraphs)
+}
+
+/// A model's answer as plain paragraphs, whatever markup it chose.
+fn paragraphs(answer: &str) -> Vec<String> {
+    let blocks = markdown::blocks(&markdown::with_unix_line_ends(answer));
+    let prose: Vec<String> = blocks.into_iter().filter(markdown::Block::is_prose).map(|block| block.text).collect();
+    if prose.is_empty() { vec![crate::text::one_line(answer)] } else { prose }
+}

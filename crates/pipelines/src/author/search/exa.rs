@@ -1,0 +1,57 @@
+//! Exa, which returns each page's text with the results.
+
+use reqwest::{StatusCode, header::HeaderValue};
+use secrecy::ExposeSecret;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tidegate_engine::{StepContext, StepError, StepResult, Usage};
+
+use super::{Brief, PAGE_BYTES, Page, WebSearch, endpoint};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Reply {
+    results: Vec<Found>,
+    #[serde(default)]
+    cost_dollars: Value,
+}
+
+#[derive(Deserialize)]
+struct Found {
+    url: String,
+    title: Option<String>,
+    text: Option<String>,
+    summary: Option<String>,
+    highlights: Option<Vec<String>>,
+}
+
+pub(super) async fn search(web: &WebSearch, ctx: &StepContext, brief: &Brief, wanted: usize) -> StepResult<Vec<Page>> {
+    let ask = async {
+        let key = web.config.exa_api_key.as_ref().map_or("", |key| key.expose_secret().trim());
+        let mut key = HeaderValue::from_str(key)
+            .map_err(|_| StepError::fatal("EXA_API_KEY holds a control character; paste it again"))?;
+        key.set_sensitive(true);
+        let body = json!({ "query": brief.query(), "type": "auto", "numResults": wanted, "contents": { "text": { "maxCharacters": PAGE_BYTES } } });
+        let url = endpoint(web.config.exa_base_url.as_ref(), "https://api.exa.ai", "/search");
+        let reply: Reply =
+            web.call("Exa", web.client()?.post(url).header("x-api-key", key).json(&body), remedy).await?;
+
+        let mut usage = Usage::of("exa");
+        usage.cost_usd = reply.cost_dollars["total"].as_f64();
+        ctx.record_usage(usage).await?;
+        let pages = reply.results.into_iter().filter_map(|found| {
+            let texts = [found.text, found.summary, found.highlights.map(|highlights| highlights.join("\n\n"))];
+            texts.iter().flatten().find_map(|text| Page::from_web(&found.url, found.title.as_deref(), text))
+        });
+        Ok(pages.collect())
+    };
+    ctx.once("search", ask).await
+}
+
+fn remedy(status: StatusCode) -> &'static str {
+    match status.as_u16() {
+        401 | 403 => "Check the key in EXA_API_KEY",
+        402 => "Add credit to the Exa account, or raise the key's budget",
+        _ => "Check EXA_BASE_URL",
+    }
+}

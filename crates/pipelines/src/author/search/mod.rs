@@ -1,0 +1,136 @@
+//! Finding pages about a topic. Each request that has answered is recorded, and never made again.
+
+mod exa;
+pub(super) mod local;
+mod searxng;
+mod wikipedia;
+
+use std::{collections::HashSet, sync::OnceLock, time::Duration};
+
+use reqwest::{Client, RequestBuilder, StatusCode};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tidegate_engine::{Error, StepContext, StepError, StepResult};
+use url::Url;
+
+use super::{SearchConfig, SearchProvider, state::Brief};
+use crate::{
+    Fetcher,
+    documents::as_url,
+    fetch::{USER_AGENT, read_body, root_cause},
+    text::{one_line, opening},
+};
+
+/// How much of a page is kept. The models never see more, so they can copy from no more.
+const PAGE_BYTES: usize = 12_000;
+const TIMEOUT: Duration = Duration::from_secs(60);
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Page {
+    /// Its key in the collection that holds its text.
+    pub key: String,
+    pub url: String,
+    pub title: String,
+    pub text: String,
+}
+
+impl Page {
+    /// `None` for a result that has no web address or no text, since it can be neither cited nor summarised.
+    fn from_web(url: &str, title: Option<&str>, text: &str) -> Option<Self> {
+        let url = as_url(url).map(|_| one_line(url))?;
+        let title = title.map(one_line).filter(|title| !title.is_empty()).unwrap_or_else(|| url.clone());
+        let text = opening(text.trim(), PAGE_BYTES).to_owned();
+        (!text.is_empty()).then(|| Self { key: url.clone(), url, title: opening(&title, 300).to_owned(), text })
+    }
+}
+
+pub(super) struct WebSearch {
+    config: SearchConfig,
+    /// For the pages that a search names. The providers' own addresses are the operator's, and need no guard.
+    fetcher: Fetcher,
+    client: OnceLock<Result<Client, String>>,
+}
+
+impl WebSearch {
+    pub fn new(config: SearchConfig, fetcher: Fetcher) -> Result<Self, Error> {
+        config.check()?;
+        Ok(Self { config, fetcher, client: OnceLock::new() })
+    }
+
+    pub fn provider(&self) -> SearchProvider {
+        self.config.provider()
+    }
+
+    /// A topic of a word or two, or one with many keywords, covers more ground.
+    pub fn results_for(&self, brief: &Brief) -> usize {
+        let is_broad = brief.topic.split(' ').count() <= 2 || brief.keywords.len() >= 6;
+        self.config.results + if is_broad { self.config.results / 2 } else { 0 }
+    }
+
+    pub async fn pages(&self, ctx: &StepContext, brief: &Brief) -> StepResult<Vec<Page>> {
+        let wanted = self.results_for(brief);
+        let mut pages = match self.provider() {
+            SearchProvider::Exa => exa::search(self, ctx, brief, wanted).await?,
+            SearchProvider::Searxng => searxng::search(self, ctx, brief, wanted).await?,
+            SearchProvider::Wikipedia => wikipedia::search(self, ctx, brief, wanted).await?,
+            SearchProvider::Local => Vec::new(),
+        };
+        let mut seen = HashSet::new();
+        pages.retain(|page| seen.insert(page.url.clone()));
+        pages.truncate(wanted);
+        Ok(pages)
+    }
+
+    fn client(&self) -> StepResult<&Client> {
+        let build = || Client::builder().user_agent(USER_AGENT).timeout(TIMEOUT).build().map_err(root_cause);
+        self.client.get_or_init(build).as_ref().map_err(StepError::fatal)
+    }
+
+    /// Sends `request` to `service` and reads its JSON. `remedy` says what mends a permanent refusal.
+    async fn call<T: DeserializeOwned>(
+        &self,
+        service: &str,
+        request: RequestBuilder,
+        remedy: fn(StatusCode) -> &'static str,
+    ) -> StepResult<T> {
+        let unreachable = |cause| {
+            StepError::retryable(format!(
+                "cannot reach {service}: {cause}. Check the network, or research a folder with `--sources DIR`"
+            ))
+        };
+        let response = request.send().await.map_err(root_cause).map_err(unreachable)?;
+        let status = response.status();
+        let retry_after =
+            response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.trim().parse::<u64>().ok());
+        let body = read_body(response, self.fetcher.max_bytes()).await.map_err(unreachable)?;
+        if status.is_success() {
+            return serde_json::from_slice(&body).map_err(|error| {
+                StepError::retryable(format!("the answer of {service} cannot be read ({error}); check its address"))
+            });
+        }
+        let cause = format!(
+            "{service} answered HTTP {}: {}",
+            status.as_u16(),
+            opening(&self.redact(&String::from_utf8_lossy(&body)), 300)
+        );
+        Err(match (status.as_u16(), retry_after) {
+            (429, Some(seconds @ 1..)) => StepError::not_before(Duration::from_secs(seconds.min(86_400)), cause),
+            (408 | 429 | 500.., _) => StepError::retryable(cause),
+            _ => StepError::fatal(format!("{cause}. {}", remedy(status))),
+        })
+    }
+
+    fn redact(&self, text: &str) -> String {
+        let key = self
+            .config
+            .exa_api_key
+            .as_ref()
+            .map(|key| secrecy::ExposeSecret::expose_secret(key).trim())
+            .filter(|key| key.len() >= 6);
+        one_line(&key.map_or_else(|| text.to_owned(), |key| text.replace(key, "[key]")))
+    }
+}
+
+/// `path` under the configured address, or under the usual one.
+fn endpoint(configured: Option<&Url>, usual: &str, path: &str) -> String {
+    format!("{}{path}", configured.map_or(usual, Url::as_str).trim_end_matches('/'))
+}

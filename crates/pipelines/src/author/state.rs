@@ -1,0 +1,123 @@
+//! What a run carries from step to step. Page texts are not in it: they are in the run's `sources`.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Next,
+    contract::{Citation, Input, Outcome, Output},
+    draft::{Draft, Part},
+    outline::Outline,
+    research::Report,
+};
+use crate::{language, text::one_line};
+
+/// After this many rejections at one gate, the next visit carries a warning.
+const SOFT_CAP: u32 = 3;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct State {
+    pub brief: Brief,
+    pub report: Report,
+    pub outline: Outline,
+    pub outline_feedback: Option<OutlineFeedback>,
+    pub outline_rejections: u32,
+    /// The style examples that the writer's system prompt holds.
+    pub fragments: Vec<String>,
+    pub small_corpus_confirmed: bool,
+    pub draft: Draft,
+    /// The draft as the editor last saw it.
+    pub reviewed_draft: Option<Draft>,
+    pub revision: Option<Revision>,
+    pub draft_rejections: u32,
+    /// How often the draft was mended since it was written or revised.
+    pub mends: u32,
+    /// The editor's own text, which replaces the draft.
+    pub corrected_text: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Brief {
+    pub topic: String,
+    pub keywords: Vec<String>,
+    pub language: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct OutlineFeedback {
+    pub edited: Option<String>,
+    pub note: Option<String>,
+}
+
+/// What the editor asked for. Nothing outside `parts` may change until the next review.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Revision {
+    pub parts: BTreeSet<Part>,
+    pub note: Option<String>,
+}
+
+impl Brief {
+    pub fn primary_keyword(&self) -> &str {
+        self.keywords.first().map_or("", String::as_str)
+    }
+
+    pub fn language_code(&self) -> Option<String> {
+        self.language.as_deref().map(language::code_of)
+    }
+
+    pub fn language_name(&self) -> String {
+        self.language.as_deref().and_then(language::name_of).unwrap_or_else(|| "the language of the topic".to_owned())
+    }
+
+    /// The topic, with the keywords that it does not hold already.
+    pub fn query(&self) -> String {
+        let missing = self.keywords.iter().filter(|keyword| !crate::text::mentions(&self.topic, keyword));
+        std::iter::once(&self.topic).chain(missing).map(String::as_str).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl State {
+    pub fn new(input: Input) -> Self {
+        let topic = one_line(&input.topic);
+        let language = input.language.map(|tag| tag.trim().to_owned()).or_else(|| language::detect(&topic));
+        Self {
+            brief: Brief {
+                topic,
+                keywords: input.keywords.iter().map(|keyword| one_line(keyword)).collect(),
+                language,
+            },
+            ..Self::default()
+        }
+    }
+
+    pub fn citations(&self) -> Vec<Citation> {
+        self.report
+            .sources
+            .iter()
+            .map(|source| Citation { title: source.title.clone(), url: source.url.clone() })
+            .collect()
+    }
+
+    pub fn abandon(self) -> Next {
+        let (title, sources) = (self.outline.title(), self.citations());
+        Next::end(
+            Output {
+                outcome: Outcome::Abandoned,
+                title,
+                meta_description: None,
+                word_count: 0,
+                checks: Vec::new(),
+                sources,
+            },
+            self,
+        )
+    }
+}
+
+pub(super) fn soft_cap_warning(rejections: u32, what: &str) -> Option<String> {
+    (rejections >= SOFT_CAP).then(|| {
+        format!("The {what} was rejected {rejections} times. Another round may not help: consider editing it yourself, or abandoning the run. You may still reject it.")
+    })
+}

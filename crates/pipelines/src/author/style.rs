@@ -1,0 +1,72 @@
+//! Choosing the examples of the blog's voice.
+
+use tidegate_engine::StepResult;
+use tidegate_models::{Error, Search};
+
+use super::{
+    CORPUS_WARNING, Ctx, DRAFT_ROLE, Next, STYLE, WRITE,
+    checks::FRAGMENTS,
+    contract::{Confirmation, ConfirmationAction, CorpusWarning},
+    research::collection_for_run,
+    state::State,
+};
+use crate::text::count_words;
+
+const ENOUGH_ARTICLES: usize = 10;
+/// A caption or a sign-off shows little of a voice, so fragments this short come last.
+const SHORT_FRAGMENT_WORDS: usize = 12;
+
+pub(super) async fn pick(ctx: Ctx, state: State) -> StepResult<Next> {
+    let articles = collection_for_run(&ctx, STYLE).await?.count(ctx.pool()).await?;
+    if articles >= ENOUGH_ARTICLES {
+        return go_on(&ctx, state).await;
+    }
+    let message = format!(
+        "The style corpus has {articles} of the {ENOUGH_ARTICLES} articles that it should have, so the draft may not sound like the blog. \
+         Approve to go on (what `tidegate import style` adds to the house corpus before then is used), or reject to end the run."
+    );
+    Ok(Next::gate(CORPUS_WARNING, CorpusWarning { message, articles, minimum: ENOUGH_ARTICLES }, state))
+}
+
+pub(super) async fn warning_decided(ctx: Ctx, state: State, decision: Confirmation) -> StepResult<Next> {
+    match decision.action {
+        ConfirmationAction::Approve => go_on(&ctx, State { small_corpus_confirmed: true, ..state }).await,
+        ConfirmationAction::Reject => Ok(state.abandon()),
+    }
+}
+
+async fn go_on(ctx: &Ctx, mut state: State) -> StepResult<Next> {
+    state.fragments = fragments(ctx, &state).await.map_err(Error::in_step)?;
+    Ok(Next::node(WRITE, state))
+}
+
+/// The fragments nearest to the topic: those in the run's language first, then the blog's own before others'.
+async fn fragments(ctx: &Ctx, state: &State) -> Result<Vec<String>, Error> {
+    let models = &ctx.services().models;
+    let wanted = if models.role(DRAFT_ROLE).is_builtin() { *FRAGMENTS.start() } else { *FRAGMENTS.end() };
+    let corpus = collection_for_run(ctx, STYLE).await?;
+    let topic = models.embedder().embed_one(&state.brief.topic).await?;
+    let language = state.brief.language_code();
+
+    let mut chosen: Vec<String> = Vec::new();
+    for (language, source_type) in
+        [(language.as_deref(), Some("own_text")), (language.as_deref(), None), (None, Some("own_text")), (None, None)]
+    {
+        if chosen.len() == wanted {
+            break;
+        }
+        let filters = [("language", language), ("source_type", source_type)]
+            .into_iter()
+            .filter_map(|(field, value)| Some((field, value?)));
+        let search =
+            filters.fold(Search::nearest(&topic, wanted * 4), |search, (field, value)| search.with(field, value));
+        let mut hits = corpus.search(ctx.pool(), search).await?;
+        hits.sort_by_key(|hit| count_words(&hit.text) < SHORT_FRAGMENT_WORDS);
+        for hit in hits {
+            if chosen.len() < wanted && !chosen.contains(&hit.text) {
+                chosen.push(hit.text);
+            }
+        }
+    }
+    Ok(chosen)
+}

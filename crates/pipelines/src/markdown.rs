@@ -1,0 +1,252 @@
+//! Reading Markdown with a parser, so that a `#` in a code block is no heading.
+
+use std::{ops::Range, sync::LazyLock};
+
+use comrak::{
+    Arena, Options,
+    arena_tree::NodeEdge,
+    nodes::{Node, NodeValue},
+    parse_document,
+};
+use regex::Regex;
+use serde_json::{Map, Value};
+
+use crate::text::one_line;
+
+static HTML_LINK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(?i)\b(?:href|src)\s*=\s*["']?([^"'\s>]+)"#).expect("the pattern is valid"));
+
+/// A heading, a paragraph, or another piece that holds no further blocks.
+#[derive(Debug, Clone)]
+pub(crate) struct Block {
+    pub kind: Kind,
+    /// What a reader sees, without markup.
+    pub text: String,
+    /// Where its links and images lead.
+    pub links: Vec<String>,
+    pub is_quoted: bool,
+    /// Its lines in the source, from 0.
+    pub lines: Range<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Kind {
+    /// `source` is the heading's text with its inline markup.
+    Heading {
+        level: u8,
+        source: String,
+    },
+    Paragraph,
+    /// A paragraph inside a list.
+    Item,
+    TableRow,
+    /// `open_fence` is the fence that would close a block that was left open.
+    Code {
+        open_fence: Option<String>,
+    },
+    Html,
+}
+
+impl Block {
+    pub fn is_prose(&self) -> bool {
+        matches!(self.kind, Kind::Paragraph | Kind::Item) && !self.text.is_empty()
+    }
+
+    pub fn heading_level(&self) -> Option<u8> {
+        if let Kind::Heading { level, .. } = self.kind { Some(level) } else { None }
+    }
+}
+
+fn options() -> Options<'static> {
+    let mut options = Options::default();
+    options.extension.table = true;
+    options.extension.autolink = true;
+    options.extension.strikethrough = true;
+    // Raw HTML is shown as text, and a `javascript:` link is dropped.
+    options.render.escape = true;
+    options
+}
+
+pub(crate) fn to_html(markdown: &str) -> String {
+    comrak::markdown_to_html(markdown, &options())
+}
+
+/// `text` as Markdown that shows just that text.
+pub(crate) fn escape(text: &str) -> String {
+    comrak::escape_commonmark_inline(&one_line(text))
+}
+
+pub(crate) fn link(text: &str, url: &str) -> String {
+    format!("[{}]({})", escape(text), comrak::escape_commonmark_link_destination(url))
+}
+
+/// Only `\n` ends a line in what is given to [`blocks`].
+pub(crate) fn with_unix_line_ends(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The blocks of `markdown`, in order.
+pub(crate) fn blocks(markdown: &str) -> Vec<Block> {
+    let arena = Arena::new();
+    let lines: Vec<&str> = markdown.lines().collect();
+    let (mut blocks, mut quotes, mut lists) = (Vec::new(), 0, 0);
+    for edge in parse_document(&arena, markdown, &options()).traverse() {
+        let (node, step) = match edge {
+            NodeEdge::Start(node) => (node, 1),
+            NodeEdge::End(node) => (node, -1),
+        };
+        let data = node.data();
+        let span = data.sourcepos.start.line.saturating_sub(1)..data.sourcepos.end.line.min(lines.len());
+        let kind = match &data.value {
+            NodeValue::BlockQuote => {
+                quotes += step;
+                continue;
+            }
+            NodeValue::List(_) => {
+                lists += step;
+                continue;
+            }
+            _ if step < 0 => continue,
+            NodeValue::Heading(heading) => {
+                let source = heading_source(lines.get(span.clone()).unwrap_or_default(), heading.setext);
+                Kind::Heading { level: heading.level, source }
+            }
+            NodeValue::Paragraph if lists > 0 => Kind::Item,
+            NodeValue::Paragraph => Kind::Paragraph,
+            NodeValue::TableRow(_) => Kind::TableRow,
+            NodeValue::CodeBlock(code) => Kind::Code {
+                open_fence: (code.fenced && !code.closed)
+                    .then(|| char::from(code.fence_char).to_string().repeat(code.fence_length)),
+            },
+            NodeValue::HtmlBlock(_) => Kind::Html,
+            _ => continue,
+        };
+        let (text, links) = read_inlines(node);
+        blocks.push(Block { kind, text, links, is_quoted: quotes > 0, lines: span });
+    }
+    blocks
+}
+
+fn heading_source(lines: &[&str], is_underlined: bool) -> String {
+    if is_underlined {
+        return one_line(&lines[..lines.len().saturating_sub(1)].join(" "));
+    }
+    let line = lines.first().copied().unwrap_or_default();
+    let text = line[line.find('#').unwrap_or(0)..].trim_start_matches('#').trim_end();
+    let unclosed = text.trim_end_matches('#');
+    one_line(if unclosed.ends_with(' ') { unclosed } else { text })
+}
+
+fn read_inlines(block: Node<'_>) -> (String, Vec<String>) {
+    let (mut text, mut links) = (String::new(), Vec::new());
+    let in_html = |html: &str| HTML_LINK.captures_iter(html).map(|found| found[1].to_owned()).collect::<Vec<_>>();
+    for node in block.descendants() {
+        let is_caption = node.parent().is_some_and(|parent| matches!(parent.data().value, NodeValue::Image(_)));
+        match &node.data().value {
+            NodeValue::Text(words) if !is_caption => text.push_str(words),
+            NodeValue::Code(code) => text.push_str(&code.literal),
+            NodeValue::SoftBreak | NodeValue::LineBreak => text.push(' '),
+            NodeValue::TableCell if node.previous_sibling().is_some() => text.push_str(" | "),
+            NodeValue::Link(link) | NodeValue::Image(link) => links.push(link.url.clone()),
+            NodeValue::HtmlInline(html) => links.extend(in_html(html)),
+            NodeValue::HtmlBlock(html) => links.extend(in_html(&html.literal)),
+            _ => {}
+        }
+    }
+    (one_line(&text), links)
+}
+
+/// A document's YAML or TOML front matter.
+#[derive(Debug, Default)]
+pub(crate) struct FrontMatter(Map<String, Value>);
+
+impl FrontMatter {
+    /// The front matter of `text`, and what follows it.
+    pub fn split(text: &str) -> (Self, &str) {
+        let text = text.trim_start_matches('\n');
+        let mut lines = text.split_inclusive('\n');
+        let Some(opening) = lines.next().filter(|line| matches!(line.trim_end(), "---" | "+++")) else {
+            return (Self::default(), text);
+        };
+        let matter: String = lines.by_ref().take_while(|line| line.trim_end() != opening.trim_end()).collect();
+        let Some(closing) = text[opening.len() + matter.len()..].split_inclusive('\n').next() else {
+            return (Self::default(), text);
+        };
+        let fields =
+            if opening.starts_with('+') { toml::from_str(&matter).ok() } else { serde_saphyr::from_str(&matter).ok() };
+        // Blogs hold front matter that no strict parser reads; but a rule followed by prose is not front matter.
+        let begins_with_a_field = matter
+            .trim_start()
+            .split_once([':', '='])
+            .is_some_and(|(name, _)| !name.trim_end().contains(char::is_whitespace));
+        if fields.is_none() && !begins_with_a_field && !matter.trim().is_empty() {
+            return (Self::default(), text);
+        }
+        (Self(fields.unwrap_or_default()), &text[opening.len() + matter.len() + closing.len()..])
+    }
+
+    pub fn text(&self, field: &str) -> Option<String> {
+        self.0.get(field)?.as_str().map(one_line).filter(|text| !text.is_empty())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn headings_are_those_that_a_parser_sees() {
+        let source = "Title\n=====\n\n```sh\n# a comment\n```\n\n## The `async` C# way ##\n\n    # indented code\n";
+        let headings: Vec<(Kind, String)> = blocks(source)
+            .into_iter()
+            .filter(|block| block.heading_level().is_some())
+            .map(|block| (block.kind, block.text))
+            .collect();
+        assert_eq!(
+            headings,
+            [
+                (Kind::Heading { level: 1, source: "Title".into() }, "Title".into()),
+                (Kind::Heading { level: 2, source: "The `async` C# way".into() }, "The async C# way".into()),
+            ]
+        );
+    }
+
+    #[test]
+    fn every_kind_of_link_is_found() {
+        let source = "[a](https://a.example) ![pic](https://b.example/p.png) https://c.example [d][1] <a href='https://e.example'>e</a>\n\n[1]: https://d.example";
+        let links: Vec<String> = blocks(source).into_iter().flat_map(|block| block.links).collect();
+        assert_eq!(
+            links,
+            [
+                "https://a.example",
+                "https://b.example/p.png",
+                "https://c.example",
+                "https://d.example",
+                "https://e.example"
+            ]
+        );
+    }
+
+    #[test]
+    fn front_matter_is_split_off_and_a_rule_is_not() {
+        for source in
+            ["---\ntitle: \"Żółć: tak\"\n---\nBody", "+++\ntitle = \"Żółć: tak\"\ndate = 2020-01-02\n+++\nBody"]
+        {
+            let (matter, body) = FrontMatter::split(source);
+            assert_eq!((matter.text("title").as_deref(), body), (Some("Żółć: tak"), "Body"));
+        }
+        assert_eq!(FrontMatter::split("---\ntitle: a: b: [\n---\nBody").1, "Body");
+        for source in ["---\nJust some prose.\n---\nMore", "---\ntitle: never closed"] {
+            assert_eq!(FrontMatter::split(source).1, source);
+        }
+    }
+
+    #[test]
+    fn markup_in_text_stays_text() {
+        let html = to_html("<script>alert(1)</script>\n\n[x](javascript:alert(1))");
+        assert!(!html.contains("<script") && !html.contains("javascript:"), "{html}");
+        let title = "a](https://evil.example) <b>*c*";
+        let parsed = &blocks(&link(title, "https://good.example/a (b)"))[0];
+        assert_eq!((parsed.text.as_str(), &parsed.links[..]), (title, &["https://good.example/a (b)".to_owned()][..]));
+    }
+}

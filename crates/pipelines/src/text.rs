@@ -1,0 +1,94 @@
+//! Small rules about plain text.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_segmentation::UnicodeSegmentation;
+
+/// `text` on one line, with single spaces and no control characters.
+pub(crate) fn one_line(text: &str) -> String {
+    text.split(|letter: char| letter.is_whitespace() || letter.is_control())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// The form in which two texts are compared: case-folded, NFC, single spaces and plain apostrophes.
+pub(crate) fn fold(text: &str) -> String {
+    caseless::default_case_fold_str(&one_line(text).nfd().collect::<String>())
+        .nfc()
+        .collect::<String>()
+        .replace('’', "'")
+}
+
+/// Whether `text` holds `keyword` from the start of a word. An ending may follow, as in "queues",
+/// except on a short keyword: "AI" is not in "aim".
+pub(crate) fn mentions(text: &str, keyword: &str) -> bool {
+    let (text, keyword) = (fold(text), fold(keyword));
+    let joins = |a: Option<char>, b: Option<char>| {
+        [a, b].iter().all(|letter| letter.is_some_and(|letter| letter.is_alphanumeric() && !is_ideograph(letter)))
+    };
+    text.match_indices(&keyword).any(|(at, found)| {
+        let starts_inside = joins(text[..at].chars().next_back(), found.chars().next());
+        let ends_inside = joins(found.chars().next_back(), text[at + found.len()..].chars().next());
+        !starts_inside && !(ends_inside && keyword.chars().count() <= 3)
+    })
+}
+
+/// Words as a word processor counts them. Scripts without spaces count a word for each character.
+pub(crate) fn count_words(text: &str) -> usize {
+    let words = text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric));
+    words.map(|word| word.chars().filter(|letter| is_ideograph(*letter)).count().max(1)).sum()
+}
+
+fn is_ideograph(letter: char) -> bool {
+    matches!(letter, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
+}
+
+/// The sentences of `text`, which is taken as one paragraph.
+pub(crate) fn sentences(text: &str) -> Vec<String> {
+    one_line(text).unicode_sentences().map(|sentence| sentence.trim().to_owned()).collect()
+}
+
+/// The start of `text`, at most `bytes` long, ending at the end of a sentence where there is one.
+pub(crate) fn opening(text: &str, bytes: usize) -> &str {
+    if text.len() <= bytes {
+        return text;
+    }
+    let start = &text[..text.floor_char_boundary(bytes)];
+    let ends = start
+        .rmatch_indices(['.', '!', '?'])
+        .map(|(at, _)| at + 1)
+        .find(|end| text[*end..].starts_with(char::is_whitespace));
+    &start[..ends.filter(|end| *end > bytes / 3).or_else(|| start.rfind(' ')).unwrap_or(start.len())]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_keyword_is_found_whatever_its_case_or_composition_but_not_inside_a_word() {
+        for (text, keyword, expected) in [
+            ("ŻÓŁTA  kolejka", "z\u{307}o\u{301}łta kolejka", true),
+            ("Die STRASSE", "straße", true),
+            ("Durable queues win", "durable queue", true),
+            ("In trust we build", "rust", false),
+            ("We aim high", "AI", false),
+            ("We aim at AI.", "AI", true),
+            ("Modern C++ today", "c++", true),
+            ("关于队列的文章", "队列", true),
+        ] {
+            assert_eq!(mentions(text, keyword), expected, "{keyword} in {text}");
+        }
+    }
+
+    #[test]
+    fn dashes_are_no_words_and_a_hyphenated_word_is_one() {
+        assert_eq!(count_words("A well-kept queue — żółć, 42."), 5);
+    }
+
+    #[test]
+    fn an_opening_ends_with_a_sentence_and_never_inside_a_character() {
+        assert_eq!(opening("One is 3.5 here. Two is far too long.", 25), "One is 3.5 here.");
+        assert_eq!(opening("żółć", 3), "ż");
+    }
+}

@@ -1,0 +1,275 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use tidegate_engine::{DEFAULT_TENANT, GateId, Role, RunId, RunStatus};
+
+/// Durable workflows for language-model pipelines that wait for people.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 parked at a gate, 130 interrupted."
+)]
+pub struct Cli {
+    #[command(flatten)]
+    pub global: Global,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Global {
+    /// The config file [default: tidegate.toml, if there is one]
+    #[arg(long, global = true, env = "TIDEGATE_CONFIG", value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Whose runs, gates, keys and collections to work with
+    #[arg(long, global = true, default_value = DEFAULT_TENANT)]
+    pub tenant: String,
+    /// Print one JSON document on standard output, the same as the API's
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a blog article: short for `run author`
+    #[command(after_help = "Example: tidegate author \"Why queues matter\" -k \"job queue\" --sources notes --out out")]
+    Author {
+        /// What the article is about
+        topic: String,
+        /// A keyword; repeat for more. The first is the primary one
+        #[arg(short = 'k', long = "keyword", value_name = "KEYWORD", num_args = 1..)]
+        keywords: Vec<String>,
+        /// A tag such as pl or pt-BR [default: that of the topic]
+        #[arg(long)]
+        language: Option<String>,
+        #[command(flatten)]
+        submit: SubmitOptions,
+        #[command(flatten)]
+        follow: FollowOptions,
+    },
+    /// Start a run, work it in this process and follow it
+    #[command(after_help = "Example: tidegate run author --input '{\"topic\": \"Queues\", \"keywords\": [\"queue\"]}'")]
+    Run {
+        #[command(flatten)]
+        request: Request,
+        #[command(flatten)]
+        follow: FollowOptions,
+    },
+    /// Enqueue a run for the workers, and print its id
+    #[command(after_help = "Example: tidegate submit author --input @brief.json --key week-52")]
+    Submit {
+        #[command(flatten)]
+        request: Request,
+        /// Follow the run until it is parked or finished
+        #[arg(long)]
+        wait: bool,
+    },
+    /// Go on with a run in this process, from where it stands
+    Resume {
+        run: RunId,
+        #[command(flatten)]
+        follow: FollowOptions,
+    },
+    /// Follow a run that workers are executing
+    Watch {
+        run: RunId,
+        #[command(flatten)]
+        follow: FollowOptions,
+    },
+    /// Serve the HTTP API
+    Serve {
+        /// The address to listen on [default: 127.0.0.1:8080]
+        #[arg(long, value_name = "ADDR")]
+        listen: Option<String>,
+        /// How many steps to run at once in this process; 0 for none [default: 16]
+        #[arg(long, value_name = "N")]
+        workers: Option<usize>,
+    },
+    /// Execute steps until stopped
+    Worker {
+        /// How many steps to run at once [default: 16]
+        #[arg(long, value_name = "N")]
+        concurrency: Option<usize>,
+    },
+    /// List runs, newest first
+    Runs {
+        /// Only runs of this workflow
+        #[arg(long)]
+        workflow: Option<String>,
+        /// Only runs that are queued, running, waiting, succeeded or failed
+        #[arg(long)]
+        status: Option<RunStatus>,
+        /// Only runs of this project
+        #[arg(long)]
+        project: Option<String>,
+        #[command(flatten)]
+        paging: Paging,
+    },
+    /// Show a run with its steps and its open gate
+    Show {
+        run: RunId,
+        /// Write the run's artifacts to this folder
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// List the open gates, oldest first
+    Gates {
+        #[command(flatten)]
+        paging: Paging,
+    },
+    /// Decide an open gate
+    #[command(
+        after_help = "Example: tidegate decide GATE reject --section introduction --note \"Open with the example\""
+    )]
+    Decide(Decision),
+    /// Load files, folders or URLs into a collection
+    #[command(after_help = "Examples:\n  tidegate import style posts/\n  tidegate import topics catalogue.csv")]
+    Import(Import),
+    /// Find what is nearest to a text in a collection
+    Search {
+        /// style, topics, sources, or one of your own
+        collection: String,
+        text: String,
+        /// How many results
+        #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=1000))]
+        limit: u16,
+    },
+    /// Manage API keys
+    #[command(subcommand)]
+    Keys(Keys),
+    /// Manage the database
+    #[command(subcommand)]
+    Db(Db),
+}
+
+impl Command {
+    pub fn is_service(&self) -> bool {
+        matches!(self, Self::Serve { .. } | Self::Worker { .. })
+    }
+}
+
+#[derive(Args)]
+pub struct Request {
+    /// The workflow's name
+    pub workflow: String,
+    /// The input: JSON, @FILE, or - for standard input
+    #[arg(long, value_name = "JSON|@FILE|-")]
+    pub input: String,
+    #[command(flatten)]
+    pub options: SubmitOptions,
+}
+
+#[derive(Args)]
+pub struct SubmitOptions {
+    /// Research in this folder instead of the web, for this run alone
+    #[arg(long, value_name = "DIR")]
+    pub sources: Vec<String>,
+    /// Take the voice from this folder instead of the house corpus, for this run alone
+    #[arg(long, value_name = "DIR")]
+    pub style: Vec<String>,
+    /// An idempotency key: the same key again gives the same run
+    #[arg(long)]
+    pub key: Option<String>,
+    /// A label to filter runs by
+    #[arg(long)]
+    pub project: Option<String>,
+}
+
+#[derive(Args, Default)]
+pub struct FollowOptions {
+    /// Approve every gate
+    #[arg(short, long)]
+    pub yes: bool,
+    /// Write the run's artifacts to this folder
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Paging {
+    /// How many to list
+    #[arg(long, default_value_t = 50)]
+    pub limit: u32,
+    /// Go on from the end of an earlier list
+    #[arg(long)]
+    pub cursor: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Decision {
+    /// The gate's id, from `tidegate gates`
+    pub gate: GateId,
+    /// An action such as approve, reject or abandon; or the whole decision as JSON, @FILE or -. Without it, a terminal asks
+    pub decision: Option<String>,
+    /// Feedback, kept with the decision
+    #[arg(long, requires = "decision")]
+    pub note: Option<String>,
+    /// A section to revise, by id or heading; repeat for more
+    #[arg(long = "section", value_name = "SECTION", requires = "decision")]
+    pub sections: Vec<String>,
+    /// A file with your edited outline
+    #[arg(long, value_name = "FILE", requires = "decision")]
+    pub outline: Option<PathBuf>,
+    /// A file with your corrected draft
+    #[arg(long, value_name = "FILE", requires = "decision")]
+    pub draft: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Import {
+    /// style, topics, sources, or one of your own
+    pub collection: String,
+    /// Markdown, text or HTML; for topics, a CSV file or a feed
+    #[arg(required = true, value_name = "PATH|URL")]
+    pub places: Vec<String>,
+    /// For style: whether the blog wrote the texts itself
+    #[arg(long, default_value = "own_text")]
+    pub source_type: SourceType,
+    /// For topics: how to read a date like 03/04/2025
+    #[arg(long)]
+    pub date_order: Option<DateOrder>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[value(rename_all = "snake_case")]
+pub enum SourceType {
+    OwnText,
+    External,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DateOrder {
+    Dmy,
+    Mdy,
+}
+
+#[derive(Subcommand)]
+pub enum Keys {
+    /// Create a key and print it. It cannot be shown again
+    Create {
+        /// viewer, submitter, reviewer or admin
+        #[arg(long)]
+        role: Role,
+        /// The name recorded with its decisions [default: the role]
+        #[arg(long)]
+        name: Option<String>,
+        /// A group that its holder belongs to; repeat for more
+        #[arg(long = "group", value_name = "GROUP")]
+        groups: Vec<String>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Db {
+    /// Say which database is used, and whether it is running
+    Status,
+    /// Print the database's URL, starting the embedded one if need be
+    Url,
+    /// Stop the embedded database. Its data stays
+    Stop,
+    /// Create or upgrade the tables. Every other command does this too
+    Migrate,
+}

@@ -1,0 +1,129 @@
+//! `import` and `search`.
+
+use serde_json::json;
+use tidegate_engine::{Page, closest};
+use tidegate_models::{Change, Collection, Document, Embedded, Search};
+use tidegate_pipelines::{
+    author::{self, SOURCES, STYLE, TOPICS},
+    documents::{self, Found, Purpose, Skipped},
+};
+
+use crate::{
+    app::App,
+    cli::{DateOrder, Import, SourceType},
+    failure::Failure,
+    terminal::{self, view},
+};
+
+const BUILT_IN: [&str; 3] = [STYLE, TOPICS, SOURCES];
+/// About how much text is embedded between two updates of the progress bar.
+const BYTES_PER_BATCH: usize = 8_000;
+
+pub async fn import(app: &App, import: Import) -> Result<(), Failure> {
+    let name = import.collection.as_str();
+    if !(1..=100).contains(&name.len())
+        || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+    {
+        return Err(Failure::bad_input(format!(
+            "{name:?} cannot name a collection; the name comes first, as in `tidegate import style posts/`"
+        )));
+    }
+    if let Some(near) =
+        closest(&name.to_lowercase(), BUILT_IN).filter(|near| *near != name && near.len().abs_diff(name.len()) <= 1)
+    {
+        return Err(Failure::bad_input(format!("no pipeline reads a collection `{name}`; did you mean `{near}`?")));
+    }
+    let Found { documents, skipped, .. } = read(app, &import).await?;
+    let client = app.client().await?;
+    let collection = Collection::new(client.tenant(), name);
+    let changes = collection.changes(client.pool(), &documents).await?;
+    let changed = documents.into_iter().zip(&changes).filter(|(_, change)| **change != Change::Unchanged);
+    let embedded = embed(app, name, changed.map(|(document, _)| document).collect()).await?;
+    let mut transaction = client.pool().begin().await?;
+    collection.store(&mut transaction, &embedded).await?;
+    transaction.commit().await?;
+
+    let count = |wanted: Change| changes.iter().filter(|change| **change == wanted).count();
+    let (added, updated, unchanged) = (count(Change::Added), count(Change::Updated), count(Change::Unchanged));
+    let total = collection.count(client.pool()).await?;
+    let summary = json!({ "collection": name, "added": added, "updated": updated, "unchanged": unchanged, "skipped": skipped, "documents": total });
+    terminal::result(app.json, &summary, |_| {
+        format!(
+            "{}{name}: {added} added, {updated} updated, {unchanged} unchanged, {} skipped; it now holds {total}",
+            view::skipped(&skipped),
+            skipped.len()
+        )
+    });
+    Ok(())
+}
+
+async fn read(app: &App, import: &Import) -> Result<Found, Failure> {
+    let purpose = match import.collection.as_str() {
+        STYLE => Purpose::Style { own: import.source_type == SourceType::OwnText },
+        TOPICS => {
+            let order = import.date_order.map(|order| match order {
+                DateOrder::Dmy => author::DateOrder::DayFirst,
+                DateOrder::Mdy => author::DateOrder::MonthFirst,
+            });
+            let mut all = Found::default();
+            for place in &import.places {
+                let mut found = author::read_catalogue(place, order, &app.fetcher).await?;
+                all.documents.append(&mut found.documents);
+                all.skipped.append(&mut found.skipped);
+            }
+            return Ok(all);
+        }
+        _ => Purpose::Reference,
+    };
+    Ok(documents::read(&import.places, purpose, &app.fetcher).await?)
+}
+
+pub fn report_skipped(skipped: &[Skipped]) {
+    terminal::note(view::skipped(skipped).trim_end());
+}
+
+pub async fn embed(app: &App, collection: &str, documents: Vec<Document>) -> Result<Vec<Embedded>, Failure> {
+    if documents.is_empty() {
+        return Ok(Vec::new());
+    }
+    app.models.embedder().prepare().await?;
+    let progress = terminal::progress(
+        format!("Embedding {} for `{collection}`", view::counted(documents.len(), "document")),
+        documents.len(),
+    );
+    let (mut embedded, mut batch, mut bytes) = (Vec::new(), Vec::new(), 0);
+    let mut documents = documents.into_iter().peekable();
+    while let Some(document) = documents.next() {
+        bytes += document.text.len();
+        batch.push(document);
+        if bytes >= BYTES_PER_BATCH || documents.peek().is_none() {
+            embedded.append(&mut app.models.embedder().embed_documents(std::mem::take(&mut batch)).await?);
+            progress.set_position(embedded.len() as u64);
+            bytes = 0;
+        }
+    }
+    progress.finish_and_clear();
+    Ok(embedded)
+}
+
+pub async fn search(app: &App, name: &str, text: &str, limit: usize) -> Result<(), Failure> {
+    if text.trim().is_empty() {
+        return Err(Failure::bad_input("the text is blank; say what to search for"));
+    }
+    let client = app.client().await?;
+    let names = Collection::names(client.pool(), client.tenant()).await?;
+    let hits = if names.iter().any(|known| known == name) {
+        let query = app.models.embedder().embed_one(text).await?;
+        Collection::new(client.tenant(), name).search(client.pool(), Search::nearest(&query, limit)).await?
+    } else if BUILT_IN.contains(&name) {
+        Vec::new()
+    } else {
+        let known: std::collections::BTreeSet<&str> = names.iter().map(String::as_str).chain(BUILT_IN).collect();
+        return Err(Failure::bad_input(format!(
+            "there is no collection {name:?}; use one of: {}",
+            Vec::from_iter(known).join(", ")
+        )));
+    };
+    terminal::result(app.json, &Page::whole(hits), view::hits);
+    Ok(())
+}

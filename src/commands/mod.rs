@@ -1,0 +1,99 @@
+//! What each command does.
+
+mod collections;
+mod database;
+mod decide;
+mod files;
+mod follow;
+mod inspect;
+mod services;
+mod start;
+
+use serde_json::json;
+use tidegate_engine::RunFilter;
+use tidegate_pipelines::author;
+
+pub use files::read_text;
+
+use crate::{
+    app::App,
+    cli::{Cli, Command, FollowOptions, Keys},
+    config::Config,
+    failure::{Exit, Failure},
+    terminal,
+};
+use follow::Executor;
+
+pub async fn dispatch(cli: Cli, config: Config) -> Result<Exit, Failure> {
+    let app = App::new(config, cli.global)?;
+    let exit = execute(&app, cli.command).await;
+    app.finish().await;
+    exit
+}
+
+async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
+    match command {
+        Command::Author { topic, keywords, language, submit, follow } => {
+            if keywords.is_empty() {
+                return Err(Failure::bad_input(
+                    "no keyword was given; add at least one with `-k KEYWORD`. The first is the primary one",
+                ));
+            }
+            let mut input = json!({ "topic": topic, "keywords": keywords });
+            if let Some(language) = language {
+                input["language"] = language.into();
+            }
+            return start::run(app, author::NAME, input, submit, follow).await;
+        }
+        Command::Run { request, follow } => {
+            return start::run(
+                app,
+                &request.workflow,
+                files::read_json("--input", &request.input)?,
+                request.options,
+                follow,
+            )
+            .await;
+        }
+        Command::Submit { request, wait } => {
+            let run = start::submit(
+                app,
+                &request.workflow,
+                files::read_json("--input", &request.input)?,
+                request.options,
+                Executor::Workers,
+            )
+            .await?;
+            if wait {
+                return follow::follow(app, run, Executor::Workers, &FollowOptions::default()).await;
+            }
+            terminal::result(app.json, &app.client().await?.run(run).await?, |run| run.id.to_string());
+        }
+        Command::Resume { run, follow } => return follow::follow(app, run, Executor::ThisProcess, &follow).await,
+        Command::Watch { run, follow } => return follow::follow(app, run, Executor::Workers, &follow).await,
+        Command::Serve { listen, workers } => services::serve(app, listen, workers).await?,
+        Command::Worker { concurrency } => services::work(app, concurrency).await?,
+        Command::Runs { workflow, status, project, paging } => {
+            let mut filter = RunFilter::default();
+            (filter.workflow, filter.status, filter.project) = (workflow, status, project);
+            (filter.limit, filter.cursor) = (Some(paging.limit), paging.cursor);
+            inspect::runs(app, &filter).await?;
+        }
+        Command::Show { run, out } => inspect::show(app, run, out.as_deref()).await?,
+        Command::Gates { paging } => inspect::gates(app, &paging).await?,
+        Command::Decide(decision) => return decide::decide(app, decision).await,
+        Command::Import(import) => collections::import(app, import).await?,
+        Command::Search { collection, text, limit } => {
+            collections::search(app, &collection, &text, limit.into()).await?
+        }
+        Command::Keys(Keys::Create { role, name, groups }) => {
+            let (client, name) = (app.client().await?, name.unwrap_or_else(|| role.to_string()));
+            let key = client.create_key(&name, role, &groups).await?;
+            let created =
+                json!({ "key": key, "name": name, "role": role, "groups": groups, "tenant": client.tenant() });
+            terminal::result(app.json, &created, |_| key.clone());
+        }
+        Command::Db(command) => database::execute(app, command).await?,
+    }
+    Ok(Exit::Done)
+}

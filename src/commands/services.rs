@@ -1,0 +1,57 @@
+//! `serve` and `worker`: processes that run until they are told to stop.
+
+use tidegate_worker::WorkerHandle;
+use tokio::net::TcpListener;
+
+use crate::{app::App, failure::Failure, signals::StopSignals};
+
+pub async fn serve(app: &App, listen: Option<String>, workers: Option<usize>) -> Result<(), Failure> {
+    let address = listen.unwrap_or_else(|| app.config.server.listen.clone());
+    let refused = |error| {
+        Failure::bad_input(format!(
+            "cannot listen on {address}: {error}; give `--listen` a free address, such as 127.0.0.1:8081"
+        ))
+    };
+    let engine = app.engine().await?.clone();
+    let listener = TcpListener::bind(&address).await.map_err(refused)?;
+    let mut signals = StopSignals::catch()?;
+    let worker = match workers {
+        Some(0) => None,
+        slots => Some(start_worker(app, slots).await?),
+    };
+    tracing::info!("listening on http://{}", listener.local_addr().map_err(refused)?);
+    let served = tidegate_api::serve(engine, listener, signals.next()).await;
+    if let Some(worker) = worker {
+        drain(&worker, &mut signals).await;
+    }
+    served.map_err(|error| Failure::failed(format!("the server stopped: {error}")))
+}
+
+pub async fn work(app: &App, concurrency: Option<usize>) -> Result<(), Failure> {
+    app.engine().await?;
+    let mut signals = StopSignals::catch()?;
+    let worker = start_worker(app, concurrency).await?;
+    signals.next().await;
+    drain(&worker, &mut signals).await;
+    Ok(())
+}
+
+async fn start_worker(app: &App, slots: Option<usize>) -> Result<WorkerHandle, Failure> {
+    let slots = slots.unwrap_or(app.config.worker.concurrency);
+    let worker = app.worker().await?.concurrency(slots).start().await?;
+    tracing::info!(slots, "the worker is ready");
+    Ok(worker)
+}
+
+async fn drain(worker: &WorkerHandle, signals: &mut StopSignals) {
+    tracing::info!("finishing the running steps; signal again to give them back at once");
+    tokio::select! {
+        () = worker.stop() => return,
+        () = signals.next() => {}
+    }
+    // Only a database that is away makes this wait; a third signal leaves the steps to their lease.
+    tokio::select! {
+        () = worker.stop_now() => {}
+        () = signals.next() => {}
+    }
+}

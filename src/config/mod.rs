@@ -1,0 +1,184 @@
+//! Settings: defaults, then the config file, then the environment. Flags come last, in the commands.
+
+mod environment;
+mod layers;
+
+use std::path::{Path, PathBuf};
+
+use secrecy::SecretString;
+use serde::Deserialize;
+use tidegate_engine::{DEFAULT_POOL_SIZE, Error, Limits};
+use tidegate_models::ModelsConfig;
+use tidegate_pipelines::author::{AuthorConfig, DRAFT_ROLE, RESEARCH_ROLE, SearchConfig};
+use tidegate_worker::Worker;
+
+pub use environment::load_dotenv;
+
+use crate::failure::Failure;
+use layers::Layers;
+
+const DEFAULT_FILE: &str = "tidegate.toml";
+const ROLES: [&str; 2] = [RESEARCH_ROLE, DRAFT_ROLE];
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub database: DatabaseConfig,
+    pub server: ServerConfig,
+    pub worker: WorkerConfig,
+    pub models: ModelsConfig,
+    pub search: SearchConfig,
+    pub fetch: FetchConfig,
+    pub author: AuthorConfig,
+    pub limits: Limits,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DatabaseConfig {
+    pub url: Option<SecretString>,
+    pub home: Option<PathBuf>,
+    pub pool_size: u32,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ServerConfig {
+    pub listen: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WorkerConfig {
+    pub concurrency: usize,
+    pub lease_seconds: f64,
+    pub poll_milliseconds: u64,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FetchConfig {
+    pub allow_hosts: Vec<String>,
+}
+
+impl Default for DatabaseConfig {
+    fn default() -> Self {
+        Self { url: None, home: None, pool_size: DEFAULT_POOL_SIZE }
+    }
+}
+
+impl Default for ServerConfig {
+    fn default() -> Self {
+        Self { listen: "127.0.0.1:8080".to_owned() }
+    }
+}
+
+impl Default for WorkerConfig {
+    fn default() -> Self {
+        Self {
+            concurrency: Worker::DEFAULT_CONCURRENCY,
+            lease_seconds: Worker::DEFAULT_LEASE.as_secs_f64(),
+            poll_milliseconds: Worker::DEFAULT_POLL_INTERVAL.subsec_millis().into(),
+        }
+    }
+}
+
+impl Config {
+    pub fn load(file: Option<&Path>) -> Result<Self, Failure> {
+        let mut layers = Layers::default();
+        if let Some(file) = file.or(Some(Path::new(DEFAULT_FILE)).filter(|file| file.exists())) {
+            layers.add_file(file, &crate::commands::read_text(file)?)?;
+        }
+        for (variable, key, value) in environment::settings()? {
+            layers.add_variable(&variable, &key, &value)?;
+        }
+        layers.finish()
+    }
+
+    /// What the types alone do not refuse.
+    fn check(&self) -> Result<(), Error> {
+        let ranges = [
+            ("database.pool_size", self.database.pool_size >= 3, "must be at least 3"),
+            ("worker.concurrency", self.worker.concurrency >= 1, "must be at least 1"),
+            (
+                "worker.lease_seconds",
+                (0.5..=86_400.0).contains(&self.worker.lease_seconds),
+                "must be from 0.5 to 86400",
+            ),
+            (
+                "worker.poll_milliseconds",
+                (1..=60_000).contains(&self.worker.poll_milliseconds),
+                "must be from 1 to 60000",
+            ),
+            ("models.timeout_seconds", self.models.timeout_seconds >= 1, "must be at least 1"),
+        ];
+        if let Some((key, _, rule)) = ranges.into_iter().find(|(_, holds, _)| !holds) {
+            return Err(Error::invalid(key, rule));
+        }
+        if let Some(role) = self.models.roles.keys().find(|role| !ROLES.contains(&role.as_str())) {
+            return Err(Error::invalid(
+                format!("models.roles.{role}"),
+                format!("no pipeline has this role; use one of: {}", ROLES.join(", ")),
+            ));
+        }
+        self.author.check()?;
+        self.search.check()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn load(file: &str, variables: &[(&str, &str, &str)]) -> Result<Config, String> {
+        let mut layers = Layers::default();
+        let added = layers
+            .add_file(Path::new("t.toml"), file)
+            .and_then(|()| variables.iter().try_for_each(|(name, key, value)| layers.add_variable(name, key, value)));
+        added.and_then(|()| layers.finish()).map_err(|failure| failure.message)
+    }
+
+    #[test]
+    fn the_example_file_states_the_defaults() {
+        let example = include_str!("../../config/tidegate.toml");
+        assert_eq!(format!("{:?}", load(example, &[]).unwrap()), format!("{:?}", Config::default()));
+        let is_setting = |line: &&str| line.split_once(" = ").is_some_and(|(key, _)| !key.contains(' '));
+        let uncommented: Vec<&str> =
+            example.lines().map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line)).collect();
+        assert!(load(&uncommented.join("\n"), &[]).unwrap().database.url.is_some());
+    }
+
+    #[test]
+    fn a_variable_wins_over_the_file_and_takes_the_type_of_its_key() {
+        let variables =
+            [("A", "author.min_word_count", " 50"), ("B", "fetch.allow_hosts", "a, b"), ("C", "models.default", "123")];
+        let config = load("[author]\nmin_word_count = 10\nduplicate_threshold = 0.5", &variables).unwrap();
+        assert_eq!((config.author.min_word_count, config.author.duplicate_threshold), (50, 0.5));
+        assert_eq!(
+            (config.fetch.allow_hosts, config.models.default),
+            (vec!["a".to_owned(), "b".to_owned()], Some("123".to_owned()))
+        );
+    }
+
+    #[test]
+    fn a_fault_is_named_with_its_place_and_no_secret() {
+        for (file, variables, expected) in [
+            ("\n[author]\nmin_wordcount = 3", &[][..], &["t.toml, line 3", "did you mean `min_word_count`"][..]),
+            ("[author]\n\nduplicate_threshold = 85", &[], &["t.toml, line 3", "from 0 to 1"]),
+            ("[database]\nurl = \"postgres://u:hunter2@h", &[], &["t.toml, line 2"]),
+            (
+                "",
+                &[("DUPLICATE_THRESHOLD", "author.duplicate_threshold", "abc")],
+                &["DUPLICATE_THRESHOLD", "\"abc\"", "a number"],
+            ),
+            (
+                "",
+                &[("TIDEGATE__DATABSE__URL", "databse.url", "hunter2")],
+                &["TIDEGATE__DATABSE__URL", "did you mean `database`"],
+            ),
+        ] {
+            let message = load(file, variables).unwrap_err();
+            assert!(expected.iter().all(|part| message.contains(part)) && !message.contains("hunter2"), "{message}");
+        }
+    }
+}

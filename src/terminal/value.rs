@@ -1,0 +1,58 @@
+//! Any workflow's payload or output, laid out for reading. It goes by the shape of the JSON alone.
+
+use serde_json::{Map, Value};
+
+/// A field for each line; a longer text or a list gets a block under its name.
+pub fn readable(value: &Value) -> String {
+    let Some(fields) = value.as_object() else {
+        return inline(value);
+    };
+    let shown =
+        fields.iter().filter(|(_, value)| !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty()));
+    let lines = shown.map(|(name, value)| {
+        let name = name.replace('_', " ");
+        match value {
+            Value::Array(items) => {
+                format!("{name}:\n{}", items.iter().map(|item| indent(&item_line(item))).collect::<String>())
+            }
+            Value::String(text) if text.contains('\n') => format!("{name}:\n\n{}\n", indent(text)),
+            _ => format!("{name}: {}\n", inline(value)),
+        }
+    });
+    lines.collect()
+}
+
+fn item_line(item: &Value) -> String {
+    match (item["passed"].as_bool(), item["name"].as_str()) {
+        (Some(passed), Some(name)) => {
+            format!("{} {name}: {}", if passed { "✓" } else { "✗ FAILED" }, inline(&item["detail"]))
+        }
+        _ => format!("- {}", inline(item)),
+    }
+}
+
+/// A value on one line, as far as its texts allow.
+pub fn inline(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(inline).collect::<Vec<_>>().join(", "),
+        Value::Object(fields) => inline_fields(fields),
+        other => other.to_string(),
+    }
+}
+
+fn inline_fields(fields: &Map<String, Value>) -> String {
+    let parts = fields.iter().filter_map(|(name, value)| match value {
+        Value::Null | Value::Bool(false) => None,
+        Value::Bool(true) => Some(name.replace('_', " ")),
+        Value::Number(number) => Some(format!("{name} {number}")),
+        Value::String(text) if text.contains('\n') => Some(format!("\n{text}")),
+        other => Some(inline(other)),
+    });
+    parts.collect::<Vec<_>>().join(" · ")
+}
+
+fn indent(text: &str) -> String {
+    text.trim_end().lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("  {line}\n") }).collect()
+}

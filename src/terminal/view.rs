@@ -1,0 +1,169 @@
+//! Runs, gates and search results in words.
+
+use chrono::{DateTime, Local, Utc};
+use console::{Alignment, measure_text_width, pad_str, truncate_str};
+use serde_json::Value;
+use tidegate_engine::{GateVisit, Page, Run, Step};
+use tidegate_models::Hit;
+use tidegate_pipelines::documents::Skipped;
+
+use super::value::{inline, readable};
+use crate::app::App;
+
+/// The fields of a payload that are worth a line even when nobody is asked.
+const REMARKS: [&str; 2] = ["message", "warnings"];
+
+pub fn runs(page: &Page<Run>) -> String {
+    let row = |run: &Run| {
+        let cells = [
+            run.id.to_string(),
+            run.workflow.clone(),
+            run.status.to_string(),
+            run.current_stages.join(", "),
+            time(run.created_at),
+            brief(&inline(&run.input), 50),
+        ];
+        cells.to_vec()
+    };
+    listing(page, "No runs.", &["RUN", "WORKFLOW", "STATUS", "AT", "CREATED", "INPUT"], row)
+}
+
+pub fn gates(page: &Page<GateVisit>) -> String {
+    let row = |gate: &GateVisit| {
+        vec![
+            gate.id.to_string(),
+            gate.name.clone(),
+            gate.workflow.clone(),
+            time(gate.opened_at),
+            gate.run_id.to_string(),
+        ]
+    };
+    listing(page, "No gate is open.", &["GATE", "NAME", "WORKFLOW", "OPENED", "RUN"], row)
+}
+
+pub fn hits(page: &Page<Hit>) -> String {
+    let row = |hit: &Hit| {
+        vec![
+            format!("{:.3}", hit.score),
+            brief(&hit.title, 40),
+            hit.field("date").unwrap_or_default().to_owned(),
+            brief(&hit.text, 90),
+        ]
+    };
+    listing(page, "The collection is empty.", &["SCORE", "TITLE", "DATE", "TEXT"], row)
+}
+
+pub fn run(app: &App, run: &Run, steps: &[Step]) -> String {
+    let mut text = format!(
+        "Run {} of {} version {}: {}\ninput: {}\ncreated: {}\n",
+        run.id,
+        run.workflow,
+        run.version,
+        run.status,
+        brief(&inline(&run.input), 200),
+        time(run.created_at)
+    );
+    let cost = run.usage.cost_usd.map_or("cost unknown".to_owned(), |cost| format!("${cost:.4}"));
+    text.push_str(&format!("usage: {} tokens in, {} out, {cost}\n", run.usage.input_tokens, run.usage.output_tokens));
+    if !run.artifacts.is_empty() {
+        text.push_str(&format!(
+            "artifacts: {}\n",
+            run.artifacts.iter().map(|artifact| artifact.name.as_str()).collect::<Vec<_>>().join(", ")
+        ));
+    }
+    text.push_str(&format!(
+        "\n{}\n",
+        table(&["STEP", "NODE", "STATUS", "ATTEMPTS", "TOOK", "LAST ERROR"], steps.iter().map(step_row).collect())
+    ));
+    if let Some(error) = &run.error {
+        text.push_str(&format!("Failed in `{}`: {}\n", error.node, error.message));
+    }
+    text.push_str(&outcome(run));
+    text.extend(
+        run.gates.iter().map(|open| format!("Waiting at {}\n{}\n{}\n", open.name, gate(open), how_to_go_on(app, open))),
+    );
+    text
+}
+
+fn step_row(step: &Step) -> Vec<String> {
+    let took = step.attempts.last().and_then(|attempt| Some(attempt.finished_at? - attempt.started_at));
+    let error = step.attempts.iter().rev().find_map(|attempt| attempt.error.as_deref());
+    vec![
+        step.id.to_string(),
+        step.branch.map_or(step.node.clone(), |branch| format!("{}[{branch}]", step.node)),
+        step.run_at.map_or(step.status.to_string(), |due| format!("{}, due {}", step.status, time(due))),
+        step.attempts.len().to_string(),
+        took.map(|took| format!("{:.1} s", took.as_seconds_f64())).unwrap_or_default(),
+        brief(error.unwrap_or_default(), 100),
+    ]
+}
+
+pub fn outcome(run: &Run) -> String {
+    run.output.as_ref().map(readable).unwrap_or_default()
+}
+
+/// What a gate shows, less the lists that its questions offer as choices.
+pub fn gate(gate: &GateVisit) -> String {
+    let mut payload = gate.payload.clone();
+    let questions = gate.decision_schema.as_ref().and_then(|schema| schema["properties"].as_object());
+    for offered in questions.into_iter().flatten().filter_map(|(_, question)| question["x-tidegate"]["choose"].as_str())
+    {
+        payload.as_object_mut().map(|fields| fields.shift_remove(offered));
+    }
+    format!("\n{}", readable(&payload))
+}
+
+pub fn gate_remarks(gate: &GateVisit) -> String {
+    let remarks = REMARKS.iter().flat_map(|field| {
+        gate.payload[field].as_array().map_or(std::slice::from_ref(&gate.payload[field]), Vec::as_slice)
+    });
+    remarks.filter_map(Value::as_str).map(|remark| format!("  {remark}")).collect::<Vec<_>>().join("\n")
+}
+
+pub fn how_to_go_on(app: &App, gate: &GateVisit) -> String {
+    format!(
+        "The run waits at `{}`.\n  See what it shows:  {}\n  Decide:             {}\n  Then go on:         {}",
+        gate.name,
+        app.command(format_args!("show {}", gate.run_id)),
+        app.command(format_args!("decide {} approve", gate.id)),
+        app.command(format_args!("resume {}", gate.run_id)),
+    )
+}
+
+pub fn skipped(skipped: &[Skipped]) -> String {
+    skipped.iter().map(|skipped| format!("Skipped {}: {}\n", skipped.path, skipped.reason)).collect()
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn listing<T>(page: &Page<T>, when_empty: &str, header: &[&str], row: impl Fn(&T) -> Vec<String>) -> String {
+    if page.items.is_empty() {
+        return when_empty.to_owned();
+    }
+    let more = page.next.as_ref().map(|cursor| format!("There are more: add --cursor {cursor}"));
+    table(header, page.items.iter().map(row).collect()) + &more.unwrap_or_default()
+}
+
+fn table(header: &[&str], mut rows: Vec<Vec<String>>) -> String {
+    rows.insert(0, header.iter().map(|name| (*name).to_owned()).collect());
+    let widths: Vec<usize> = (0..header.len())
+        .map(|column| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0))
+        .collect();
+    let line = |row: &Vec<String>| {
+        row.iter()
+            .zip(&widths)
+            .map(|(cell, width)| pad_str(cell, width + 2, Alignment::Left, None).into_owned())
+            .collect::<String>()
+    };
+    rows.iter().map(|row| line(row).trim_end().to_owned() + "\n").collect()
+}
+
+fn brief(text: &str, width: usize) -> String {
+    truncate_str(&super::harmless(text).split_whitespace().collect::<Vec<_>>().join(" "), width, "…").into_owned()
+}
+
+fn time(time: DateTime<Utc>) -> String {
+    time.with_timezone(&Local).format("%F %T").to_string()
+}
