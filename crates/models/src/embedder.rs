@@ -159,7 +159,7 @@ impl Encoder {
                 "only BERT models with mean or CLS pooling can be used; name another in `models.embeddings`".into()
             );
         }
-        let mut tokenizer = Tokenizer::from_file(tokenizer)?;
+        let mut tokenizer: Tokenizer = fs::read_to_string(tokenizer)?.parse()?;
         tokenizer.with_padding(None).with_truncation(None)?;
         let model = BertModel::load(read_weights(weights)?, &config)?;
         Ok(Self { model, tokenizer, max_tokens: settings.max_seq_length.max(8), pooling, recent: Mutex::default() })

@@ -34,6 +34,12 @@ impl Models {
         Ok(Self { roles: Arc::new(chat::Roles::new(config)?), embedder: Embedder::new(&config.embeddings)? })
     }
 
+    /// Uses `embedder` in place of the configured one, so that several `Models` hold one copy in memory.
+    #[must_use]
+    pub fn with_embedder(self, embedder: Embedder) -> Self {
+        Self { embedder, ..self }
+    }
+
     /// The chat model for `role`: its own if the config names one, or else the default.
     pub fn role(&self, role: &str) -> &ChatModel {
         self.roles.get(role)

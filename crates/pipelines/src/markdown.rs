@@ -71,9 +71,13 @@ pub(crate) fn to_html(markdown: &str) -> String {
     comrak::markdown_to_html(markdown, &options())
 }
 
-/// `text` as Markdown that shows just that text.
+/// `text` as Markdown that shows just that text. Ordinary prose is left as it is, since people read the source too.
 pub(crate) fn escape(text: &str) -> String {
-    comrak::escape_commonmark_inline(&one_line(text))
+    let text = one_line(text);
+    // These could pair with the markup that the text is put in.
+    let is_plain = !text.contains(['[', ']', '#', '*', '_', '`', '<', '~', '\\'])
+        && matches!(&blocks(&text)[..], [only] if only.kind == Kind::Paragraph && only.text == text && only.links.is_empty());
+    if is_plain { text } else { comrak::escape_commonmark_inline(&text) }
 }
 
 pub(crate) fn link(text: &str, url: &str) -> String {
@@ -245,6 +249,11 @@ mod tests {
     fn markup_in_text_stays_text() {
         let html = to_html("<script>alert(1)</script>\n\n[x](javascript:alert(1))");
         assert!(!html.contains("<script") && !html.contains("javascript:"), "{html}");
+        assert_eq!(escape("A well-kept queue (in Postgres). It works!"), "A well-kept queue (in Postgres). It works!");
+        for text in ["1. First", "- item", "> quote", "AT&amp;T", "see www.evil.example", "---", "a * b * c"] {
+            let parsed = &blocks(&escape(text))[0];
+            assert_eq!((&parsed.kind, parsed.text.as_str()), (&Kind::Paragraph, text));
+        }
         let title = "a](https://evil.example) <b>*c*";
         let parsed = &blocks(&link(title, "https://good.example/a (b)"))[0];
         assert_eq!((parsed.text.as_str(), &parsed.links[..]), (title, &["https://good.example/a (b)".to_owned()][..]));

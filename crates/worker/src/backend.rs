@@ -24,6 +24,7 @@ pub(crate) async fn run(
     post: mpsc::UnboundedSender<Message>,
 ) {
     let backend = ClaimedJobs(Arc::new(Mutex::new(assignments)));
+    let dispatcher = post.clone();
     let monitor = Monitor::new().register(move |_| {
         let (queue, post) = (queue.clone(), post.clone());
         WorkerBuilder::new("tidegate")
@@ -32,7 +33,12 @@ pub(crate) async fn run(
             .parallelize(tokio::spawn)
             .build(move |assignment: Assignment| execute(queue.clone(), assignment, post.clone()))
     });
-    if let Err(error) = monitor.run().await {
+    // The end of its backend's tasks does not end an apalis worker; only a signal does.
+    let dispatcher_is_gone = async move {
+        dispatcher.closed().await;
+        Ok(())
+    };
+    if let Err(error) = monitor.run_with_signal(dispatcher_is_gone).await {
         tracing::error!(%error, "the worker ended unexpectedly");
     }
 }

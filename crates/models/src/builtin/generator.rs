@@ -68,7 +68,12 @@ impl Generator {
             let mut logits = self.model.predict(&tokens, &is_cancelled)?;
             // A typed answer may have to quote its prompt; prose should not.
             let (prompt, written) = tokens.split_at(prompt_length);
-            discourage_repeats(&mut logits, if grammar.is_some() { &[] } else { prompt }, written);
+            discourage_repeats(
+                &mut logits,
+                &self.vocabulary.words,
+                if grammar.is_some() { &[] } else { prompt },
+                written,
+            );
             let allowed = grammar.as_mut().map(|grammar| grammar.compute_mask_or_eos()).transpose()?;
             for (logit, token) in logits.iter_mut().zip(0..) {
                 if allowed.as_ref().is_some_and(|allowed| !allowed.is_allowed(token)) {

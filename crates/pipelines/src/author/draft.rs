@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::outline::{Heading, Outline};
-use crate::markdown::{self, Kind};
+use crate::{
+    markdown::{self, Kind},
+    text::fold,
+};
 
 /// A piece of a draft that can be rewritten alone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -80,6 +83,17 @@ impl Draft {
     }
 }
 
+/// `answer` without a first line that only says `heading` again, give or take a plural and some markup.
+pub(super) fn without_echo<'a>(answer: &'a str, heading: &str) -> &'a str {
+    let letters = |text: &str| fold(text).replace(|letter: char| !letter.is_alphanumeric(), "");
+    match answer.trim_start().split_once('\n') {
+        Some((first, rest)) if letters(first).trim_end_matches('s') == letters(heading).trim_end_matches('s') => {
+            rest.trim_start_matches(['=', '\r', '\n'])
+        }
+        _ => answer,
+    }
+}
+
 /// A model's answer as the body of a section. The headings are the editor's, so the model's own are
 /// dropped where they open the answer and become bold lines elsewhere.
 pub(super) fn as_body(answer: &str) -> String {
@@ -112,6 +126,15 @@ pub(super) fn as_body(answer: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_echo_of_the_heading_is_dropped_and_a_sentence_that_begins_with_it_is_kept() {
+        for answer in ["Durable queues\n\nText.", "**Durable Queue:**\nText.", "Durable queue\n=====\nText."] {
+            assert_eq!(without_echo(answer, "Durable queue"), "Text.");
+        }
+        let answer = "Durable queues keep work.\n\nText.";
+        assert_eq!(without_echo(answer, "Durable queue"), answer);
+    }
 
     #[test]
     fn whatever_a_model_answers_the_headings_stay_the_approved_ones() {

@@ -41,11 +41,12 @@ struct PlannedSection {
     subheadings: Vec<String>,
 }
 
-/// All that the built-in model can plan: H2s, under the topic as the title.
+/// All that the built-in model can plan: H2s, under the topic as the title. Asked for headings, it
+/// rewords the topic five times; asked for questions, it finds different things to say.
 #[derive(Deserialize, JsonSchema)]
 struct FlatOutline {
     #[schemars(length(equal = 5))]
-    headings: Vec<String>,
+    questions: Vec<String>,
 }
 
 pub(super) async fn propose(ctx: Ctx, mut state: State) -> StepResult<Next> {
@@ -85,10 +86,10 @@ async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outlin
         "rejected": state.outline.to_markdown(), "feedback": state.outline_feedback, "round": state.outline_rejections + 1,
     }))?;
     let planned: ArticleOutline = if model.is_builtin() {
-        let FlatOutline { headings } = model.ask(prompt).typed(ctx).await?;
+        let FlatOutline { questions } = model.ask(prompt).typed(ctx).await?;
         let edited_title =
             state.outline_feedback.as_ref().and_then(|feedback| Outline::parse(feedback.edited.as_deref()?).title());
-        let sections = headings.into_iter().map(|heading| PlannedSection { heading, subheadings: Vec::new() });
+        let sections = questions.into_iter().map(|heading| PlannedSection { heading, subheadings: Vec::new() });
         ArticleOutline {
             title: markdown::escape(edited_title.as_ref().unwrap_or(&brief.topic)),
             sections: sections.collect(),

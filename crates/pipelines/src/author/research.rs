@@ -129,7 +129,7 @@ async fn summarise(ctx: &Ctx, brief: &Brief, page: &Page) -> StepResult<Source> 
 async fn synthesise(ctx: &Ctx, brief: &Brief, sources: &[Source]) -> StepResult<Vec<String>> {
     let model = ctx.services().models.role(RESEARCH_ROLE);
     let small = model.is_builtin();
-    let sources = &sources[..sources.len().min(if small { 5 } else { usize::MAX })];
+    let sources = &sources[..sources.len().min(if small { 3 } else { usize::MAX })];
     let prompt = SYNTHESIS.render(
         json!({ "small": small, "topic": brief.topic, "language": brief.language_name(), "sources": sources }),
     )?;

@@ -11,7 +11,7 @@ use tidegate_models::{Chat, ChatModel, Error, Prompt, Search};
 use super::{
     CHECK, Ctx, DRAFT_ROLE, Next, SOURCES,
     checks::{META_CHARACTERS, characters},
-    draft::{Draft, Part, as_body},
+    draft::{Draft, Part, as_body, without_echo},
     research::collection_for_run,
     state::State,
 };
@@ -109,7 +109,8 @@ impl<'a> Writer<'a> {
         }))?;
         let heading = section.heading.as_ref().map(|heading| heading.to_markdown()).unwrap_or_default();
         self.ctx.token(&format!("{heading}\n\n"));
-        let body = as_body(&self.ask(prompt).wind_up_after(words).streamed().text(self.ctx).await?);
+        let answer = self.ask(prompt).wind_up_after(words).streamed().text(self.ctx).await?;
+        let body = as_body(without_echo(&answer, self.draft.heading_of(Part::Section(index))));
         self.ctx.token("\n\n");
         if instructions.extend_by.is_none() {
             return Ok(body);

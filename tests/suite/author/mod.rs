@@ -1,0 +1,6 @@
+mod decisions;
+mod duplicates;
+pub mod newsroom;
+mod research;
+mod scenarios;
+mod style;

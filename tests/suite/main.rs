@@ -1,0 +1,9 @@
+//! The integration tests. They are one binary, since each would be linked and would load the models anew.
+
+mod api;
+mod author;
+mod cli;
+mod embedded;
+mod engine;
+mod models;
+mod support;

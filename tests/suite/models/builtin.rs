@@ -1,0 +1,25 @@
+use serde_json::json;
+use tidegate_engine::{Ctx, RetryPolicy};
+
+use super::{Fact, models};
+use crate::support::{latch::with, *};
+
+#[tokio::test]
+async fn the_built_in_model_streams_an_answer_and_keeps_to_a_schema() {
+    let models = models(json!({ "builtin": "HuggingFaceTB/SmolLM2-135M-Instruct" }));
+    let workflow = one_step(with!(models => |ctx: Ctx, _| {
+        let ask = |prompt| models.role("any").ask(prompt).temperature(0.0);
+        let text = ask("What is the capital of France?").wind_up_after(3).streamed().text(&ctx).await?;
+        let fact: Fact = ask("Name the capital of Italy, as JSON.").typed(&ctx).await?;
+        Ok(json!({ "text": text, "fact": fact }))
+    }));
+    let (engine, run) = run_once(workflow.retry(RetryPolicy::attempts(1))).await;
+
+    let answers = output(&engine, run).await;
+    assert_mentions(answers["text"].as_str().unwrap(), &["Paris"]);
+    assert_eq!(answers["fact"]["city"], "Rome");
+    let streamed: String = engine.client().events(run).await.unwrap().iter().map(|event| event.text("text")).collect();
+    assert_eq!(streamed.trim(), answers["text"]);
+    let usage = at_rest(&engine, run).await.usage;
+    assert!(usage.input_tokens > 20 && usage.output_tokens > 5 && usage.cost_usd == Some(0.0), "{usage:?}");
+}
