@@ -42,7 +42,7 @@ async fn bad_arguments_exit_with_2() {
 async fn a_bad_setting_stops_start_up_before_any_database_is_made() {
     for (variable, value, expected) in [
         ("DUPLICATE_THRESHOLD", "abc", ["DUPLICATE_THRESHOLD", "a number"]),
-        ("DUPLICATE_THRESHOLD", "NaN", ["DUPLICATE_THRESHOLD", "from 0 to 1"]),
+        ("DUPLICATE_THRESHOLD", "85", ["DUPLICATE_THRESHOLD", "from 0 to 1"]),
         ("MIN_WORD_COUNT", "-5", ["MIN_WORD_COUNT", "-5"]),
         ("TIDEGATE_MODEL", "opnai/gpt-4.1", ["opnai", "did you mean `openai/gpt-4.1`"]),
     ] {

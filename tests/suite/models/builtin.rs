@@ -10,7 +10,7 @@ async fn the_built_in_model_streams_an_answer_and_keeps_to_a_schema() {
     let workflow = one_step(with!(models => |ctx: Ctx, _| {
         let ask = |prompt| models.role("any").ask(prompt).temperature(0.0);
         let text = ask("What is the capital of France?").wind_up_after(3).streamed().text(&ctx).await?;
-        let fact: Fact = ask("Name the capital of Italy, as JSON.").typed(&ctx).await?;
+        let fact: Fact = ask("Write as JSON: the city Rome is a capital.").typed(&ctx).await?;
         Ok(json!({ "text": text, "fact": fact }))
     }));
     let (engine, run) = run_once(workflow.retry(RetryPolicy::attempts(1))).await;

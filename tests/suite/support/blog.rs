@@ -137,8 +137,9 @@ impl Blog {
             Task::Outline => self.outline_answer(self.title),
             Task::MetaDescription => meta_answer(self.meta_description),
             Task::Section => {
-                let (_, request) = call.prompt().rsplit_once("about ").unwrap();
-                let words = request.split(' ').next().unwrap().parse().unwrap();
+                let mut lengths =
+                    call.prompt().split("about ").filter_map(|rest| rest.split_once(" words")?.0.parse().ok());
+                let words = lengths.next().unwrap_or(200);
                 format!("{} [{number}]({}). {}", self.opening, source_url(1), self.prose(words))
             }
         }

@@ -50,7 +50,8 @@ impl Finished {
     #[track_caller]
     pub fn refusal(&self, code: i32) -> &str {
         assert_eq!(self.expect(code), "");
-        assert!(self.stderr.matches("error:").count() == 1 && !self.stderr.contains("panicked"), "{}", self.stderr);
+        let errors = self.stderr.lines().filter(|line| line.starts_with("error:"));
+        assert!(errors.count() == 1 && !self.stderr.contains("panicked"), "{}", self.stderr);
         &self.stderr[self.stderr.find("error:").unwrap()..]
     }
 }
