@@ -19,6 +19,12 @@ pub(crate) fn fold(text: &str) -> String {
         .replace('’', "'")
 }
 
+/// Whether two headings differ in no more than case, punctuation, markup and a final plural.
+pub(crate) fn is_same_heading(one: &str, other: &str) -> bool {
+    let letters = |text: &str| fold(text).replace(|letter: char| !letter.is_alphanumeric(), "");
+    letters(one).trim_end_matches('s') == letters(other).trim_end_matches('s')
+}
+
 /// Whether `text` holds `keyword` from the start of a word. An ending may follow, as in "queues",
 /// except on a short keyword: "AI" is not in "aim".
 pub(crate) fn mentions(text: &str, keyword: &str) -> bool {
@@ -29,7 +35,7 @@ pub(crate) fn mentions(text: &str, keyword: &str) -> bool {
     text.match_indices(&keyword).any(|(at, found)| {
         let starts_inside = joins(text[..at].chars().next_back(), found.chars().next());
         let ends_inside = joins(found.chars().next_back(), text[at + found.len()..].chars().next());
-        !starts_inside && !(ends_inside && keyword.chars().count() <= 3)
+        !starts_inside && (!ends_inside || keyword.chars().count() > 3)
     })
 }
 

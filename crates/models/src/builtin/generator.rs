@@ -80,6 +80,15 @@ impl Generator {
                     *logit = f32::NEG_INFINITY;
                 }
             }
+            if request.wind_up_after_words.is_some() && text.ends_with([':', '\n']) {
+                for (logit, _) in logits
+                    .iter_mut()
+                    .zip(0..)
+                    .filter(|(_, token)| leads_into_a_list(&text, self.vocabulary.bytes(*token)))
+                {
+                    *logit = f32::NEG_INFINITY;
+                }
+            }
             for token in self.vocabulary.forbidden() {
                 logits.get_mut(token as usize).into_iter().for_each(|logit| *logit = f32::NEG_INFINITY);
             }
@@ -111,6 +120,14 @@ impl Generator {
             input_tokens: u32::try_from(prompt_length)?,
             output_tokens: u32::try_from(tokens.len() - prompt_length)?,
         })
+    }
+}
+
+/// Text that is to be wound up keeps to paragraphs, since a list that stops after one item reads as broken.
+fn leads_into_a_list(text: &str, next: &[u8]) -> bool {
+    match next.trim_ascii_start() {
+        _ if text.ends_with(':') => next.contains(&b'\n'),
+        rest => matches!(rest, [b'-' | b'*' | b'#' | b'0'..=b'9', ..]),
     }
 }
 

@@ -30,7 +30,7 @@ pub struct ChatModel {
 }
 
 enum Backend {
-    Hosted(Hosted),
+    Hosted(Box<Hosted>),
     BuiltIn(Arc<BuiltIn>),
 }
 
@@ -143,8 +143,8 @@ impl Chat<'_> {
         self
     }
 
-    /// Makes the built-in model, which does not keep to a length that it is told, stop at the first
-    /// end of a sentence after `words` words. Other models get their length from the prompt alone.
+    /// Makes the built-in model, which does not keep to a length that it is told, write paragraphs and stop at
+    /// the first end of a sentence after `words` words. Other models get their length from the prompt alone.
     pub fn wind_up_after(mut self, words: usize) -> Self {
         self.request.wind_up_after_words = Some(words);
         self

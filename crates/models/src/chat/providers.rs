@@ -144,7 +144,11 @@ impl Resolver<'_> {
             })?;
         let timeout = Duration::from_secs(self.config.timeout_seconds.into());
         let hosted = Hosted::new(preset, (preset.config)(&self.config.providers), model, timeout)?;
-        Ok(ChatModel { name: format!("{}/{model}", preset.name), backend: Backend::Hosted(hosted), notice: None })
+        Ok(ChatModel {
+            name: format!("{}/{model}", preset.name),
+            backend: Backend::Hosted(hosted.into()),
+            notice: None,
+        })
     }
 
     fn preset<'n>(&self, provider: &str, model: &'n str, whole_name: &'n str) -> Option<(&'static Preset, &'n str)> {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::outline::{Heading, Outline};
 use crate::{
     markdown::{self, Kind},
-    text::fold,
+    text::is_same_heading,
 };
 
 /// A piece of a draft that can be rewritten alone.
@@ -83,13 +83,10 @@ impl Draft {
     }
 }
 
-/// `answer` without a first line that only says `heading` again, give or take a plural and some markup.
+/// `answer` without a first line that only says `heading` again.
 pub(super) fn without_echo<'a>(answer: &'a str, heading: &str) -> &'a str {
-    let letters = |text: &str| fold(text).replace(|letter: char| !letter.is_alphanumeric(), "");
     match answer.trim_start().split_once('\n') {
-        Some((first, rest)) if letters(first).trim_end_matches('s') == letters(heading).trim_end_matches('s') => {
-            rest.trim_start_matches(['=', '\r', '\n'])
-        }
+        Some((first, rest)) if is_same_heading(first, heading) => rest.trim_start_matches(['=', '\r', '\n']),
         _ => answer,
     }
 }

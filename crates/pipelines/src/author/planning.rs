@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     markdown,
-    text::{fold, mentions, one_line},
+    text::{is_same_heading, mentions, one_line},
 };
 
 const PROMPT: Prompt = Prompt::new("outline", include_str!("prompts/outline.j2"));
@@ -42,10 +42,10 @@ struct PlannedSection {
 }
 
 /// All that the built-in model can plan: H2s, under the topic as the title. Asked for headings, it
-/// rewords the topic five times; asked for questions, it finds different things to say.
+/// rewords the topic each time; asked for questions, it finds different things to say.
 #[derive(Deserialize, JsonSchema)]
 struct FlatOutline {
-    #[schemars(length(equal = 5))]
+    #[schemars(length(equal = 6))]
     questions: Vec<String>,
 }
 
@@ -104,7 +104,7 @@ async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outlin
     let title = if use_topic { markdown::escape(&brief.topic) } else { planned.title };
     let mut lines = vec![(1, title)];
     for section in planned.sections {
-        if !lines.iter().any(|(level, text)| *level <= 2 && fold(text) == fold(&section.heading)) {
+        if !lines.iter().any(|(level, text)| *level <= 2 && is_same_heading(text, &section.heading)) {
             lines.push((2, section.heading));
             lines.extend(section.subheadings.into_iter().map(|text| (3, text)));
         }
