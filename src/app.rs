@@ -1,10 +1,10 @@
 //! Wires the crates together from the config.
 
-use std::time::Duration;
+use std::{cell::Cell, path::Path, time::Duration};
 
 use secrecy::ExposeSecret;
 use tidegate_embedded::Postgres;
-use tidegate_engine::{Client, Engine, connect_pool};
+use tidegate_engine::{Client, Definition, Engine, EngineBuilder, Error, Graph, connect_pool};
 use tidegate_models::Models;
 use tidegate_pipelines::{Fetcher, author};
 use tidegate_worker::Worker;
@@ -18,24 +18,58 @@ pub struct App {
     pub fetcher: Fetcher,
     pub json: bool,
     tenant: String,
+    builder: Cell<Option<EngineBuilder>>,
     engine: tokio::sync::OnceCell<Engine>,
 }
 
 impl App {
-    pub fn new(config: Config, global: Global) -> Result<Self, Failure> {
-        let fetcher = Fetcher::new(&config.fetch.allow_hosts, config.limits.fetched_bytes);
+    pub fn new(
+        config: Config,
+        global: Global,
+        own_workflows: impl FnOnce(&Models) -> Result<Vec<Definition>, Error>,
+    ) -> Result<Self, Failure> {
+        let (models, fetcher) =
+            (Models::new(&config.models)?, Fetcher::new(&config.fetch.allow_hosts, config.limits.fetched_bytes));
+        let mut workflows = own_workflows(&models)?;
+        if workflows.is_empty() {
+            config.check_roles()?;
+        }
+        workflows.push(author::workflow(
+            models.clone(),
+            config.author.clone(),
+            config.search.clone(),
+            fetcher.clone(),
+        )?);
+        let builder = workflows.into_iter().fold(Engine::builder().limits(config.limits), EngineBuilder::workflow);
         Ok(Self {
-            models: Models::new(&config.models)?,
+            models,
             fetcher,
             config,
             json: global.json,
             tenant: global.tenant,
+            builder: Some(builder).into(),
             engine: Default::default(),
         })
     }
 
     pub fn embedded(&self) -> Result<Postgres, Failure> {
-        Ok(self.config.database.home.as_ref().map_or_else(Postgres::in_default_home, Postgres::in_home)?)
+        let Some(home) = &self.config.database.home else {
+            return Ok(Postgres::in_default_home()?);
+        };
+        // No shell has seen a path in the config or in `.env`.
+        let expanded = home.strip_prefix("~").ok().zip(dirs::home_dir()).map(|(rest, user_home)| user_home.join(rest));
+        Ok(Postgres::in_home(expanded.as_ref().unwrap_or(home))?)
+    }
+
+    /// A workflow's graph. It needs no database.
+    pub fn graph(&self, workflow: &str, version: Option<i32>) -> Result<Graph, Failure> {
+        Ok(self.take_builder()?.graph(workflow, version)?.clone())
+    }
+
+    fn take_builder(&self) -> Result<EngineBuilder, Failure> {
+        self.builder
+            .take()
+            .ok_or_else(|| Failure::failed("the workflows could not be registered; run the command again"))
     }
 
     pub async fn database_url(&self) -> Result<String, Failure> {
@@ -45,20 +79,14 @@ impl App {
         }
     }
 
-    /// The engine with every built-in workflow, on a database that is up to date.
+    /// The engine with every workflow, on a database that is up to date.
     pub async fn engine(&self) -> Result<&Engine, Failure> {
         let connect = || async {
             let config = &self.config;
-            let author = author::workflow(
-                self.models.clone(),
-                config.author.clone(),
-                config.search.clone(),
-                self.fetcher.clone(),
-            )?;
             let pool = connect_pool(&self.database_url().await?, config.database.pool_size).await?;
             // First, so that a database that will not do is left as it was.
             tidegate_models::require_pgvector(&pool).await?;
-            let engine = Engine::builder().limits(config.limits).workflow(author).with_pool(pool).await?;
+            let engine = self.take_builder()?.with_pool(pool).await?;
             tidegate_models::migrate(engine.pool()).await?;
             Ok(engine)
         };
@@ -89,9 +117,11 @@ impl App {
 
     /// A command line that goes on in this tenant.
     pub fn command(&self, arguments: impl std::fmt::Display) -> String {
+        let started_as = std::env::args_os().next().unwrap_or_default();
+        let program = Path::new(&started_as).file_name().map_or("tidegate".into(), |name| name.to_string_lossy());
         match self.tenant.as_str() {
-            tidegate_engine::DEFAULT_TENANT => format!("tidegate {arguments}"),
-            tenant => format!("tidegate --tenant '{}' {arguments}", tenant.replace('\'', r"'\''")),
+            tidegate_engine::DEFAULT_TENANT => format!("{program} {arguments}"),
+            tenant => format!("{program} --tenant '{}' {arguments}", tenant.replace('\'', r"'\''")),
         }
     }
 
@@ -101,4 +131,10 @@ impl App {
             let _ = tokio::time::timeout(Duration::from_secs(1), engine.flush()).await;
         }
     }
+}
+
+/// Whoever can run this command can reach the database, so the login name is a record, not a proof.
+pub fn actor() -> String {
+    let login = ["USER", "LOGNAME"].iter().find_map(|name| std::env::var(name).ok().filter(|login| !login.is_empty()));
+    login.map_or("cli".to_owned(), |login| format!("cli:{login}"))
 }

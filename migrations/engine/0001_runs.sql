@@ -1,50 +1,84 @@
 -- Payloads are `json`, not `jsonb`: they are read whole, and their key order is kept for display.
--- Lock order, everywhere: runs by id, then their other rows.
+-- A run and its descendants are a family, guarded by the row lock of its root.
+-- Lock order, everywhere: roots by id, then their families' other rows.
 
 -- The clock of timers and timestamps. Tests replace it; leases use the real clock.
 CREATE FUNCTION tidegate.now() RETURNS timestamptz
     LANGUAGE sql STABLE AS 'SELECT statement_timestamp()';
 
--- Each workflow's graph and schemas, so that a process can describe runs that it cannot execute.
+-- What a process needs in order to describe or start runs of a workflow that it cannot execute.
 CREATE TABLE tidegate.workflows (
-    name    text NOT NULL,
-    version int  NOT NULL,
-    graph   json NOT NULL,
+    name              text NOT NULL,
+    version           int  NOT NULL,
+    graph             json NOT NULL,
+    entry_node        text NOT NULL,
+    hook_node         text,
+    -- From node to queue, for the nodes that are not in the default one.
+    queues            jsonb NOT NULL,
+    deadline_seconds  double precision,
+    execution_seconds double precision,
+    input_bytes       bigint NOT NULL,
+    json_depth        int NOT NULL,
     PRIMARY KEY (name, version)
 );
 
 CREATE TABLE tidegate.runs (
-    id               uuid PRIMARY KEY,
-    tenant           text NOT NULL,
-    project          text,
-    workflow         text NOT NULL,
-    version          int  NOT NULL,
-    priority         smallint NOT NULL DEFAULT 0,
-    status           text NOT NULL DEFAULT 'queued',
-    input            json NOT NULL,
-    output           json,
-    error            json,
-    idempotency_key  text,
-    request_hash     bytea,
-    -- Counters are raised under this row's lock, which is what keeps them free of gaps.
-    last_event       bigint NOT NULL DEFAULT 0,
-    last_step        int NOT NULL DEFAULT 1,
-    main_steps       int NOT NULL DEFAULT 0,
-    -- The fan-out in progress: the step that began it, its join, and the branches still out.
-    fan_out_step     int,
-    join_node        text,
-    pending_branches int NOT NULL DEFAULT 0,
-    created_at       timestamptz NOT NULL DEFAULT tidegate.now(),
-    finished_at      timestamptz,
+    id                uuid PRIMARY KEY,
+    tenant            text NOT NULL,
+    project           text,
+    workflow          text NOT NULL,
+    version           int  NOT NULL,
+    priority          smallint NOT NULL,
+    status            text NOT NULL DEFAULT 'queued',
+    input             json NOT NULL,
+    -- False where the workflow's code was not at hand to check the input; the first step then does.
+    input_checked     boolean NOT NULL,
+    output            json,
+    -- Set as soon as the run fails, which is before it ends if it has a failure hook.
+    error             json,
+    idempotency_key   text,
+    request_hash      bytea,
+    -- From the root down to the parent.
+    ancestors         uuid[] NOT NULL,
+    root_id           uuid NOT NULL GENERATED ALWAYS AS (coalesce(ancestors[1], id)) STORED,
+    parent_id         uuid REFERENCES tidegate.runs ON DELETE CASCADE,
+    -- The parent's step that this run is: its id, its node and its source step.
+    parent_step       int,
+    parent_node       text,
+    parent_source     int,
+    forked_from       uuid,
+    forked_step       int,
+    schedule          text,
+    paused            boolean NOT NULL DEFAULT false,
+    -- Counters are raised under the family's lock, which is what keeps them free of gaps.
+    last_event        bigint NOT NULL DEFAULT 0,
+    last_step         int NOT NULL DEFAULT 1,
+    main_steps        int NOT NULL DEFAULT 0,
+    -- What the run waits for: a decision, a time, a signal or its branches.
+    wait              json,
+    -- The earliest of all its timers.
+    wake_at           timestamptz,
+    hook_node         text,
+    deadline_seconds  double precision,
+    deadline_at       timestamptz,
+    execution_seconds double precision,
+    -- How long it has executed. Kept only under a limit on that.
+    meter             json,
+    created_at        timestamptz NOT NULL DEFAULT tidegate.now(),
+    started_at        timestamptz,
+    finished_at       timestamptz,
     CONSTRAINT known_status CHECK (
         status IN ('queued', 'running', 'waiting', 'paused', 'succeeded', 'failed', 'cancelled')),
     CONSTRAINT finished_runs_have_a_finish_time CHECK (
         (status IN ('succeeded', 'failed', 'cancelled')) = (finished_at IS NOT NULL)),
-    CONSTRAINT pending_branches_have_a_join CHECK ((pending_branches > 0) = (join_node IS NOT NULL))
+    CONSTRAINT finished_runs_wait_for_nothing CHECK (finished_at IS NULL OR (wait IS NULL AND wake_at IS NULL))
 ) WITH (fillfactor = 70);
 
 CREATE INDEX runs_by_tenant ON tidegate.runs (tenant, id);
 CREATE INDEX runs_unfinished ON tidegate.runs (tenant, workflow, id) WHERE finished_at IS NULL;
+CREATE INDEX runs_finished ON tidegate.runs (finished_at) WHERE finished_at IS NOT NULL AND parent_id IS NULL;
+CREATE INDEX runs_to_wake ON tidegate.runs (wake_at) WHERE wake_at IS NOT NULL;
+CREATE UNIQUE INDEX runs_by_parent ON tidegate.runs (parent_id, parent_step) WHERE parent_id IS NOT NULL;
 CREATE UNIQUE INDEX runs_by_idempotency_key ON tidegate.runs (tenant, idempotency_key)
     WHERE idempotency_key IS NOT NULL;
 
@@ -53,6 +87,10 @@ CREATE TABLE tidegate.workers (
     id              uuid PRIMARY KEY,
     name            text NOT NULL,
     workflows       text[] NOT NULL,
+    -- Null for all.
+    queues          text[],
+    -- Set if it works on one run's family alone.
+    only_run        uuid,
     slots           int NOT NULL,
     lease           interval NOT NULL,
     started_at      timestamptz NOT NULL DEFAULT now(),
@@ -65,15 +103,22 @@ CREATE TABLE tidegate.workers (
 CREATE TABLE tidegate.jobs (
     run_id      uuid NOT NULL REFERENCES tidegate.runs ON DELETE CASCADE,
     step_id     int  NOT NULL,
-    tenant      text NOT NULL,
-    workflow    text NOT NULL,
+    root_id     uuid NOT NULL,
+    -- These four are the job's lane. They sort as bytes, as the workers that take turns over them do.
+    tenant      text COLLATE "C" NOT NULL,
+    workflow    text COLLATE "C" NOT NULL,
     version     int  NOT NULL,
+    queue       text COLLATE "C" NOT NULL,
     priority    smallint NOT NULL,
     node        text NOT NULL,
-    kind        text NOT NULL CONSTRAINT known_kind CHECK (kind IN ('node', 'gate', 'branch', 'join')),
-    -- The step that led here; for a branch and a join, the one that began the fan-out.
+    kind        text NOT NULL,
+    -- The step that led here; for a branch and a join, the one whose id the branches' ids follow.
     source_step int NOT NULL DEFAULT 0,
     run_at      timestamptz NOT NULL,
+    paused      boolean NOT NULL DEFAULT false,
+    -- The shared limit that turned it away, and when it was told to try again.
+    blocked_on  text,
+    woken_at    timestamptz,
     -- The fencing token: every claim raises it.
     epoch       int NOT NULL DEFAULT 0,
     worker_id   uuid,
@@ -86,10 +131,14 @@ CREATE TABLE tidegate.jobs (
     CONSTRAINT held_jobs_have_a_start_time CHECK ((worker_id IS NULL) = (started_at IS NULL))
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 2000);
 
-CREATE INDEX jobs_waiting ON tidegate.jobs (priority DESC, run_at) WHERE worker_id IS NULL;
+CREATE INDEX jobs_ready ON tidegate.jobs (tenant, workflow, version, queue, priority DESC, run_at)
+    WHERE worker_id IS NULL AND NOT paused AND (blocked_on IS NULL OR woken_at IS NOT NULL);
 CREATE INDEX jobs_held ON tidegate.jobs (worker_id) WHERE worker_id IS NOT NULL;
+CREATE INDEX jobs_blocked ON tidegate.jobs (blocked_on, priority DESC, run_at)
+    WHERE blocked_on IS NOT NULL AND woken_at IS NULL AND NOT paused;
+CREATE INDEX jobs_woken ON tidegate.jobs (blocked_on) WHERE woken_at IS NOT NULL;
 
--- A branch's item or a gate's decision, kept out of the job row.
+-- A branch's item, a gate's decision or a signal's payload, kept out of the job row.
 CREATE TABLE tidegate.step_inputs (
     run_id  uuid NOT NULL REFERENCES tidegate.runs ON DELETE CASCADE,
     step_id int  NOT NULL,
@@ -97,22 +146,26 @@ CREATE TABLE tidegate.step_inputs (
     PRIMARY KEY (run_id, step_id)
 );
 
--- A finished step, with its last attempt.
+-- A finished step, with its last attempt. A child run, and a step that never started, have had none.
 CREATE TABLE tidegate.steps (
     run_id      uuid NOT NULL REFERENCES tidegate.runs ON DELETE CASCADE,
     step_id     int  NOT NULL,
     node        text NOT NULL,
     kind        text NOT NULL,
     source_step int  NOT NULL,
+    status      text NOT NULL CONSTRAINT known_status CHECK (status IN ('succeeded', 'failed', 'cancelled')),
     attempt     int  NOT NULL,
-    worker_id   uuid NOT NULL,
-    started_at  timestamptz NOT NULL,
+    worker_id   uuid,
+    started_at  timestamptz,
     finished_at timestamptz NOT NULL,
+    child_run   uuid,
+    -- Where it led, unless straight to a node or the end. A retry or a fork takes that way again.
+    route       json,
     -- What a branch gives its join.
     result      json,
-    -- Null when the step succeeded.
     error       text,
-    PRIMARY KEY (run_id, step_id)
+    PRIMARY KEY (run_id, step_id),
+    CONSTRAINT steps_that_fell_short_say_why CHECK ((status = 'succeeded') = (error IS NULL))
 );
 
 -- Every attempt that did not succeed.
@@ -129,6 +182,7 @@ CREATE TABLE tidegate.attempts (
 );
 
 -- The state, as a row for each top-level field that a step changed. A null value removes the field.
+-- Step 0 holds the state of a run that was given one to begin with.
 CREATE TABLE tidegate.state_fields (
     run_id  uuid NOT NULL REFERENCES tidegate.runs ON DELETE CASCADE,
     field   text NOT NULL,
@@ -157,22 +211,41 @@ CREATE TABLE tidegate.events (
 
 -- One row for each visit to a gate.
 CREATE TABLE tidegate.gates (
-    id         uuid PRIMARY KEY,
-    run_id     uuid NOT NULL REFERENCES tidegate.runs ON DELETE CASCADE,
-    tenant     text NOT NULL,
-    step_id    int  NOT NULL,
-    name       text NOT NULL,
-    payload    json NOT NULL,
-    opened_at  timestamptz NOT NULL,
-    decision   json,
-    decided_by text,
-    closed_at  timestamptz,
-    CONSTRAINT decisions_have_an_author_and_a_time CHECK (
-        decision IS NULL OR (decided_by IS NOT NULL AND closed_at IS NOT NULL))
+    id          uuid PRIMARY KEY,
+    run_id      uuid NOT NULL REFERENCES tidegate.runs ON DELETE CASCADE,
+    root_id     uuid NOT NULL,
+    tenant      text NOT NULL,
+    step_id     int  NOT NULL,
+    name        text NOT NULL,
+    payload     json NOT NULL,
+    -- Who may decide. Empty for every reviewer.
+    groups      text[] NOT NULL,
+    opened_at   timestamptz NOT NULL,
+    deadline_at timestamptz,
+    status      text NOT NULL DEFAULT 'open'
+                CONSTRAINT known_status CHECK (status IN ('open', 'decided', 'expired', 'cancelled')),
+    decision    json,
+    decided_by  text,
+    closed_at   timestamptz,
+    CONSTRAINT closed_gates_have_a_time CHECK ((status = 'open') = (closed_at IS NULL)),
+    CONSTRAINT decisions_have_an_author CHECK (decision IS NULL OR (decided_by IS NOT NULL AND status <> 'open'))
 );
 
 CREATE INDEX gates_by_run ON tidegate.gates (run_id, step_id);
 CREATE INDEX gates_open ON tidegate.gates (tenant, id) WHERE closed_at IS NULL;
+CREATE INDEX gates_open_by_family ON tidegate.gates (root_id) WHERE closed_at IS NULL;
+
+CREATE TABLE tidegate.signals (
+    run_id          uuid NOT NULL REFERENCES tidegate.runs ON DELETE CASCADE,
+    -- The number of the event that announced it, so signals are delivered in the order that they came.
+    id              bigint NOT NULL,
+    name            text NOT NULL,
+    payload         json NOT NULL,
+    idempotency_key text,
+    delivered       boolean NOT NULL DEFAULT false,
+    PRIMARY KEY (run_id, id),
+    UNIQUE (run_id, idempotency_key)
+);
 
 -- A later step may write a name again; readers get the newest.
 CREATE TABLE tidegate.artifacts (
@@ -209,3 +282,53 @@ CREATE TABLE tidegate.api_keys (
     created_at timestamptz NOT NULL DEFAULT tidegate.now(),
     revoked_at timestamptz
 );
+
+-- A limit that all workers share. Whoever takes from it holds this row's lock.
+CREATE TABLE tidegate.limits (
+    key     text PRIMARY KEY,
+    at_once int,
+    rate    bigint,
+    used_at timestamptz NOT NULL
+);
+
+-- A permit counts only while its claim stands, so no crash, cancel or timeout can leak one.
+CREATE TABLE tidegate.permits (
+    key     text NOT NULL REFERENCES tidegate.limits ON DELETE CASCADE,
+    id      uuid NOT NULL,
+    run_id  uuid NOT NULL,
+    step_id int  NOT NULL,
+    epoch   int  NOT NULL,
+    PRIMARY KEY (key, id)
+);
+
+-- What counts against a limit's rate, until it leaves the window.
+CREATE TABLE tidegate.limit_uses (
+    key        text NOT NULL REFERENCES tidegate.limits ON DELETE CASCADE,
+    id         uuid NOT NULL,
+    amount     bigint NOT NULL,
+    expires_at timestamptz NOT NULL,
+    PRIMARY KEY (key, id)
+);
+
+CREATE TABLE tidegate.schedules (
+    tenant      text NOT NULL,
+    name        text NOT NULL,
+    workflow    text NOT NULL,
+    input       json NOT NULL,
+    project     text,
+    priority    smallint NOT NULL,
+    cron        text NOT NULL,
+    time_zone   text NOT NULL,
+    missed      text NOT NULL,
+    overlap     text NOT NULL,
+    paused      boolean NOT NULL,
+    from_config boolean NOT NULL,
+    -- Null once the cron line has no more ticks.
+    next_tick   timestamptz,
+    last_tick   timestamptz,
+    last_run    uuid,
+    last_skipped_tick timestamptz,
+    PRIMARY KEY (tenant, name)
+);
+
+CREATE INDEX schedules_due ON tidegate.schedules (next_tick) WHERE NOT paused;

@@ -17,6 +17,10 @@ pub async fn execute(app: &App, command: Db) -> Result<(), Failure> {
             app.engine().await?;
             (json!({ "migrated": true }), "The database is up to date.".to_owned())
         }
+        Db::Prune { older_than } => {
+            let pruned = app.client().await?.prune(older_than).await?;
+            (json!({ "pruned": pruned }), format!("Runs pruned: {pruned}."))
+        }
         Db::Status if is_external => {
             tidegate_models::require_pgvector(&connect_pool(&app.database_url().await?, 2).await?).await?;
             (

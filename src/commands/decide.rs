@@ -1,11 +1,11 @@
 //! `decide`, and asking a gate in place.
 
 use serde_json::{Value, json};
-use tidegate_engine::{Client, Error, GateVisit};
+use tidegate_engine::{Client, Error, GateStatus, GateVisit};
 
 use super::files::{read_json, read_text};
 use crate::{
-    app::App,
+    app::{App, actor},
     cli::Decision,
     failure::{Exit, Failure},
     terminal::{self, Answer, view},
@@ -17,7 +17,7 @@ pub async fn decide(app: &App, arguments: Decision) -> Result<Exit, Failure> {
     let gate = client.gate(arguments.gate).await?;
     match decision {
         Some(decision) => drop(client.decide(gate.id, decision, &actor()).await?),
-        None if terminal::can_ask() && gate.decision.is_none() => match in_terminal(&client, &gate).await? {
+        None if terminal::can_ask() && gate.status == GateStatus::Open => match in_terminal(&client, &gate).await? {
             Exit::Done => {}
             left => return Ok(left),
         },
@@ -28,11 +28,7 @@ pub async fn decide(app: &App, arguments: Decision) -> Result<Exit, Failure> {
             )));
         }
     }
-    let next = format!(
-        "Decided. A worker takes the run on; if none is running: {}",
-        app.command(format_args!("resume {}", gate.run_id))
-    );
-    terminal::result(app.json, &client.run(gate.run_id).await?, |_| next);
+    terminal::result(app.json, &client.run(gate.run_id).await?, |_| view::taken_on(app, "Decided", gate.run_id));
     Ok(Exit::Done)
 }
 
@@ -82,16 +78,10 @@ pub async fn in_terminal(client: &Client, gate: &GateVisit) -> Result<Exit, Fail
 /// Decides, and only remarks on it if somebody else was first.
 pub async fn unless_decided(client: &Client, gate: &GateVisit, decision: Value) -> Result<(), Error> {
     match client.decide(gate.id, decision, &actor()).await {
-        Err(Error::Conflict(message)) if client.gate(gate.id).await?.decision.is_some() => {
+        Err(Error::Conflict(message)) if client.gate(gate.id).await?.status != GateStatus::Open => {
             terminal::note(&message);
             Ok(())
         }
         other => other.map(drop),
     }
-}
-
-/// Whoever can run this command can reach the database, so the login name is a record, not a proof.
-fn actor() -> String {
-    let login = ["USER", "LOGNAME"].iter().find_map(|name| std::env::var(name).ok().filter(|login| !login.is_empty()));
-    login.map_or("cli".to_owned(), |login| format!("cli:{login}"))
 }

@@ -30,14 +30,29 @@ fn text_from(source: io::Result<impl Read>, name: &str) -> Result<String, Failur
 
 /// An argument that is JSON, `@FILE`, or `-` for standard input.
 pub fn read_json(name: &str, argument: &str) -> Result<Value, Failure> {
-    let text = match argument.strip_prefix('@') {
-        Some(path) => read_text(Path::new(path))?,
-        None if argument == "-" => text_from(Ok(io::stdin()), "standard input")?,
-        None => argument.to_owned(),
-    };
-    serde_json::from_str(&text).map_err(|error| {
-        Failure::bad_input(format!("{name} is not valid JSON: {error}; give JSON, @FILE, or - for standard input"))
-    })
+    serde_json::from_str(&read_argument(argument)?).map_err(|error| not_json(name, &error))
+}
+
+/// Like [`read_json`], for one JSON list or for values one after another.
+pub fn read_json_list(name: &str, argument: &str) -> Result<Vec<Value>, Failure> {
+    let values =
+        serde_json::Deserializer::from_str(&read_argument(argument)?).into_iter().collect::<Result<Vec<Value>, _>>();
+    match values.map_err(|error| not_json(name, &error))?.as_mut_slice() {
+        [Value::Array(items)] => Ok(std::mem::take(items)),
+        values => Ok(values.to_vec()),
+    }
+}
+
+fn read_argument(argument: &str) -> Result<String, Failure> {
+    match argument.strip_prefix('@') {
+        Some(path) => read_text(Path::new(path)),
+        None if argument == "-" => text_from(Ok(io::stdin()), "standard input"),
+        None => Ok(argument.to_owned()),
+    }
+}
+
+fn not_json(name: &str, error: &serde_json::Error) -> Failure {
+    Failure::bad_input(format!("{name} is not valid JSON: {error}; give JSON, @FILE, or - for standard input"))
 }
 
 /// Finds out before a run, not after it, and creates nothing.

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use serde_json::json;
-use tidegate_engine::{Client, EventKind, Run, RunId, RunStatus};
+use tidegate_engine::{Client, EventKind, Run, RunId, RunStatus, WaitKind};
 
 use super::{decide, files};
 use crate::{
-    app::App,
+    app::{App, actor},
     cli::FollowOptions,
     failure::{Exit, Failure},
     signals::StopSignals,
@@ -25,13 +25,28 @@ pub enum Executor {
     Workers,
 }
 
+pub async fn resume(app: &App, id: RunId, options: &FollowOptions) -> Result<Exit, Failure> {
+    options.out.as_deref().map(files::check_writable).transpose()?;
+    let client = app.client().await?;
+    let run = client.run(id).await?;
+    if !run.status.is_finished() {
+        client.resume(id, &actor()).await?;
+    }
+    // The workers of a program that holds the workflow take it on from here.
+    if run.status == RunStatus::Paused && app.engine().await?.graph(&run.workflow, Some(run.version)).is_err() {
+        terminal::result(app.json, &client.run(id).await?, |_| "Resumed.".to_owned());
+        return Ok(Exit::Done);
+    }
+    follow(app, id, Executor::ThisProcess, options).await
+}
+
 pub async fn follow(app: &App, id: RunId, executor: Executor, options: &FollowOptions) -> Result<Exit, Failure> {
     options.out.as_deref().map(files::check_writable).transpose()?;
     let client = app.client().await?;
     let run = client.run(id).await?;
     let is_worked_here = executor == Executor::ThisProcess && !run.status.is_finished();
     if is_worked_here {
-        if !app.engine().await?.workflows().any(|graph| graph.name == run.workflow && graph.version == run.version) {
+        if app.engine().await?.graph(&run.workflow, Some(run.version)).is_err() {
             let (workflow, version) = (&run.workflow, run.version);
             return Err(Failure::bad_input(format!(
                 "this program does not hold `{workflow}` version {version}; start a worker that does"
@@ -42,6 +57,12 @@ pub async fn follow(app: &App, id: RunId, executor: Executor, options: &FollowOp
 
     let mut signals = StopSignals::catch()?;
     terminal::note(&format!("Run {id}"));
+    if !is_worked_here && run.status.is_moving() && !client.has_worker(&run).await? {
+        let (worker, resume) = (app.command("worker"), app.command(format_args!("resume {id}")));
+        terminal::note(&format!(
+            "No worker that can run it is alive. Start one with `{worker}`, or work it here: {resume}"
+        ));
+    }
     let worker = if is_worked_here { Some(app.worker().await?.only_run(id).start().await?) } else { None };
     // `watch` tells the whole story; `resume` goes on from where the last command stopped.
     let after = if executor == Executor::Workers { 0 } else { run.last_event_id };
@@ -82,6 +103,7 @@ async fn until_it_rests(
                 (RunStatus::Succeeded, _) => return Ok(Exit::Done),
                 (status, _) if status.is_finished() => return Ok(Exit::Failed),
                 (_, Some(gate)) if approve_all => {
+                    terminal::note(&view::whose_gate(&run, gate));
                     terminal::note(&view::gate_remarks(gate));
                     decide::unless_decided(client, gate, json!({ "action": "approve" })).await?;
                 }
@@ -89,20 +111,28 @@ async fn until_it_rests(
                     Exit::Done => {}
                     left => return Ok(left),
                 },
-                (RunStatus::Waiting | RunStatus::Paused, _) => return Ok(Exit::Parked),
+                (RunStatus::Paused, _) | (_, Some(_)) => return Ok(Exit::Parked),
+                _ if waits_for_a_signal(&run) => return Ok(Exit::Parked),
                 _ => {}
             }
         }
         // The run is read again only at an event that can change where it stands.
-        while let Some(event) = events.next().await {
+        // A child's gate makes no event here, so a run with children is also read again each second.
+        let has_children = run.waiting_for.is_some_and(|waiting| waiting.kind == WaitKind::Children);
+        let patience = if has_children { Duration::from_secs(1) } else { Duration::MAX };
+        while let Ok(Some(event)) = tokio::time::timeout(patience, events.next()).await {
             let event = event?;
             printer.print(&event);
             seen = event.id;
-            if matches!(event.kind, EventKind::GateOpened | EventKind::RunFinished) {
+            if !matches!(event.kind, EventKind::Token | EventKind::Progress | EventKind::StageStart) {
                 break;
             }
         }
     }
+}
+
+fn waits_for_a_signal(run: &Run) -> bool {
+    run.waiting_for.as_ref().is_some_and(|waiting| waiting.kind == WaitKind::Signal)
 }
 
 async fn conclude(app: &App, client: &Client, run: &Run, options: &FollowOptions) -> Result<(), Failure> {
@@ -112,12 +142,19 @@ async fn conclude(app: &App, client: &Client, run: &Run, options: &FollowOptions
     if app.json || run.output.is_some() {
         terminal::result(app.json, run, view::outcome);
     }
-    if let Some(error) = &run.error {
+    if let Some(error) = run.error.as_ref().filter(|_| run.status == RunStatus::Failed) {
+        terminal::note(&format!(
+            "Once the cause is mended, go on with: {}",
+            app.command(format_args!("retry {}", run.id))
+        ));
         return Err(Failure::failed(format!("the run failed in `{}`: {}", error.node, error.message)));
     }
-    if let Some(gate) = run.gates.first() {
-        terminal::note(&view::gate_remarks(gate));
-        terminal::note(&view::how_to_go_on(app, gate));
+    if run.status == RunStatus::Cancelled {
+        return Err(Failure::failed("the run was cancelled"));
+    }
+    if !run.status.is_finished() {
+        run.gates.iter().take(1).for_each(|gate| terminal::note(&view::gate_remarks(gate)));
+        terminal::note(&view::how_to_go_on(app, run));
     } else if options.out.is_none() && !run.artifacts.is_empty() {
         terminal::note(&format!("Write its files with: {}", app.command(format_args!("show {} --out DIR", run.id))));
     }

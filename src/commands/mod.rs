@@ -1,37 +1,31 @@
 //! What each command does.
 
 mod collections;
+mod control;
 mod database;
 mod decide;
 mod files;
 mod follow;
 mod inspect;
+mod schedules;
 mod services;
 mod start;
 
 use serde_json::json;
-use tidegate_engine::RunFilter;
+use tidegate_engine::{Graph, RunFilter};
 use tidegate_pipelines::author;
 
 pub use files::read_text;
 
 use crate::{
     app::App,
-    cli::{Cli, Command, FollowOptions, Keys},
-    config::Config,
+    cli::{Command, FollowOptions, Keys},
     failure::{Exit, Failure},
     terminal,
 };
 use follow::Executor;
 
-pub async fn dispatch(cli: Cli, config: Config) -> Result<Exit, Failure> {
-    let app = App::new(config, cli.global)?;
-    let exit = execute(&app, cli.command).await;
-    app.finish().await;
-    exit
-}
-
-async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
+pub async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
     match command {
         Command::Author { topic, keywords, language, submit, follow } => {
             if keywords.is_empty() {
@@ -55,7 +49,8 @@ async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
             )
             .await;
         }
-        Command::Submit { request, wait } => {
+        Command::Submit { request, batch: true, .. } => start::submit_batch(app, request).await?,
+        Command::Submit { request, wait, .. } => {
             let run = start::submit(
                 app,
                 &request.workflow,
@@ -69,19 +64,25 @@ async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
             }
             terminal::result(app.json, &app.client().await?.run(run).await?, |run| run.id.to_string());
         }
-        Command::Resume { run, follow } => return follow::follow(app, run, Executor::ThisProcess, &follow).await,
+        Command::Resume { run, follow } => return follow::resume(app, run, &follow).await,
         Command::Watch { run, follow } => return follow::follow(app, run, Executor::Workers, &follow).await,
         Command::Serve { listen, workers } => services::serve(app, listen, workers).await?,
-        Command::Worker { concurrency } => services::work(app, concurrency).await?,
-        Command::Runs { workflow, status, project, paging } => {
+        Command::Worker { concurrency, queues } => services::work(app, concurrency, queues).await?,
+        Command::Runs { workflow, status, project, parent, schedule, paging } => {
             let mut filter = RunFilter::default();
             (filter.workflow, filter.status, filter.project) = (workflow, status, project);
+            (filter.parent_id, filter.schedule) = (parent, schedule);
             (filter.limit, filter.cursor) = (Some(paging.limit), paging.cursor);
             inspect::runs(app, &filter).await?;
         }
         Command::Show { run, out } => inspect::show(app, run, out.as_deref()).await?,
         Command::Gates { paging } => inspect::gates(app, &paging).await?,
         Command::Decide(decision) => return decide::decide(app, decision).await,
+        Command::Control(command) => return control::execute(app, command).await,
+        Command::Schedule(command) => schedules::execute(app, command).await?,
+        Command::Graph { workflow, workflow_version } => {
+            terminal::result(app.json, &app.graph(&workflow, workflow_version)?, Graph::to_mermaid);
+        }
         Command::Import(import) => collections::import(app, import).await?,
         Command::Search { collection, text, limit } => {
             collections::search(app, &collection, &text, limit.into()).await?

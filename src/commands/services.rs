@@ -1,6 +1,8 @@
 //! `serve` and `worker`: processes that run until they are told to stop.
 
-use tidegate_worker::WorkerHandle;
+use std::time::Duration;
+
+use tidegate_worker::{Worker, WorkerHandle};
 use tokio::net::TcpListener;
 
 use crate::{app::App, failure::Failure, signals::StopSignals};
@@ -13,11 +15,12 @@ pub async fn serve(app: &App, listen: Option<String>, workers: Option<usize>) ->
         ))
     };
     let engine = app.engine().await?.clone();
+    sync_schedules(app).await?;
     let listener = TcpListener::bind(&address).await.map_err(refused)?;
     let mut signals = StopSignals::catch()?;
     let worker = match workers {
         Some(0) => None,
-        slots => Some(start_worker(app, slots).await?),
+        slots => Some(start_worker(app, slots, None).await?),
     };
     tracing::info!("listening on http://{}", listener.local_addr().map_err(refused)?);
     let served = tidegate_api::serve(engine, listener, signals.next()).await;
@@ -27,18 +30,30 @@ pub async fn serve(app: &App, listen: Option<String>, workers: Option<usize>) ->
     served.map_err(|error| Failure::failed(format!("the server stopped: {error}")))
 }
 
-pub async fn work(app: &App, concurrency: Option<usize>) -> Result<(), Failure> {
+pub async fn work(app: &App, concurrency: Option<usize>, queues: Option<Vec<String>>) -> Result<(), Failure> {
     app.engine().await?;
+    sync_schedules(app).await?;
     let mut signals = StopSignals::catch()?;
-    let worker = start_worker(app, concurrency).await?;
+    let worker = start_worker(app, concurrency, queues).await?;
     signals.next().await;
     drain(&worker, &mut signals).await;
     Ok(())
 }
 
-async fn start_worker(app: &App, slots: Option<usize>) -> Result<WorkerHandle, Failure> {
+/// A process whose config has no `[schedules]` leaves those of other processes' configs alone.
+async fn sync_schedules(app: &App) -> Result<(), Failure> {
+    if let Some(schedules) = &app.config.schedules {
+        app.client().await?.sync_schedules(schedules).await?;
+    }
+    Ok(())
+}
+
+async fn start_worker(app: &App, slots: Option<usize>, queues: Option<Vec<String>>) -> Result<WorkerHandle, Failure> {
     let slots = slots.unwrap_or(app.config.worker.concurrency);
-    let worker = app.worker().await?.concurrency(slots).start().await?;
+    let worker = app.worker().await?.concurrency(slots);
+    let worker = queues.or(app.config.worker.queues.clone()).into_iter().fold(worker, Worker::queues);
+    let retention = app.config.retention.days.map(|days| Duration::from_secs_f64(days * 86_400.0));
+    let worker = retention.into_iter().fold(worker, Worker::retention).start().await?;
     tracing::info!(slots, "the worker is ready");
     Ok(worker)
 }

@@ -1,7 +1,7 @@
 //! `author`, `run` and `submit`.
 
 use serde_json::Value;
-use tidegate_engine::{RunId, Submission};
+use tidegate_engine::{Page, RunId, Submission};
 use tidegate_models::Collection;
 use tidegate_pipelines::{
     author::{SOURCES, STYLE},
@@ -15,8 +15,9 @@ use super::{
 };
 use crate::{
     app::App,
-    cli::{FollowOptions, SubmitOptions},
+    cli::{FollowOptions, Request, SubmitOptions},
     failure::{Exit, Failure},
+    terminal,
 };
 
 pub async fn run(
@@ -29,6 +30,30 @@ pub async fn run(
     following.out.as_deref().map(files::check_writable).transpose()?;
     let run = submit(app, workflow, input, options, Executor::ThisProcess).await?;
     follow(app, run, Executor::ThisProcess, &following).await
+}
+
+pub async fn submit_batch(app: &App, request: Request) -> Result<(), Failure> {
+    let numbered = |(place, input)| {
+        let mut one = submission(&request.workflow, input, &request.options);
+        one.idempotency_key = one.idempotency_key.map(|key| format!("{key}#{place}"));
+        one
+    };
+    let submissions = files::read_json_list("--input", &request.input)?.into_iter().enumerate().map(numbered).collect();
+    let client = app.client().await?;
+    let ids: Vec<RunId> = client.submit_batch(submissions).await?.iter().map(|run| run.id).collect();
+    let runs = if app.json { client.runs_by_id(&ids).await? } else { Vec::new() };
+    terminal::result(app.json, &Page::whole(runs), |_| ids.iter().map(|id| format!("{id}\n")).collect());
+    Ok(())
+}
+
+fn submission(workflow: &str, input: Value, options: &SubmitOptions) -> Submission {
+    let mut submission = Submission::new(workflow, input);
+    (submission.idempotency_key, submission.project) = (options.key.clone(), options.project.clone());
+    (submission.priority, submission.start_at, submission.version) =
+        (options.priority, options.start_at, options.workflow_version);
+    submission.deadline_seconds = options.deadline.map(|limit| limit.as_secs_f64());
+    submission.execution_seconds = options.execution_deadline.map(|limit| limit.as_secs_f64());
+    submission
 }
 
 /// Everything that can fail comes first; then the run and its own documents are stored together.
@@ -47,8 +72,7 @@ pub async fn submit(
             folders.push((name, documents::read(places, purpose, &app.fetcher).await?));
         }
     }
-    let mut submission = Submission::new(workflow, input);
-    (submission.idempotency_key, submission.project) = (options.key, options.project);
+    let submission = submission(workflow, input, &options);
     let client = app.client().await?;
     client.check(&submission).await?;
     if executor == Executor::ThisProcess {

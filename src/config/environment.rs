@@ -1,6 +1,6 @@
 //! The variables that set config keys.
 
-use std::{env, path::Path};
+use std::{collections::BTreeMap, env, path::Path};
 
 use crate::{commands::read_text, failure::Failure};
 
@@ -47,23 +47,69 @@ pub fn settings() -> Result<Vec<(String, String, String)>, Failure> {
 }
 
 /// Adds the variables in `.env`, if there is such a file, to those that are not already set.
+#[allow(unsafe_code)]
 pub fn load_dotenv() -> Result<(), Failure> {
     let path = Path::new(".env");
-    if !path.is_file() {
-        return Ok(());
+    if path.is_file() {
+        for (name, value) in
+            parse_dotenv(&read_text(path)?)?.into_iter().filter(|(name, _)| env::var_os(name).is_none())
+        {
+            // SAFETY: `main_with` calls this before any thread has started.
+            unsafe { env::set_var(name, value) };
+        }
     }
-    let text = read_text(path)?;
-    dotenvy::from_read(text.as_bytes()).map_err(|error| {
-        // The error quotes the line, which may hold a secret.
-        let line = match &error {
-            dotenvy::Error::LineParse(bad, _) => {
-                text.find(bad.trim_end()).map(|at| text[..at].matches('\n').count() + 1)
-            }
-            _ => None,
-        };
-        let place = line.map_or(".env".to_owned(), |line| format!(".env, line {line}"));
-        Failure::bad_input(format!(
-            "{place}: cannot be read; write NAME=value, with quotation marks around a value that has spaces"
-        ))
-    })
+    Ok(())
+}
+
+/// As in a shell, the last line for a name wins. No error quotes a line, which may hold a secret.
+fn parse_dotenv(text: &str) -> Result<BTreeMap<String, String>, Failure> {
+    let refuse = |line: Option<usize>, fault: &str| {
+        Failure::bad_input(format!(".env{}: {fault}", line.map(|line| format!(", line {line}")).unwrap_or_default()))
+    };
+    let variables: BTreeMap<String, String> =
+        dotenvy::from_read_iter(text.as_bytes()).collect::<Result<_, _>>().map_err(|error| {
+            let at = if let dotenvy::Error::LineParse(bad, _) = &error { text.find(bad.trim_end()) } else { None };
+            let fault =
+                "cannot be read; write NAME=value, with 'single quotes' around a value that has spaces or a `$`";
+            refuse(at.map(|at| text[..at].matches('\n').count() + 1), fault)
+        })?;
+    // `$word` stands for a variable, so one that is not set would cut a password short in silence.
+    let names_nothing = |line: &&str| {
+        let value = line.split_once('=').map_or("", |(_, value)| value.split(" #").next().unwrap_or_default().trim());
+        let mut references = value.match_indices('$').filter(|(at, _)| !value[..*at].ends_with('\\')).map(|(at, _)| {
+            value[at + 1..]
+                .trim_start_matches('{')
+                .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                .next()
+                .unwrap_or_default()
+        });
+        !line.trim_start().starts_with('#')
+            && !value.starts_with('\'')
+            && references.any(|name| !variables.contains_key(name) && (name.is_empty() || env::var_os(name).is_none()))
+    };
+    match text.lines().position(|line| names_nothing(&line)) {
+        Some(place) => Err(refuse(
+            Some(place + 1),
+            "a `$` names a variable that is not set; put the value in 'single quotes' to keep it",
+        )),
+        None => Ok(variables),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_line_wins_and_a_dollar_is_never_dropped_in_silence() {
+        let read = parse_dotenv("A=1\nA=2 # $note\nB='pa$word'\nC=${A}x\n# D=$unset\n").unwrap();
+        assert_eq!(Vec::from_iter(read.values()), ["2", "pa$word", "2x"]);
+        for line in ["KEY=pa$word", "KEY=\"pa$word\"", "KEY=${word}s"] {
+            let message = parse_dotenv(&format!("A=1\n{line}\n")).unwrap_err().message;
+            assert!(
+                message.contains("line 2") && message.contains("single quotes") && !message.contains("word"),
+                "{message}"
+            );
+        }
+    }
 }

@@ -3,11 +3,14 @@
 mod environment;
 mod layers;
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use secrecy::SecretString;
 use serde::Deserialize;
-use tidegate_engine::{DEFAULT_POOL_SIZE, Error, Limits};
+use tidegate_engine::{DEFAULT_POOL_SIZE, Error, Limits, ScheduleSpec};
 use tidegate_models::ModelsConfig;
 use tidegate_pipelines::author::{AuthorConfig, DRAFT_ROLE, RESEARCH_ROLE, SearchConfig};
 use tidegate_worker::Worker;
@@ -31,6 +34,14 @@ pub struct Config {
     pub fetch: FetchConfig,
     pub author: AuthorConfig,
     pub limits: Limits,
+    pub retention: RetentionConfig,
+    pub schedules: Option<BTreeMap<String, ScheduleSpec>>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RetentionConfig {
+    pub days: Option<f64>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -53,6 +64,7 @@ pub struct WorkerConfig {
     pub concurrency: usize,
     pub lease_seconds: f64,
     pub poll_milliseconds: u64,
+    pub queues: Option<Vec<String>>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -79,6 +91,7 @@ impl Default for WorkerConfig {
             concurrency: Worker::DEFAULT_CONCURRENCY,
             lease_seconds: Worker::DEFAULT_LEASE.as_secs_f64(),
             poll_milliseconds: Worker::DEFAULT_POLL_INTERVAL.subsec_millis().into(),
+            queues: None,
         }
     }
 }
@@ -110,19 +123,32 @@ impl Config {
                 (1..=60_000).contains(&self.worker.poll_milliseconds),
                 "must be from 1 to 60000",
             ),
+            (
+                "retention.days",
+                self.retention.days.is_none_or(|days| days > 0.0 && days <= 36_500.0),
+                "must be above 0 and at most 36500; leave it out to keep every run",
+            ),
             ("models.timeout_seconds", self.models.timeout_seconds >= 1, "must be at least 1"),
         ];
         if let Some((key, _, rule)) = ranges.into_iter().find(|(_, holds, _)| !holds) {
             return Err(Error::invalid(key, rule));
         }
+        for (name, schedule) in self.schedules.iter().flatten() {
+            schedule.check_calendar().map_err(|error| error.within(&format!("schedules.{name}")))?;
+        }
+        self.author.check()?;
+        self.search.check()
+    }
+
+    /// Refuses a role that no built-in pipeline has. A user's own workflows may have any.
+    pub fn check_roles(&self) -> Result<(), Error> {
         if let Some(role) = self.models.roles.keys().find(|role| !ROLES.contains(&role.as_str())) {
             return Err(Error::invalid(
                 format!("models.roles.{role}"),
                 format!("no pipeline has this role; use one of: {}", ROLES.join(", ")),
             ));
         }
-        self.author.check()?;
-        self.search.check()
+        Ok(())
     }
 }
 
@@ -142,7 +168,9 @@ mod tests {
     fn the_example_file_states_the_defaults() {
         let example = include_str!("../../config/tidegate.toml");
         assert_eq!(format!("{:?}", load(example, &[]).unwrap()), format!("{:?}", Config::default()));
-        let is_setting = |line: &&str| line.split_once(" = ").is_some_and(|(key, _)| !key.contains(' '));
+        let is_setting = |line: &&str| {
+            line.starts_with("[schedules.") || line.split_once(" = ").is_some_and(|(key, _)| !key.contains(' '))
+        };
         let uncommented: Vec<&str> =
             example.lines().map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line)).collect();
         assert!(load(&uncommented.join("\n"), &[]).unwrap().database.url.is_some());
@@ -165,6 +193,11 @@ mod tests {
         for (file, variables, expected) in [
             ("\n[author]\nmin_wordcount = 3", &[][..], &["t.toml, line 3", "did you mean `min_word_count`"][..]),
             ("[author]\n\nduplicate_threshold = 85", &[], &["t.toml, line 3", "from 0 to 1"]),
+            (
+                "[schedules.daily]\nworkflow = \"author\"\ncron = \"daily\"",
+                &[],
+                &["t.toml, line 3", "schedules.daily.cron"],
+            ),
             ("[database]\nurl = \"postgres://u:hunter2@h", &[], &["t.toml, line 2"]),
             (
                 "",

@@ -19,13 +19,15 @@ pub enum Answer {
 
 /// `refused` is the last answer, if the gate did not take it; what was typed for it is offered again.
 pub fn ask(gate: &GateVisit, refused: &Value) -> Result<Answer, Failure> {
+    // A key that was pressed while the step ran must not answer a question that nobody has seen.
+    let _ = rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush);
     match questions(gate, refused) {
         Ok(decision) => Ok(Answer::Decided(decision)),
         Err(InquireError::OperationCanceled) => Ok(Answer::Later),
         Err(InquireError::OperationInterrupted) => Ok(Answer::Interrupted),
         Err(InquireError::IO(error)) if error.kind() == std::io::ErrorKind::Interrupted => Ok(Answer::Interrupted),
         Err(error) => Err(Failure::failed(format!(
-            "cannot ask in this terminal ({error}); use `tidegate decide {} approve`",
+            "cannot ask in this terminal ({error}); use `tidegate decide {} ACTION`",
             gate.id
         ))),
     }
@@ -58,11 +60,16 @@ fn questions(gate: &GateVisit, refused: &Value) -> Result<Value, InquireError> {
                 .raw_prompt()?;
             Some(chosen.iter().map(|choice| options[choice.index]["id"].clone()).collect())
         } else if let Some(shown) = hints["edit"].as_str().and_then(|field| gate.payload[field].as_str()) {
-            let wants_to = Confirm::new(&format!("Edit the {name} first?"))
-                .with_default(refused[name].is_string())
-                .with_help_message(help)
-                .prompt()?;
-            let edited = if wants_to { edit(refused[name].as_str().unwrap_or(shown))? } else { shown.to_owned() };
+            let question = format!("Edit the {name} first?");
+            let edited = loop {
+                if !Confirm::new(&question).with_default(refused[name].is_string()).with_help_message(help).prompt()? {
+                    break shown.to_owned();
+                }
+                match edit(refused[name].as_str().unwrap_or(shown)) {
+                    Ok(edited) => break edited,
+                    Err(fault) => super::error(&fault.to_string()),
+                }
+            };
             (edited.trim() != shown.trim()).then(|| edited.into())
         } else {
             let text = Text::new(&format!("{name}:"))
@@ -82,7 +89,7 @@ fn typed(text: &str) -> Value {
 }
 
 /// Opens `text` in the user's editor. The setting may hold arguments, so a shell reads it, as git does.
-fn edit(text: &str) -> Result<String, InquireError> {
+fn edit(text: &str) -> Result<String, Box<dyn std::error::Error>> {
     let editor = ["VISUAL", "EDITOR"]
         .iter()
         .find_map(|name| std::env::var(name).ok().filter(|editor| !editor.trim().is_empty()));
@@ -92,9 +99,7 @@ fn edit(text: &str) -> Result<String, InquireError> {
     let status =
         Command::new("/bin/sh").args(["-c", &format!("{editor} \"$1\""), "editor"]).arg(file.path()).status()?;
     if !status.success() {
-        return Err(InquireError::Custom(
-            format!("`{editor}` ended with {status}; set EDITOR to an editor that works").into(),
-        ));
+        return Err(format!("`{editor}` ended with {status}; set EDITOR to an editor that works").into());
     }
-    read_text(file.path()).map_err(|failure| InquireError::Custom(failure.message.into()))
+    read_text(file.path()).map_err(|failure| failure.message.into())
 }

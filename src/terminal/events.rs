@@ -42,6 +42,19 @@ impl EventPrinter {
                     event.data.get("decision").and_then(|decision| decision["action"].as_str()).unwrap_or("decided");
                 style(format!("  {}, by {}", harmless(action), text("decided_by")))
             }
+            EventKind::RunWaiting => {
+                let until = Some(text("until"))
+                    .filter(|until| !until.is_empty())
+                    .map(|until| format!(", until {:.19}Z", until));
+                style(format!("⏸ {} {}", text("for"), text("name")).trim_end().to_owned() + &until.unwrap_or_default())
+                    .cyan()
+            }
+            EventKind::GateEscalated => style(format!("  escalated to {}", text("group"))),
+            EventKind::GateClosed => style(format!("  {}", text("status"))),
+            EventKind::SignalReceived => style(format!("  signal {}, from {}", text("name"), text("sent_by"))),
+            kind if event.data.contains_key("by") => {
+                style(format!("{}, by {}", kind.to_string().trim_start_matches("run_"), text("by"))).yellow()
+            }
             _ => return,
         };
         let gap = if std::mem::take(&mut self.is_mid_line) { "\n" } else { "" };

@@ -7,8 +7,9 @@ pub fn readable(value: &Value) -> String {
     let Some(fields) = value.as_object() else {
         return inline(value);
     };
-    let shown =
-        fields.iter().filter(|(_, value)| !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty()));
+    let shown = fields.iter().filter(|(_, value)| {
+        !value.is_null() && **value != false && value.as_array().is_none_or(|items| !items.is_empty())
+    });
     let lines = shown.map(|(name, value)| {
         let name = name.replace('_', " ");
         match value {
@@ -16,7 +17,8 @@ pub fn readable(value: &Value) -> String {
                 format!("{name}:\n{}", items.iter().map(|item| indent(&item_line(item))).collect::<String>())
             }
             Value::String(text) if text.contains('\n') => format!("{name}:\n\n{}\n", indent(text)),
-            _ => format!("{name}: {}\n", inline(value)),
+            Value::String(text) if name == "message" => wrap(text, ""),
+            _ => wrap(&format!("{name}: {}", inline(value)), ""),
         }
     });
     lines.collect()
@@ -50,9 +52,20 @@ fn inline_fields(fields: &Map<String, Value>) -> String {
         Value::String(text) if text.contains('\n') => Some(format!("\n{text}")),
         other => Some(inline(other)),
     });
-    parts.collect::<Vec<_>>().join(" · ")
+    parts.collect::<Vec<_>>().join(" · ").replace(" · \n", "\n")
 }
 
 fn indent(text: &str) -> String {
-    text.trim_end().lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("  {line}\n") }).collect()
+    text.trim_end().lines().map(|line| if line.is_empty() { "\n".to_owned() } else { wrap(line, "  ") }).collect()
+}
+
+/// On a terminal, lines break between words.
+fn wrap(line: &str, margin: &str) -> String {
+    let terminal = [console::Term::stdout(), console::Term::stderr()].into_iter().all(|stream| stream.is_term());
+    let width = console::Term::stdout()
+        .size_checked()
+        .filter(|_| terminal)
+        .map_or(usize::MAX, |(_, columns)| usize::from(columns).min(120));
+    let options = textwrap::Options::new(width).initial_indent(margin).subsequent_indent("  ").break_words(false);
+    textwrap::fill(line, options.word_splitter(textwrap::WordSplitter::NoHyphenation)) + "\n"
 }

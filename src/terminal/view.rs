@@ -3,7 +3,7 @@
 use chrono::{DateTime, Local, Utc};
 use console::{Alignment, measure_text_width, pad_str, truncate_str};
 use serde_json::Value;
-use tidegate_engine::{GateVisit, Page, Run, Step};
+use tidegate_engine::{GateVisit, Page, Run, RunId, RunStatus, Schedule, Step, WaitKind, Waiting};
 use tidegate_models::Hit;
 use tidegate_pipelines::documents::Skipped;
 
@@ -63,6 +63,9 @@ pub fn run(app: &App, run: &Run, steps: &[Step]) -> String {
         brief(&inline(&run.input), 200),
         time(run.created_at)
     );
+    let relations = [("child of", run.parent_id), ("fork of", run.forked_from)];
+    text.extend(relations.into_iter().filter_map(|(relation, other)| Some(format!("{relation}: {}\n", other?))));
+    text.extend(run.deadline_at.map(|deadline| format!("deadline: {}\n", time(deadline))));
     let cost = run.usage.cost_usd.map_or("cost unknown".to_owned(), |cost| format!("${cost:.4}"));
     text.push_str(&format!("usage: {} tokens in, {} out, {cost}\n", run.usage.input_tokens, run.usage.output_tokens));
     if !run.artifacts.is_empty() {
@@ -79,18 +82,18 @@ pub fn run(app: &App, run: &Run, steps: &[Step]) -> String {
         text.push_str(&format!("Failed in `{}`: {}\n", error.node, error.message));
     }
     text.push_str(&outcome(run));
-    text.extend(
-        run.gates.iter().map(|open| format!("Waiting at {}\n{}\n{}\n", open.name, gate(open), how_to_go_on(app, open))),
-    );
-    text
+    text.extend(run.gates.iter().take(10).map(|open| format!("Waiting at {}\n{}\n", open.name, gate(open))));
+    text + &how_to_go_on(app, run)
 }
 
 fn step_row(step: &Step) -> Vec<String> {
     let took = step.attempts.last().and_then(|attempt| Some(attempt.finished_at? - attempt.started_at));
-    let error = step.attempts.iter().rev().find_map(|attempt| attempt.error.as_deref());
+    let error =
+        step.error.as_deref().or_else(|| step.attempts.iter().rev().find_map(|attempt| attempt.error.as_deref()));
     vec![
         step.id.to_string(),
-        step.branch.map_or(step.node.clone(), |branch| format!("{}[{branch}]", step.node)),
+        step.branch.map_or(step.node.clone(), |branch| format!("{}[{branch}]", step.node))
+            + &step.child_run.map(|child| format!(" {child}")).unwrap_or_default(),
         step.run_at.map_or(step.status.to_string(), |due| format!("{}, due {}", step.status, time(due))),
         step.attempts.len().to_string(),
         took.map(|took| format!("{:.1} s", took.as_seconds_f64())).unwrap_or_default(),
@@ -120,14 +123,57 @@ pub fn gate_remarks(gate: &GateVisit) -> String {
     remarks.filter_map(Value::as_str).map(|remark| format!("  {remark}")).collect::<Vec<_>>().join("\n")
 }
 
-pub fn how_to_go_on(app: &App, gate: &GateVisit) -> String {
-    format!(
-        "The run waits at `{}`.\n  See what it shows:  {}\n  Decide:             {}\n  Then go on:         {}",
-        gate.name,
-        app.command(format_args!("show {}", gate.run_id)),
-        app.command(format_args!("decide {} approve", gate.id)),
-        app.command(format_args!("resume {}", gate.run_id)),
-    )
+/// Names the child that a gate belongs to, if it is not the run's own.
+pub fn whose_gate(run: &Run, gate: &GateVisit) -> String {
+    if gate.run_id == run.id { String::new() } else { format!("⏸ {} of the child run {}", gate.name, gate.run_id) }
+}
+
+/// What an unfinished run waits for, and the commands that move it. Each has a line of its own, to be copied.
+pub fn how_to_go_on(app: &App, run: &Run) -> String {
+    let command = |arguments: String| format!("  {}\n", app.command(arguments));
+    let resume = command(format!("resume {}", run.id));
+    match (&run.waiting_for, &run.gates[..]) {
+        (_, []) if run.status == RunStatus::Paused => format!("The run is paused. To go on:\n{resume}"),
+        (_, gates @ [first, ..]) => {
+            let decide: String =
+                gates.iter().take(10).map(|gate| command(format!("decide {} approve", gate.id))).collect();
+            format!(
+                "The run waits at `{}`. To see what it shows, decide, and go on:\n{}{decide}{resume}",
+                first.name,
+                command(format!("show {}", run.id))
+            )
+        }
+        (Some(Waiting { kind: WaitKind::Signal, name, .. }), _) => {
+            format!(
+                "The run waits for the signal `{name}`. To send it, and go on:\n{}{resume}",
+                command(format!("signal {} {name} PAYLOAD", run.id))
+            )
+        }
+        (Some(Waiting { kind: WaitKind::Sleep, until: Some(until), .. }), _) => {
+            format!("The run sleeps until {}.", time(*until))
+        }
+        _ => String::new(),
+    }
+}
+
+pub fn taken_on(app: &App, done: &str, run: RunId) -> String {
+    format!("{done}. A worker takes the run on; if none is running:\n  {}", app.command(format_args!("resume {run}")))
+}
+
+pub fn schedules(page: &Page<Schedule>) -> String {
+    let row = |schedule: &Schedule| {
+        let next = if schedule.paused { Some("paused".to_owned()) } else { schedule.next_tick.map(time) };
+        let spec = &schedule.spec;
+        vec![
+            schedule.name.clone(),
+            spec.workflow.clone(),
+            format!("{} ({})", spec.cron, spec.time_zone),
+            format!("missed: {}, overlap: {}", spec.missed, spec.overlap),
+            next.unwrap_or_default(),
+            schedule.last_run.map(|run| run.to_string()).unwrap_or_default(),
+        ]
+    };
+    listing(page, "No schedules.", &["NAME", "WORKFLOW", "WHEN", "RULES", "NEXT", "LAST RUN"], row)
 }
 
 pub fn skipped(skipped: &[Skipped]) -> String {

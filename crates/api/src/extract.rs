@@ -37,8 +37,30 @@ impl FromRequest<Api> for JsonBody {
             Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
         })?;
         let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        let malformed = |error| Problem::bad_request(Error::invalid("body", format!("is not valid JSON: {error}")));
+        let malformed = |error: serde_json::Error| match error.to_string() {
+            cause if cause.starts_with("recursion limit") => {
+                let levels = api.engine.limits().json_depth;
+                Error::invalid(
+                    "body",
+                    format!("is nested deeper than the limit of {levels} levels (`limits.json_depth`); flatten it"),
+                )
+                .into()
+            }
+            cause => Problem::bad_request(Error::invalid("body", format!("is not valid JSON: {cause}"))),
+        };
         serde_json::from_slice(json).map(Self).map_err(malformed)
+    }
+}
+
+pub(crate) struct IdempotencyKey(pub Option<String>);
+
+impl FromRequestParts<Api> for IdempotencyKey {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Api) -> Result<Self, Problem> {
+        let key =
+            parts.headers.get("idempotency-key").map(|key| String::from_utf8(key.as_bytes().to_vec())).transpose();
+        key.map(Self).map_err(|_| Problem::bad_request(Error::invalid("Idempotency-Key", "must be UTF-8")))
     }
 }
 

@@ -27,6 +27,6 @@ pub(crate) async fn decide(
     JsonBody(decision): JsonBody,
 ) -> Result<Json<Run>, Problem> {
     caller.require(Role::Reviewer)?;
-    let run = caller.client.decide(id, decision, &caller.key.name).await?;
+    let run = caller.client.decide_as(id, decision, &caller.key).await?;
     Ok(Json(wait.for_run(&api, &caller.client, run).await?))
 }

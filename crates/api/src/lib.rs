@@ -8,11 +8,13 @@
 //! ```
 
 mod auth;
+mod control;
 mod events;
 mod extract;
 mod gates;
 mod problem;
 mod runs;
+mod schedules;
 mod service;
 
 use std::{io, time::Duration};
@@ -61,6 +63,10 @@ fn routes(api: Api) -> Router {
         .route("/health", get(service::health))
         .route("/ready", get(service::ready))
         .route("/v1/workflows", get(service::workflows))
+        .route("/v1/workflows/{name}/graph", get(service::graph))
+        .route("/v1/runs/batch", post(runs::submit_batch))
+        .route("/v1/runs/move", post(control::move_runs))
+        .route("/v1/runs/prune", post(control::prune))
         .route("/v1/runs", post(runs::submit).get(runs::list))
         .route("/v1/runs/{id}", get(runs::get))
         .route("/v1/runs/{id}/steps", get(runs::steps))
@@ -68,6 +74,17 @@ fn routes(api: Api) -> Router {
         .route("/v1/runs/{id}/trace", get(runs::trace))
         .route("/v1/runs/{id}/artifacts/{name}", get(runs::artifact))
         .route("/v1/runs/{id}/events", get(events::stream))
+        .route("/v1/runs/{id}/signals/{name}", post(control::signal))
+        .route("/v1/runs/{id}/cancel", post(control::cancel))
+        .route("/v1/runs/{id}/pause", post(control::pause))
+        .route("/v1/runs/{id}/resume", post(control::resume))
+        .route("/v1/runs/{id}/retry", post(control::retry))
+        .route("/v1/runs/{id}/fork", post(control::fork))
+        .route("/v1/runs/{id}/move", post(control::move_run))
+        .route("/v1/schedules", get(schedules::list))
+        .route("/v1/schedules/{name}", get(schedules::get).put(schedules::set).delete(schedules::remove))
+        .route("/v1/schedules/{name}/pause", post(schedules::pause))
+        .route("/v1/schedules/{name}/resume", post(schedules::resume))
         .route("/v1/gates", get(gates::list))
         .route("/v1/gates/{id}", get(gates::get))
         .route("/v1/gates/{id}/decision", post(gates::decide))

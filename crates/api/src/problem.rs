@@ -39,6 +39,7 @@ impl From<Error> for Problem {
             }
             Error::TooLarge { what, .. } => Self { status: StatusCode::PAYLOAD_TOO_LARGE, detail, field: Some(what) },
             Error::NotFound(_) => Self::new(StatusCode::NOT_FOUND, detail),
+            Error::Forbidden(_) => Self::new(StatusCode::FORBIDDEN, detail),
             Error::Conflict(_) => Self::new(StatusCode::CONFLICT, detail),
             // The database's own words are for the operator, not for every caller.
             error if error.is_transient() => {

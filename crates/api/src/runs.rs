@@ -3,7 +3,7 @@
 use axum::{
     Json,
     extract::State,
-    http::{HeaderMap, StatusCode, header},
+    http::{StatusCode, header},
     response::IntoResponse,
 };
 use serde::Deserialize;
@@ -13,7 +13,7 @@ use tidegate_engine::{Error, EventKind, Page, Role, Run, RunFilter, RunId, Step,
 use crate::{
     Api,
     auth::Caller,
-    extract::{JsonBody, Paging, Path, Query, Wait},
+    extract::{IdempotencyKey, JsonBody, Paging, Path, Query, Wait},
     problem::Problem,
 };
 
@@ -21,18 +21,45 @@ pub(crate) async fn submit(
     State(api): State<Api>,
     caller: Caller,
     wait: Wait,
-    headers: HeaderMap,
+    IdempotencyKey(key): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<impl IntoResponse, Problem> {
     caller.require(Role::Submitter)?;
-    let mut submission: Submission = json::decode("", &body)?;
-    let key = headers.get("idempotency-key").map(|key| String::from_utf8(key.as_bytes().to_vec())).transpose();
-    submission.idempotency_key =
-        key.map_err(|_| Problem::bad_request(Error::invalid("Idempotency-Key", "must be UTF-8")))?;
+    let mut submission: Submission = json::decode_object("", &body)?;
+    submission.idempotency_key = submission.idempotency_key.or(key);
     let submitted = caller.client.submit(submission).await?;
     let run = wait.for_run(&api, &caller.client, submitted.id).await?;
     let status = if submitted.created { StatusCode::CREATED } else { StatusCode::OK };
     Ok((status, [(header::LOCATION, format!("/v1/runs/{}", run.id))], Json(run)))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Batch {
+    #[serde(alias = "runs")]
+    items: Vec<Value>,
+}
+
+pub(crate) async fn submit_batch(
+    caller: Caller,
+    IdempotencyKey(key): IdempotencyKey,
+    JsonBody(body): JsonBody,
+) -> Result<impl IntoResponse, Problem> {
+    caller.require(Role::Submitter)?;
+    let items = match body {
+        Value::Array(items) => items,
+        body => json::decode_object::<Batch>("", &body)?.items,
+    };
+    let read = |(place, item): (usize, &Value)| {
+        let mut submission: Submission = json::decode_object(&format!("items[{place}]"), item)?;
+        submission.idempotency_key = submission.idempotency_key.or_else(|| Some(format!("{}#{place}", key.as_ref()?)));
+        Ok(submission)
+    };
+    let submitted =
+        caller.client.submit_batch(items.iter().enumerate().map(read).collect::<Result<_, Error>>()?).await?;
+    let status = if submitted.iter().any(|run| run.created) { StatusCode::CREATED } else { StatusCode::OK };
+    let runs = caller.client.runs_by_id(&Vec::from_iter(submitted.iter().map(|run| run.id))).await?;
+    Ok((status, Json(Page::whole(runs))))
 }
 
 pub(crate) async fn list(caller: Caller, Query(filter): Query<RunFilter>) -> Result<Json<Page<Run>>, Problem> {

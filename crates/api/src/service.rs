@@ -7,10 +7,16 @@ use axum::{
     extract::State,
     http::{Method, StatusCode, Uri},
 };
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tidegate_engine::{Graph, Page};
 
-use crate::{Api, auth::Caller, problem::Problem};
+use crate::{
+    Api,
+    auth::Caller,
+    extract::{Path, Query},
+    problem::Problem,
+};
 
 const READY_WITHIN: Duration = Duration::from_secs(2);
 
@@ -30,6 +36,22 @@ pub(crate) async fn ready(State(api): State<Api>) -> Result<Json<Value>, Problem
 
 pub(crate) async fn workflows(State(api): State<Api>, _: Caller) -> Json<Page<Graph>> {
     Json(Page::whole(api.engine.workflows().cloned().collect()))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Version {
+    version: Option<i32>,
+}
+
+pub(crate) async fn graph(
+    State(api): State<Api>,
+    _: Caller,
+    Path(name): Path<String>,
+    Query(query): Query<Version>,
+) -> Result<String, Problem> {
+    let graph = api.engine.graph(&name, query.version);
+    graph.map(Graph::to_mermaid).map_err(|error| Problem::new(StatusCode::NOT_FOUND, error.to_string()))
 }
 
 pub(crate) async fn no_such_route(uri: Uri, caller: Result<Caller, Problem>) -> Problem {

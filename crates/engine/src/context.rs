@@ -69,6 +69,7 @@ struct Pending {
     artifacts: Vec<Artifact>,
     records: HashMap<String, Arc<OnceCell<Value>>>,
     occurrences: HashMap<String, u32>,
+    has_used_a_limit: bool,
 }
 
 /// What one call to a paid service used.
@@ -136,7 +137,7 @@ impl StepContext {
         self.0.engine.limits()
     }
 
-    /// Fires when the attempt is over. The node's future is then dropped; work on other threads
+    /// Fires when the attempt is over, as it is when the run is cancelled. The node's future is then dropped; work on other threads
     /// must watch this to stop.
     pub fn cancellation(&self) -> &CancellationToken {
         &self.0.cancellation
@@ -261,6 +262,18 @@ impl StepContext {
                 .await?)
         };
         outlast_outage(insert).await?.ok_or_else(|| StepError::retryable("this worker no longer holds the step"))
+    }
+
+    pub(crate) fn job(&self) -> &JobRow {
+        &self.0.job
+    }
+
+    pub(crate) fn note_use_of_a_limit(&self) {
+        self.pending().has_used_a_limit = true;
+    }
+
+    pub(crate) fn has_used_a_limit(&self) -> bool {
+        self.pending().has_used_a_limit
     }
 
     pub(crate) fn take_notes(&self) -> Vec<Note> {

@@ -1,10 +1,13 @@
 //! Joins workflows to a database.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use sqlx::PgPool;
 
-use crate::{Client, Definition, Error, Graph, Limits, closest, hints::Hints, json, store};
+use crate::{Client, Definition, Error, Graph, Limits, closest, deploy, hints::Hints, json, store};
 
 /// The tenant of an installation that names none.
 pub const DEFAULT_TENANT: &str = "default";
@@ -42,6 +45,11 @@ impl EngineBuilder {
         Self { limits, ..self }
     }
 
+    /// The graph of `workflow` at `version`, or at its highest.
+    pub fn graph(&self, workflow: &str, version: Option<i32>) -> Result<&Graph, Error> {
+        Ok(&find(self.workflows.iter(), workflow, version)?.graph)
+    }
+
     /// Connects to the Postgres at `url`, and creates or upgrades the schema `tidegate`.
     pub async fn connect(self, url: &str) -> Result<Engine, Error> {
         let pool = store::connect_pool(url, DEFAULT_POOL_SIZE).await?;
@@ -58,19 +66,20 @@ impl EngineBuilder {
                 return Err(Error::Graph { workflow: name, fault });
             }
         }
-        store::migrate::migrate(&pool, "engine", store::migrate::ENGINE).await?;
-        for definition in workflows.values() {
-            sqlx::query(
-                "INSERT INTO tidegate.workflows AS w (name, version, graph) VALUES ($1, $2, $3::json)
-                 ON CONFLICT (name, version) DO UPDATE SET graph = excluded.graph WHERE w.graph::text <> $3",
-            )
-            .bind(&definition.graph.name)
-            .bind(definition.graph.version)
-            .bind(store::write::text(&definition.graph)?)
-            .execute(&pool)
-            .await?;
+        let engine = Engine(Arc::new(Shared { hints: Hints::new(pool.clone()), pool, limits: self.limits, workflows }));
+        for graph in engine.workflows() {
+            let mut children = graph.nodes.iter().filter_map(|node| node.workflow.as_deref());
+            if let Some(missing) = children.find(|child| engine.newest(child).is_err()) {
+                let fault =
+                    format!("it has `{missing}` as a child, which is not registered; add that workflow to the engine");
+                return Err(Error::Graph { workflow: graph.name.clone(), fault });
+            }
         }
-        Ok(Engine(Arc::new(Shared { hints: Hints::new(pool.clone()), pool, limits: self.limits, workflows })))
+        store::migrate::migrate(engine.pool(), "engine", store::migrate::ENGINE).await?;
+        for definition in engine.0.workflows.values() {
+            deploy::register(&engine, definition).await?;
+        }
+        Ok(engine)
     }
 }
 
@@ -105,6 +114,11 @@ impl Engine {
         self.0.workflows.values().map(|definition| &definition.graph)
     }
 
+    /// The graph of `workflow` at `version`, or at its highest.
+    pub fn graph(&self, workflow: &str, version: Option<i32>) -> Result<&Graph, Error> {
+        Ok(&self.version_of(workflow, version)?.graph)
+    }
+
     /// Checks that the database answers.
     pub async fn ping(&self) -> Result<(), Error> {
         sqlx::query("SELECT 1").execute(self.pool()).await?;
@@ -125,16 +139,46 @@ impl Engine {
         self.0.workflows.get(&(name.to_owned(), version))
     }
 
-    pub(crate) fn newest(&self, name: &str) -> Result<&Definition, Error> {
-        let newest = self.0.workflows.values().rev().find(|definition| definition.graph.name == name);
-        newest.map(Arc::as_ref).ok_or_else(|| {
-            let mut names: Vec<&str> = self.workflows().map(|graph| graph.name.as_str()).collect();
-            names.dedup();
-            let remedy = match closest(name, names.iter().copied()) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("use one of: {}", names.join(", ")),
-            };
-            Error::invalid("workflow", format!("there is no workflow {name:?}; {remedy}"))
+    pub(crate) fn version_of(&self, name: &str, version: Option<i32>) -> Result<&Definition, Error> {
+        find(self.0.workflows.values().map(Arc::as_ref), name, version)
+    }
+
+    /// The definition that a stored run needs.
+    pub(crate) fn definition_for(&self, name: &str, version: i32) -> Result<&Definition, Error> {
+        self.definition(name, version).map(Arc::as_ref).ok_or_else(|| {
+            Error::Conflict(format!(
+                "this program does not hold `{name}` version {version}, so it cannot check this; use one that does"
+            ))
         })
     }
+
+    pub(crate) fn newest(&self, name: &str) -> Result<&Definition, Error> {
+        self.version_of(name, None)
+    }
+}
+
+/// The workflow `name` at `version`, or at its highest.
+fn find<'a>(
+    all: impl Iterator<Item = &'a Definition> + Clone,
+    name: &str,
+    version: Option<i32>,
+) -> Result<&'a Definition, Error> {
+    let versions = all.clone().filter(|definition| definition.graph.name == name);
+    let wanted =
+        versions.clone().filter(|definition| version.is_none_or(|version| definition.graph.version == version));
+    wanted.max_by_key(|definition| definition.graph.version).ok_or_else(|| {
+        let held: Vec<String> = versions.map(|definition| definition.graph.version.to_string()).collect();
+        if let Some(version) = version.filter(|_| !held.is_empty()) {
+            return Error::invalid(
+                "version",
+                format!("this program does not hold version {version} of `{name}`; it holds: {}", held.join(", ")),
+            );
+        }
+        let names: BTreeSet<&str> = all.map(|definition| definition.graph.name.as_str()).collect();
+        let remedy = match closest(name, names.iter().copied()) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => format!("use one of: {}", Vec::from_iter(names).join(", ")),
+        };
+        Error::invalid("workflow", format!("there is no workflow {name:?}; {remedy}"))
+    })
 }

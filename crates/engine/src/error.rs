@@ -27,6 +27,9 @@ pub enum Error {
     /// The tenant has no such run, gate, step or artifact.
     #[error("{0}")]
     NotFound(String),
+    /// The caller is not among those who may do this.
+    #[error("{0}")]
+    Forbidden(String),
     /// The request contradicts one that was accepted earlier.
     #[error("{0}")]
     Conflict(String),
@@ -59,6 +62,17 @@ impl Error {
     /// Refuses the value at `field`. Checks of inputs and decisions return this.
     pub fn invalid(field: impl Into<String>, message: impl Into<String>) -> Self {
         Self::Invalid { field: field.into(), message: message.into() }
+    }
+
+    /// The same refusal, of a value that is inside `outer`.
+    pub fn within(self, outer: &str) -> Self {
+        match self {
+            Self::Invalid { field, message } => Self::Invalid { field: format!("{outer}.{field}"), message },
+            Self::TooLarge { what, size, limit, setting } => {
+                Self::TooLarge { what: format!("{outer}.{what}"), size, limit, setting }
+            }
+            other => other,
+        }
     }
 
     /// Whether the same request may succeed later: the database was away, busy or in a deadlock.

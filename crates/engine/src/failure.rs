@@ -16,18 +16,20 @@ pub struct StepError {
     pub(crate) severity: Severity,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Severity {
     Retryable,
     Fatal,
     NotBefore(Duration),
+    /// Until the shared limit with this key has room.
+    Blocked(String),
 }
 
 /// Error texts can quote a whole response body; this much is enough to act on.
 const MESSAGE_BYTES: usize = 8 * 1024;
 
 impl StepError {
-    fn new(message: impl fmt::Display, severity: Severity) -> Self {
+    pub(crate) fn new(message: impl fmt::Display, severity: Severity) -> Self {
         let mut message = json::clean_text(&message.to_string());
         if message.len() > MESSAGE_BYTES {
             message.truncate(message.floor_char_boundary(MESSAGE_BYTES));

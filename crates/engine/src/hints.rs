@@ -16,7 +16,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use crate::RunId;
 
 const CHANNEL: &str = "tidegate";
-const JOBS: &str = "jobs";
+const WORDS: [(Hint, &str); 3] = [(Hint::Jobs, "jobs"), (Hint::Revoked, "revoked"), (Hint::Chores, "chores")];
 const MERGE_WINDOW: Duration = Duration::from_millis(10);
 /// Keeps a payload under Postgres's 8,000 bytes.
 const HINTS_PER_NOTIFICATION: usize = 200;
@@ -25,6 +25,10 @@ const HINTS_PER_NOTIFICATION: usize = 200;
 pub(crate) enum Hint {
     /// There may be jobs to claim.
     Jobs,
+    /// A claim was taken from its worker.
+    Revoked,
+    /// A timer may be due, or a shared limit may have room.
+    Chores,
     /// The run has new events.
     Run(RunId),
 }
@@ -108,8 +112,8 @@ impl Hub {
         let words: Vec<String> = unsent
             .into_iter()
             .map(|hint| match hint {
-                Hint::Jobs => JOBS.to_owned(),
                 Hint::Run(run) => run.to_string(),
+                other => WORDS.iter().filter(|(hint, _)| *hint == other).map(|(_, word)| *word).collect(),
             })
             .collect();
         for words in words.chunks(HINTS_PER_NOTIFICATION) {
@@ -136,7 +140,8 @@ impl Hub {
         lock(&self.subscribers).values().for_each(|subscribers| subscribers.send_replace(()));
         while let Some(notification) = listener.try_recv().await? {
             for word in notification.payload().split(' ') {
-                self.wake(word.parse().map_or(Hint::Jobs, Hint::Run));
+                let named = WORDS.iter().find(|(_, known)| *known == word).map(|(hint, _)| *hint);
+                named.or_else(|| word.parse().ok().map(Hint::Run)).into_iter().for_each(|hint| self.wake(hint));
             }
         }
         Ok(())

@@ -2,7 +2,8 @@
 
 use std::io;
 
-use serde::de::DeserializeOwned;
+use chrono::{DateTime, Datelike, Utc};
+use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::Error;
@@ -15,8 +16,66 @@ pub fn decode<T: DeserializeOwned>(root: &str, value: &Value) -> Result<T, Error
         let path = error.path().to_string();
         let parts = [Some(root), Some(path.as_str()).filter(|path| *path != "."), missing];
         let field = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".");
-        Error::invalid(if field.is_empty() { "body".to_owned() } else { field.replace(".[", "[") }, message)
+        Error::invalid(
+            if field.is_empty() { "body".to_owned() } else { field.replace(".[", "[") },
+            in_plain_words(&message),
+        )
     })
+}
+
+/// Like [`decode`], for a struct. serde alone would also read one from a list of its fields' values.
+pub fn decode_object<T: DeserializeOwned>(root: &str, value: &Value) -> Result<T, Error> {
+    require_object(if root.is_empty() { "body" } else { root }, value)?;
+    decode(root, value)
+}
+
+fn require_object(field: &str, value: &Value) -> Result<(), Error> {
+    if value.is_object() {
+        Ok(())
+    } else {
+        Err(Error::invalid(field, "must be a JSON object, such as {\"name\": \"value\"}"))
+    }
+}
+
+/// Refuses what is no object where `schema` asks for one.
+pub(crate) fn require_shape(field: &str, schema: Option<&Value>, value: &Value) -> Result<(), Error> {
+    if schema.is_some_and(|schema| schema["type"] == "object") { require_object(field, value) } else { Ok(()) }
+}
+
+/// serde names Rust's types, which a caller has never seen.
+fn in_plain_words(message: &str) -> String {
+    let Some((found, expected)) = message.rsplit_once("expected ") else {
+        return message.to_owned();
+    };
+    let bits = expected.get(1..).and_then(|bits| bits.parse::<u32>().ok()).filter(|bits| (8..=64).contains(bits));
+    let expected = match (expected.as_bytes().first(), bits) {
+        (Some(b'i'), Some(bits)) => {
+            format!("a whole number from {} to {}", -(1_i128 << (bits - 1)), (1_i128 << (bits - 1)) - 1)
+        }
+        (Some(b'u'), Some(bits)) => format!("a whole number from 0 to {}", (1_i128 << bits) - 1),
+        (Some(b'f'), Some(_)) => "a number".to_owned(),
+        _ if expected == "usize" => "a whole number from 0 up".to_owned(),
+        _ if expected.starts_with("struct ") || expected == "a map" => "an object".to_owned(),
+        _ if expected == "a sequence" => "a list".to_owned(),
+        _ => expected.to_owned(),
+    };
+    format!("{found}expected {expected}")
+}
+
+/// Reads a time in RFC 3339, or a date as its midnight in UTC.
+pub fn parse_time(text: &str) -> Result<DateTime<Utc>, String> {
+    // In a query string, the `+` of an offset arrives as a space.
+    let with_plus = text.rsplit_once(' ').map(|(time, offset)| format!("{time}+{offset}"));
+    let spellings = [Some(text.to_owned()), with_plus, Some(format!("{text}T00:00:00Z"))];
+    let time = spellings.iter().flatten().find_map(|spelling| DateTime::parse_from_rfc3339(spelling).ok());
+    let time = time.map(|time| time.to_utc()).filter(|time| (1..=9999).contains(&time.year()));
+    time.ok_or_else(|| format!("{text:?} is no time; give one like 2027-01-31T09:00:00Z or 2027-01-31T10:00:00+01:00"))
+}
+
+pub(crate) fn optional_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<DateTime<Utc>>, D::Error> {
+    Option::<String>::deserialize(deserializer)?
+        .map(|text| parse_time(&text).map_err(serde::de::Error::custom))
+        .transpose()
 }
 
 /// Removes NUL, which Postgres cannot store in text.

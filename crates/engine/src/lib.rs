@@ -27,6 +27,7 @@
 
 mod client;
 mod context;
+mod deploy;
 mod engine;
 mod error;
 mod failure;
@@ -36,14 +37,17 @@ pub mod json;
 mod keys;
 mod limits;
 pub mod queue;
+mod retention;
+mod schedules;
+mod shared_limit;
 mod store;
 pub mod testing;
 mod transition;
 mod workflow;
 
 pub use client::{
-    Artifact, ArtifactInfo, Attempt, Client, Event, EventKind, GateVisit, Page, Run, RunError, RunFilter, RunStatus,
-    RunUsage, Step, StepStatus, Submission, Submitted,
+    Artifact, ArtifactInfo, Attempt, Client, Event, EventKind, GateStatus, GateVisit, Moved, Page, Run, RunError,
+    RunFilter, RunStatus, RunUsage, Step, StepStatus, Submission, Submitted, Unmoved, WaitKind, Waiting,
 };
 pub use context::{Ctx, StepContext, Usage};
 pub use engine::{DEFAULT_POOL_SIZE, DEFAULT_TENANT, Engine, EngineBuilder};
@@ -52,6 +56,8 @@ pub use failure::{OrFatal, StepError, StepResult};
 pub use ids::{GateId, RunId, WorkerId};
 pub use keys::{ApiKey, Role};
 pub use limits::Limits;
+pub use schedules::{Missed, Overlap, Schedule, ScheduleSpec};
+pub use shared_limit::SharedLimit;
 pub use sqlx;
 pub use store::{
     connect_pool,
@@ -59,6 +65,6 @@ pub use store::{
 };
 pub use transition::AttemptOutcome;
 pub use workflow::{
-    BranchError, BranchResult, Check, Commit, Definition, END, End, FanOut, Gate, Graph, GraphNode, Next, Node,
-    NodeKind, RetryPolicy, Target, Workflow,
+    BranchError, BranchResult, Check, Child, Commit, DEFAULT_QUEUE, Definition, END, End, FanOut, Gate, GateTerms,
+    Graph, GraphNode, Next, Node, NodeKind, RetryPolicy, Signal, Target, Workflow,
 };

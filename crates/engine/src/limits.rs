@@ -22,6 +22,10 @@ pub struct Limits {
     pub branches: usize,
     /// Steps of one run, branches not counted.
     pub steps: usize,
+    /// How deep child runs may nest.
+    pub child_depth: usize,
+    /// Runs in one batch.
+    pub batch: usize,
     /// Levels of nesting in any stored JSON.
     pub json_depth: usize,
 }
@@ -34,6 +38,8 @@ impl Default for Limits {
             fetched_bytes: 20 * MIB,
             branches: 100_000,
             steps: 10_000,
+            child_depth: 20,
+            batch: 10_000,
             json_depth: 100,
         }
     }
@@ -53,9 +59,13 @@ impl Limits {
         within(what, size, self.output_bytes, "output_bytes")
     }
 
+    pub(crate) fn json_levels(&self) -> usize {
+        self.json_depth.min(READABLE_DEPTH)
+    }
+
     /// The one boundary that JSON crosses into the database. Returns the value's size.
     pub(crate) fn admit(&self, what: &str, value: &mut Value) -> Result<usize, Error> {
-        let levels = self.json_depth.min(READABLE_DEPTH);
+        let levels = self.json_levels();
         if !json::clean(value, levels) {
             let message =
                 format!("is nested deeper than the limit of {levels} levels (`limits.json_depth`); flatten it");

@@ -51,6 +51,7 @@ struct RemoteFile {
 
 enum Failure {
     Refused(StatusCode),
+    Offline,
     Other(Fault),
 }
 
@@ -97,6 +98,10 @@ impl Source {
                         (format!("the hub answered {status}"), CHECK_NAME)
                     }
                     Failure::Refused(status) => (format!("the hub answered {status}"), TRY_AGAIN),
+                    Failure::Offline => (
+                        "it is not in the cache".to_owned(),
+                        "Unset HF_HUB_OFFLINE, or name a folder that holds the model",
+                    ),
                     Failure::Other(error) => (tidegate_engine::error_chain(&*error), TRY_AGAIN),
                 };
                 Error::Download { model: repository.name.clone(), file: file.to_owned(), cause, remedy }
@@ -123,7 +128,7 @@ impl Repository {
             return Ok(cached);
         }
         if variable("HF_HUB_OFFLINE").is_some_and(|offline| offline != "0") {
-            return Err("it is not in the cache, and HF_HUB_OFFLINE is set".into());
+            return Err(Failure::Offline);
         }
         let url = format!("{}/{}/resolve/{}/{file}", self.endpoint, self.name, self.commit());
         let remote = describe(&url).await?;

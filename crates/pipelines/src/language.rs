@@ -13,16 +13,43 @@ static DETECTOR: LazyLock<LanguageDetector> = LazyLock::new(|| LanguageDetectorB
 const EXPECTED: [Language; 3] = [Language::English, Language::Polish, Language::Portuguese];
 const EXPECTED_WEIGHT: f64 = 3.0;
 
+/// A language that is at least this likely, as a share of the likeliest, cannot be ruled out.
+const PLAUSIBLE: f64 = 0.2;
+/// The detector goes by runs of letters, so it misses the short words that join a title's jargon.
+const SMALL_WORDS: [(&str, &str); 7] = [
+    ("en", "a an and for in of on the to with without"),
+    ("pl", "a bez czy czyli dla do i na o od oraz po w we z ze"),
+    ("pt", "a as com da de do e em na no o os para sem um uma"),
+    ("es", "con de del el en la las los para sin y"),
+    ("de", "das der die im in mit ohne und von"),
+    ("fr", "avec dans de des du en et la le les pour"),
+    ("it", "con del della di e il in la per"),
+];
+
 /// The likeliest of the languages that this build knows; `None` for another script, or no letters.
 pub(crate) fn detect(text: &str) -> Option<String> {
-    let weighed = DETECTOR
-        .compute_language_confidence_values(opening(text, 3000))
-        .into_iter()
-        .filter(|(_, confidence)| *confidence > 0.0);
-    let weighed = weighed.map(|(language, confidence)| {
-        (language, confidence * if EXPECTED.contains(&language) { EXPECTED_WEIGHT } else { 1.0 })
-    });
-    weighed.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(language, _)| language.iso_code_639_1().to_string())
+    candidates(text).into_iter().next()
+}
+
+/// The languages that `text` could well be in, the likeliest first.
+pub(crate) fn candidates(text: &str) -> Vec<String> {
+    let mut weighed = DETECTOR.compute_language_confidence_values(opening(text, 3000));
+    weighed
+        .iter_mut()
+        .filter(|(language, _)| EXPECTED.contains(language))
+        .for_each(|(_, confidence)| *confidence *= EXPECTED_WEIGHT);
+    weighed.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let least = weighed.first().map_or(0.0, |(_, best)| best * PLAUSIBLE);
+    let plausible = weighed.into_iter().filter(|(_, confidence)| *confidence > least);
+    let mut codes: Vec<String> = plausible.map(|(language, _)| language.iso_code_639_1().to_string()).collect();
+    let small_words = |code: &String| {
+        let known = SMALL_WORDS.iter().filter(|(language, _)| language == code).flat_map(|(_, words)| words.split(' '));
+        known.filter(|known| text.split_whitespace().any(|word| word == *known)).count()
+    };
+    let most = codes.iter().map(small_words).max().unwrap_or(0);
+    codes.retain(|code| small_words(code) == most);
+    codes.truncate(if most > 0 { 1 } else { usize::MAX });
+    codes
 }
 
 /// `pt` for the tag `pt-BR`.
@@ -58,6 +85,21 @@ mod tests {
             assert_eq!(detect(topic).as_deref(), Some(expected), "{topic}");
         }
         assert_eq!(detect("Очереди задач"), None);
+    }
+
+    #[test]
+    fn jargon_leaves_the_language_open_and_a_small_word_settles_it() {
+        for topic in ["Async Rust", "Terraform modules", "Kubernetes operators"] {
+            assert!(candidates(topic).len() > 1 && candidates(topic).contains(&"en".to_owned()), "{topic}");
+        }
+        for (topic, only) in [
+            ("Filas no Postgres", "pt"),
+            ("Postgres i Redis", "pl"),
+            ("Promise w JavaScript", "pl"),
+            ("Los errores en Rust", "es"),
+        ] {
+            assert_eq!(candidates(topic), [only], "{topic}");
+        }
     }
 
     #[test]

@@ -162,7 +162,7 @@ fn read_inlines(block: Node<'_>) -> (String, Vec<String>) {
 
 /// A document's YAML or TOML front matter.
 #[derive(Debug, Default)]
-pub(crate) struct FrontMatter(Map<String, Value>);
+pub(crate) struct FrontMatter(pub Map<String, Value>);
 
 impl FrontMatter {
     /// The front matter of `text`, and what follows it.
@@ -186,7 +186,14 @@ impl FrontMatter {
         if fields.is_none() && !begins_with_a_field && !matter.trim().is_empty() {
             return (Self::default(), text);
         }
-        (Self(fields.unwrap_or_default()), &text[opening.len() + matter.len() + closing.len()..])
+        let line_by_line = || {
+            let pairs = matter
+                .lines()
+                .filter(|line| line.starts_with(char::is_alphabetic))
+                .filter_map(|line| line.split_once(':'));
+            pairs.map(|(name, value)| (name.trim().to_owned(), value.trim().trim_matches('"').into())).collect()
+        };
+        (Self(fields.unwrap_or_else(line_by_line)), &text[opening.len() + matter.len() + closing.len()..])
     }
 
     pub fn text(&self, field: &str) -> Option<String> {
@@ -239,7 +246,8 @@ mod tests {
             let (matter, body) = FrontMatter::split(source);
             assert_eq!((matter.text("title").as_deref(), body), (Some("Żółć: tak"), "Body"));
         }
-        assert_eq!(FrontMatter::split("---\ntitle: a: b: [\n---\nBody").1, "Body");
+        let (matter, body) = FrontMatter::split("---\ntitle: Queues: why [\n---\nBody");
+        assert_eq!((matter.text("title").as_deref(), body), (Some("Queues: why ["), "Body"));
         for source in ["---\nJust some prose.\n---\nMore", "---\ntitle: never closed"] {
             assert_eq!(FrontMatter::split(source).1, source);
         }

@@ -9,10 +9,15 @@ use tidegate_engine::{
     WorkerId,
     queue::{Claim, ClaimId, Handoff, Queue, Report},
 };
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::{
+    sync::{mpsc, oneshot, watch},
+    time::Instant,
+};
 use tokio_util::sync::CancellationToken;
 
 const REPORTS_PER_COMMIT: usize = 1000;
+/// If the hint of a cancel is lost, it still reaches a running step within about this long.
+const CHECK_CLAIMS_EVERY: Duration = Duration::from_secs(1);
 
 /// A step to run.
 pub(crate) struct Assignment {
@@ -59,21 +64,24 @@ impl Dispatcher {
 
     /// Returns once the worker has been told to stop and holds nothing.
     pub async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Message>, poll_interval: Duration) {
-        let mut alerts = self.queue.job_alerts();
-        let mut last_claim = tokio::time::Instant::now();
+        let (mut alerts, mut revocations) = (self.queue.job_alerts(), self.queue.revocation_alerts());
+        let (mut last_claim, mut last_check) = (Instant::now(), Instant::now());
         let mut messages = Vec::new();
         while !(self.drain.is_cancelled() && self.slots.is_empty()) {
-            if self.may_find_work && self.free_slots() > 0 {
+            while self.may_find_work && self.free_slots() > 0 {
                 self.claim().await;
-                last_claim = tokio::time::Instant::now();
+                last_claim = Instant::now();
             }
             let next_poll = poll_interval.saturating_sub(last_claim.elapsed());
             tokio::select! {
                 1.. = inbox.recv_many(&mut messages, REPORTS_PER_COMMIT) => self.store(std::mem::take(&mut messages)).await,
                 () = alerts.wait(next_poll), if !self.may_find_work => self.may_find_work = true,
-                Ok(()) = self.renewals.changed() => self.reconcile().await,
+                Ok(()) = self.renewals.changed() => self.recover_orphans().await,
+                () = revocations.wait(CHECK_CLAIMS_EVERY.saturating_sub(last_check.elapsed())) => {
+                    self.reconcile().await;
+                    last_check = Instant::now();
+                }
                 () = self.drain.cancelled(), if self.slots.is_empty() => {}
-                else => return,
             }
         }
     }
@@ -92,7 +100,9 @@ impl Dispatcher {
             tracing::warn!(%error, "cannot claim jobs");
             Vec::new()
         });
-        self.may_find_work = claims.len() == self.free_slots();
+        // Tenants get equal shares, so one that left its share unused may have kept another's work waiting.
+        let was_shared = claims.iter().any(|claim| claim.tenant() != claims[0].tenant());
+        self.may_find_work = claims.len() == self.free_slots() || was_shared;
         claims.into_iter().for_each(|claim| self.start(claim));
     }
 
@@ -143,13 +153,16 @@ impl Dispatcher {
         Ok(())
     }
 
-    /// Frees what dead workers held, and brings this worker's slots in line with the database.
-    async fn reconcile(&mut self) {
+    async fn recover_orphans(&mut self) {
         match self.queue.recover_orphans().await {
             Ok(0) => {}
             Ok(steps) => tracing::warn!(steps, "took back the steps of a dead worker"),
             Err(error) => tracing::warn!(%error, "cannot look for the steps of dead workers"),
         }
+    }
+
+    /// Brings this worker's slots in line with the database.
+    async fn reconcile(&mut self) {
         let Ok(held) = self.queue.held_by(self.worker()).await else {
             return;
         };

@@ -4,6 +4,7 @@
 //! table and commits results in groups, while a thread of its own keeps the worker's lease.
 
 mod backend;
+mod chores;
 mod dispatcher;
 mod heartbeat;
 
@@ -30,6 +31,8 @@ pub struct Worker {
     lease: Duration,
     poll_interval: Duration,
     only_run: Option<RunId>,
+    queues: Option<Vec<String>>,
+    retention: Option<Duration>,
 }
 
 impl Worker {
@@ -48,6 +51,8 @@ impl Worker {
             lease: Self::DEFAULT_LEASE,
             poll_interval: Self::DEFAULT_POLL_INTERVAL,
             only_run: None,
+            queues: None,
+            retention: None,
         }
     }
 
@@ -61,12 +66,22 @@ impl Worker {
         Self { lease, ..self }
     }
 
-    /// How often it looks for due jobs when nothing has told it of any.
+    /// How often it looks for due jobs and timers when nothing has told it of any.
     pub fn poll_interval(self, poll_interval: Duration) -> Self {
         Self { poll_interval, ..self }
     }
 
-    /// Works on `run` alone.
+    /// Takes steps only from the named `queues`. A node that names no queue is in `default`.
+    pub fn queues(self, queues: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { queues: Some(queues.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Once a minute, [prunes](Engine::prune) the runs that ended more than `age` ago. By default none is.
+    pub fn retention(self, age: Duration) -> Self {
+        Self { retention: Some(age), ..self }
+    }
+
+    /// Works on `run` and its children alone, and starts no scheduled run.
     pub fn only_run(self, run: RunId) -> Self {
         Self { only_run: Some(run), ..self }
     }
@@ -82,7 +97,8 @@ impl Worker {
         if self.poll_interval.is_zero() {
             return Err(Error::invalid("poll interval", "must be more than zero"));
         }
-        let queue = Queue::new(self.engine.clone(), self.only_run);
+        let queue = self.only_run.into_iter().fold(Queue::new(self.engine.clone()), Queue::only_run);
+        let queue = self.queues.into_iter().try_fold(queue, Queue::only_queues)?;
         let name = format!("{}:{}", gethostname::gethostname().to_string_lossy(), std::process::id());
         let keeper = queue.lease_keeper(Member::new(name, self.concurrency, self.lease));
         let heartbeat = Heartbeat::start(keeper, self.lease / RENEWALS_PER_LEASE, self.lease / 2).await?;
@@ -101,7 +117,14 @@ impl Worker {
         );
         let signal_stopped = stopped.clone().drop_guard();
         tokio::spawn(async move {
-            tokio::join!(dispatcher.run(inbox, self.poll_interval), backend::run(queue, assignments, post));
+            let steps = async {
+                tokio::join!(dispatcher.run(inbox, self.poll_interval), backend::run(queue.clone(), assignments, post))
+            };
+            tokio::select! {
+                _ = steps => {}
+                () = chores::run(&queue, self.poll_interval) => {}
+                () = chores::prune(&self.engine, self.retention) => {}
+            }
             heartbeat.stop().await;
             self.engine.flush().await;
             drop(signal_stopped);

@@ -18,6 +18,7 @@ async fn a_bad_input_is_refused_at_submit() {
         (json!({ "topic": " \n", "keywords": ["a"] }), "[input.topic] input.topic: is blank"),
         (json!({ "topic": "Queues", "keywords": [] }), "at least one keyword"),
         (json!({ "topic": "Queues" }), "[input.keywords]"),
+        (json!(["Queues", ["a"], "en"]), "[input] input: must be a JSON object"),
         (json!({ "topic": "Queues", "keywords": ["a", " "] }), "[input.keywords[1]]"),
         (json!({ "topic": "Queues", "keywords": ["a"], "language": "../x" }), "[input.language]"),
         (json!({ "topic": "Queues", "keywords": ["a"], "sources": "/etc" }), "sources"),
@@ -106,6 +107,18 @@ async fn the_editors_own_text_is_published_as_it_stands_and_stays_text() {
 }
 
 #[tokio::test]
+async fn the_editors_front_matter_is_kept_even_if_it_is_not_strict_yaml() {
+    let room = newsroom().await;
+    let own = "---\ndescription: Queues: why they matter\nlayout: post\n---\n# A job queue\n\nMine.\n";
+    let run = room.api.decide(&room.drafted().await, json!({ "action": "approve", "draft": own })).await;
+    assert_eq!(run["output"]["meta_description"], "Queues: why they matter");
+    assert_mentions(
+        &room.artifact(&run, "article.md").await,
+        &["\ndescription: \"Queues: why they matter\"\ndate: 2", "\nlayout: \"post\"\n---"],
+    );
+}
+
+#[tokio::test]
 async fn an_outline_that_cannot_pass_is_warned_of_and_still_used() {
     let mut room = newsroom().await;
     let lacking = BLOG.outline_answer("A title without it");
@@ -131,6 +144,35 @@ async fn either_review_can_abandon_the_run_and_leaves_no_row() {
     assert_eq!(abandon(room.submit().await).await, "abandoned");
     assert_eq!(abandon(room.drafted().await).await, "abandoned");
     assert!(log(&room.engine).await.is_empty());
+}
+
+#[tokio::test]
+async fn a_fork_keeps_the_pages_that_were_read_before_its_step_and_no_later_ones() {
+    let room = newsroom().await;
+    let run = room.drafted().await;
+    let steps = room.api.of_run(&run, "/steps").await.expect(200);
+    let fork_at = async |node: &str| {
+        let step = &steps["items"].as_array().unwrap().iter().find(|step| step["node"] == node).unwrap()["id"];
+        room.api
+            .post(&http::waiting(&format!("{}/fork", http::run_path(&run))), json!({ "step": step }))
+            .await
+            .expect(201)
+    };
+    assert!(failed_checks(payload(&fork_at("write").await, "draft_review")).is_empty());
+    assert_eq!(room.paid(), (CALLS_TO_PLAN + 2 * CALLS_TO_WRITE, 1));
+    assert_mentions(room.calls(Task::Section).pop().unwrap().prompt(), &[BLOG.page]);
+    payload(&fork_at("research").await, "outline_review");
+    assert_eq!(room.exa.searches().len(), 2);
+}
+
+#[tokio::test]
+async fn a_gate_that_nobody_decides_can_be_set_to_abandon_the_run() {
+    let settings = json!({ "author": { "gates": { "group": "editors", "abandon_hours": 24 } } });
+    let room = Newsroom::set_up(BLOG, settings, &[]).await;
+    let run = room.submit().await;
+    assert_eq!(run["gates"][0]["groups"], json!(["editors"]));
+    tidegate_engine::testing::advance_clock(&room.engine, DAY).await.unwrap();
+    assert_eq!(ended(&room.engine, text(&run["id"]).parse().unwrap()).await.output.unwrap()["outcome"], "abandoned");
 }
 
 #[tokio::test]

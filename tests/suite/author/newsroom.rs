@@ -85,15 +85,11 @@ impl Newsroom {
     }
 
     pub async fn without_corpus(blog: &'static Blog) -> Self {
-        Self::searching(blog, |exa| json!({ "exa_api_key": EXA_KEY, "exa_base_url": exa }), &[]).await
+        Self::set_up(blog, json!({}), &[]).await
     }
 
-    /// `search` makes the search settings from the mock Exa's address.
-    pub async fn searching(
-        blog: &'static Blog,
-        search: impl FnOnce(String) -> Value,
-        allowed_hosts: &[String],
-    ) -> Self {
+    /// `config` may have the sections `author` and `search`. Without the second, the mock Exa is searched.
+    pub async fn set_up(blog: &'static Blog, config: Value, allowed_hosts: &[String]) -> Self {
         let provider = Provider::start(|call, number| blog.answer(call, number)).await;
         let exa = Exa::start(blog.search_results()).await;
         let settings = json!({
@@ -101,8 +97,15 @@ impl Newsroom {
             "providers": { "openai": { "api_key": provider::KEY, "base_url": provider.url() } },
         });
         let models = Models::new(&serde_json::from_value(settings).unwrap()).unwrap().with_embedder(embedder());
-        let search = serde_json::from_value(search(exa.server.url())).unwrap();
-        let workflow = author::workflow(models, Default::default(), search, Fetcher::new(allowed_hosts, 1 << 20));
+        let search = config
+            .get("search")
+            .cloned()
+            .unwrap_or(json!({ "exa_api_key": EXA_KEY, "exa_base_url": exa.server.url() }));
+        let (search, own) = (
+            serde_json::from_value(search).unwrap(),
+            serde_json::from_value::<Option<_>>(config["author"].clone()).unwrap(),
+        );
+        let workflow = author::workflow(models, own.unwrap_or_default(), search, Fetcher::new(allowed_hosts, 1 << 20));
         let engine = engine_at(&database().await, workflow.unwrap()).await;
         tidegate_models::migrate(engine.pool()).await.unwrap();
         Self { blog, api: Api::serve(&engine).await, _worker: worker(&engine).await, engine, provider, exa }

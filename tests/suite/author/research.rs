@@ -89,7 +89,7 @@ async fn searxng_results_are_fetched_unless_their_host_is_private() {
         let page = page.expect(is_allowed.into()).create_async().await;
         web.mock("GET", "/gone").with_status(404).create_async().await;
         let allowed = if is_allowed { vec!["127.0.0.1".to_owned()] } else { vec![] };
-        let room = Newsroom::searching(&POLISH, |_| json!({ "searxng_base_url": web.url() }), &allowed).await;
+        let room = Newsroom::set_up(&POLISH, json!({ "search": { "searxng_base_url": web.url() } }), &allowed).await;
 
         assert_mentions(report(&room.submit().await), &["/whole", "/gone"]);
         assert_mentions(
@@ -105,7 +105,7 @@ async fn searxng_results_are_fetched_unless_their_host_is_private() {
 async fn a_searxng_without_json_is_told_how_to_turn_it_on() {
     let mut web = mock_server().await;
     web.mock("GET", "/search").match_query(Matcher::Any).with_status(403).create_async().await;
-    let room = Newsroom::searching(&ENGLISH, |_| json!({ "searxng_base_url": web.url() }), &[]).await;
+    let room = Newsroom::set_up(&ENGLISH, json!({ "search": { "searxng_base_url": web.url() } }), &[]).await;
     assert_mentions(error(&room.submit().await), &["HTTP 403", "search.formats"]);
 }
 
@@ -128,7 +128,7 @@ async fn wikipedia_needs_no_key_and_gives_each_articles_lead() {
         )
         .await,
     ];
-    let room = Newsroom::searching(&ENGLISH, |_| json!({ "wikipedia_base_url": wiki.url() }), &[]).await;
+    let room = Newsroom::set_up(&ENGLISH, json!({ "search": { "wikipedia_base_url": wiki.url() } }), &[]).await;
 
     assert_mentions(report(&room.submit().await), &["[Job queue]", &format!("{}/wiki/Job_queue", wiki.url())]);
     assert_mentions(&read_by_the_model(&room), &[ENGLISH.page, "To retry & wait"]);
@@ -139,7 +139,7 @@ async fn wikipedia_needs_no_key_and_gives_each_articles_lead() {
 
 #[tokio::test]
 async fn local_documents_are_searched_by_meaning() {
-    let room = Newsroom::searching(&ENGLISH, |_| json!({ "provider": "local", "results": 2 }), &[]).await;
+    let room = Newsroom::set_up(&ENGLISH, json!({ "search": { "provider": "local", "results": 2 } }), &[]).await;
     assert_mentions(error(&room.submit().await), &["no sources were found", "tidegate import sources"]);
 
     let note =

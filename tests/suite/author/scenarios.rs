@@ -229,7 +229,10 @@ async fn a_revised_section_leaves_the_rest_byte_for_byte(blog: &'static Blog, co
     assert_mentions(room.provider.calls()[CALLS_TO_DRAFT].prompt(), &[blog.note]);
     let [change] = &after["changes"].as_array().unwrap()[..] else { panic!("{after:#}") };
     assert_eq!((text(&change["id"]), text(&change["heading"])), ("section-2", blog.headings[1]));
-    assert_mentions(text(&change["diff"]), &[&format!("\n-{}", blog.opening), &format!("\n+{}", blog.opening)]);
+    assert_mentions(
+        text(&change["diff"]),
+        &[&format!("\n-[{}]", CALLS_TO_PLAN + 3), &format!("\n+[{}]", CALLS_TO_DRAFT + 1)],
+    );
 
     let run = room.api.approve(&second).await;
     assert!(room.artifact(&run, "article.md").await.ends_with(text(&after["draft"])));

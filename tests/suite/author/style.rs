@@ -26,6 +26,16 @@ async fn fragments_come_by_language_then_by_origin_then_by_nearness() {
 }
 
 #[tokio::test]
+async fn a_topic_of_jargon_is_written_in_the_blogs_language_or_else_in_english() {
+    let room = Newsroom::without_corpus(&POLISH).await;
+    for (topic, expected) in [("Async Rust", "en"), ("Kubernetes operators", "pl")] {
+        let run = room.api.submit("author", json!({ "topic": topic, "keywords": [topic] })).await;
+        assert_eq!(payload(&run, "outline_review")["language"], expected);
+        room.import(STYLE, vec![post(&POLISH, 0, "own_text")]).await;
+    }
+}
+
+#[tokio::test]
 async fn the_language_follows_the_topic_unless_it_is_given() {
     let room = Newsroom::without_corpus(&ENGLISH).await;
     for (input, tag, name) in [

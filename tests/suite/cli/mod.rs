@@ -1,6 +1,7 @@
 mod bad_input;
 mod commands;
 mod processes;
+mod steering;
 
 use crate::{
     author::newsroom::{EXA_KEY, Exa},

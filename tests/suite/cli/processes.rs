@@ -1,7 +1,5 @@
 //! Real processes, killed for real.
 
-use std::path::Path;
-
 use rustix::process::Signal;
 use serde_json::json;
 use tidegate_embedded::testing::TemporaryHome;
@@ -13,7 +11,7 @@ use crate::{
     support::{
         blog::*,
         http::{Api, payload, run_path, waiting},
-        process::{Process, Shell},
+        process::{Process, Shell, example},
         *,
     },
 };
@@ -100,10 +98,8 @@ async fn a_run_outlives_a_killed_worker_and_a_restart_of_everything_and_repeats_
 
 #[tokio::test]
 async fn the_example_serves_its_workflow() {
-    let program = Path::new(env!("CARGO_BIN_EXE_tidegate")).with_file_name("examples/announcement");
-    assert!(program.exists(), "the example is not built; run `cargo test` with no target selected");
     let shell = Shell::on(&database().await);
-    let example = shell.spawn_program(&program, &["127.0.0.1:0"]);
+    let example = shell.spawn_program(&example("announcement"), &["127.0.0.1:0"]);
     let printed = example.printed("URL=").await;
     let (base, key) = printed.split_once(" KEY=").unwrap();
     let api = Api { base: base.to_owned(), key: key.to_owned() };

@@ -153,16 +153,7 @@ async fn a_step_that_finishes_while_it_is_being_rescued_has_one_outcome() {
         let run = submit(&engine, json!({})).await;
         let (owner, mut rescuer) = (ByHand::join(&engine).await, ByHand::join(&engine).await);
         let reports = [owner.execute(owner.claim_one().await).await.unwrap()];
-        // Waiters for a row lock are served in order, so whoever blocks first wins.
-        let commit = async {
-            until_blocked(&engine, i64::from(!owner_is_first)).await;
-            owner.commit(&reports).await
-        };
-        let rescue = async {
-            until_blocked(&engine, i64::from(owner_is_first)).await;
-            rescuer.take_over_from(&owner).await
-        };
-        race(&engine, run, 2, async { tokio::join!(commit, rescue) }).await;
+        in_order(&engine, run, owner_is_first, owner.commit(&reports), rescuer.take_over_from(&owner)).await;
         rescuer.finish_all().await;
         assert_eq!(outcomes(&engine, run, 1).await, expected);
     }

@@ -95,8 +95,7 @@ async fn a_worker_that_was_taken_for_dead_drops_its_step_and_works_on() {
     let (latch, dropped) = (Latch::default(), Latch::default());
     let engine = engine(one_step(with!(latch, dropped => |ctx: Ctx, _| {
         if ctx.attempt() == 1 {
-            let cancellation = ctx.cancellation().clone();
-            tokio::spawn(async move { (cancellation.cancelled().await, dropped.tick()) });
+            dropped.on_cancel(&ctx);
             latch.pass().await;
         }
         Ok(json!(ctx.attempt()))

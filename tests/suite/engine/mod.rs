@@ -1,8 +1,16 @@
+pub mod children;
 mod commits;
+mod control;
+mod deploys;
 mod fan_out;
+pub mod forks;
 pub mod gates;
 mod graphs;
 mod leases;
 mod retries;
+mod schedules;
+mod sharing;
 mod steps;
 mod stopping;
+mod submitting;
+pub mod waiting;

@@ -63,8 +63,7 @@ async fn not_before_waits_without_a_slot_and_uses_up_no_attempt() {
 async fn a_timeout_cancels_the_attempt_and_is_retried() {
     let cancelled = Latch::default();
     let workflow = one_step(with!(cancelled => |ctx: Ctx, _| {
-        let cancellation = ctx.cancellation().clone();
-        tokio::spawn(async move { (cancellation.cancelled().await, cancelled.tick()) });
+        cancelled.on_cancel(&ctx);
         std::future::pending().await
     }));
     let (engine, run) = run_once(workflow.timeout(Duration::from_millis(50)).retry(at_once(2))).await;

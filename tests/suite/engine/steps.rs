@@ -83,7 +83,7 @@ async fn an_endless_loop_ends_at_the_limit_of_steps() {
     let engine = limited(counter(u64::MAX), json!({ "steps": 20 })).await;
     let (_worker, run) = (worker(&engine).await, submit(&engine, json!({})).await);
     assert_mentions(&failure(&engine, run).await, &["20 steps", "limits.steps"]);
-    assert_eq!(nodes(&engine, run).await.len(), 20);
+    assert_eq!(count(&engine, "tidegate.steps WHERE status = 'succeeded'").await, 20);
 }
 
 #[tokio::test]

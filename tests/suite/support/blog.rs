@@ -140,7 +140,7 @@ impl Blog {
                 let mut lengths =
                     call.prompt().split("about ").filter_map(|rest| rest.split_once(" words")?.0.parse().ok());
                 let words = lengths.next().unwrap_or(200);
-                format!("{} [{number}]({}). {}", self.opening, source_url(1), self.prose(words))
+                format!("{}\n[{number}]({}). {}", self.opening, source_url(1), self.prose(words))
             }
         }
     }

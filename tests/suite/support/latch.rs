@@ -29,6 +29,12 @@ impl Latch {
         self.is_open.subscribe().wait_for(|is_open| *is_open).await.unwrap();
     }
 
+    /// Counts the attempt of `ctx` once it is over.
+    pub fn on_cancel(&self, ctx: &tidegate_engine::StepContext) {
+        let (latch, cancellation) = (self.clone(), ctx.cancellation().clone());
+        tokio::spawn(async move { (cancellation.cancelled().await, latch.tick()) });
+    }
+
     pub fn open(&self) {
         self.is_open.send_replace(true);
     }

@@ -11,12 +11,15 @@ use serde_json::{Map, Value, json};
 use sqlx::AssertSqlSafe;
 use tidegate_engine::{
     AttemptOutcome, Ctx, Definition, END, Engine, Next, Node, Run, RunId, StepResult, Submission, Workflow,
+    testing::TestKit,
 };
 use tidegate_models::{Embedder, ModelsConfig};
 use tidegate_worker::{Worker, WorkerHandle};
 
 /// Bounds every wait, so that a fault fails its test instead of hanging it. No test relies on its length.
 pub const PATIENCE: Duration = Duration::from_secs(240);
+
+pub const DAY: Duration = Duration::from_secs(86_400);
 
 pub type Doc = Map<String, Value>;
 pub type Flow = Workflow<Doc, Doc, Value>;
@@ -54,6 +57,10 @@ pub async fn engine(workflow: Flow) -> Engine {
     engine_at(&database().await, workflow.build().unwrap()).await
 }
 
+pub async fn kit(workflow: Flow) -> TestKit {
+    TestKit::new(engine(workflow).await).await.unwrap()
+}
+
 /// A worker that a stalled machine cannot make look dead.
 pub fn patient_worker(engine: &Engine) -> Worker {
     Worker::new(engine.clone()).lease(PATIENCE)
@@ -72,6 +79,12 @@ pub async fn at_rest(engine: &Engine, run: RunId) -> Run {
     let run = engine.client().wait(run, PATIENCE).await.unwrap();
     assert!(!run.status.is_moving(), "the run never came to rest: {run:?}");
     run
+}
+
+/// The run once it has ended, however long it is parked before that.
+pub async fn ended(engine: &Engine, run: RunId) -> Run {
+    until("the run has ended", async || engine.client().run(run).await.unwrap().status.is_finished()).await;
+    at_rest(engine, run).await
 }
 
 pub async fn output(engine: &Engine, run: RunId) -> Value {
@@ -139,7 +152,21 @@ pub async fn race<T>(engine: &Engine, run: RunId, waiters: i64, rivals: impl Fut
     tokio::join!(rivals, release).0
 }
 
-pub async fn until_blocked(engine: &Engine, waiters: i64) {
+/// Races `one` against `other`, and lets `one` win if `one_is_first`: waiters for a row lock are served in order.
+pub fn in_order<A, B>(
+    engine: &Engine,
+    run: RunId,
+    one_is_first: bool,
+    one: impl Future<Output = A>,
+    other: impl Future<Output = B>,
+) -> impl Future<Output = (A, B)> {
+    // Boxed, since an unoptimised build copies each future at every level and would overflow the stack.
+    let one = Box::pin(async move { (until_blocked(engine, (!one_is_first).into()).await, one.await).1 });
+    let other = Box::pin(async move { (until_blocked(engine, one_is_first.into()).await, other.await).1 });
+    race(engine, run, 2, futures::future::join(one, other))
+}
+
+async fn until_blocked(engine: &Engine, waiters: i64) {
     let blocked = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
     until("the rivals are blocked", async || count(engine, blocked).await >= waiters).await;
 }

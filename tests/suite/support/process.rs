@@ -101,6 +101,12 @@ impl Shell {
     }
 }
 
+pub fn example(name: &str) -> PathBuf {
+    let program = Path::new(env!("CARGO_BIN_EXE_tidegate")).with_file_name("examples").join(name);
+    assert!(program.exists(), "the examples are not built; run `cargo test` with no target selected");
+    program
+}
+
 fn collect(pipe: impl tokio::io::AsyncRead + Send + Unpin + 'static) -> watch::Receiver<String> {
     let (sender, text) = watch::channel(String::new());
     tokio::spawn(async move {

@@ -35,6 +35,28 @@ pub enum EventKind {
     GateOpened,
     /// The gate got its decision.
     GateDecided,
+    /// The gate is still open.
+    GateReminder,
+    /// A second group may now decide the gate.
+    GateEscalated,
+    /// The gate closed without a decision.
+    GateClosed,
+    /// The run sleeps, waits for a signal, or has only parked children.
+    RunWaiting,
+    /// A signal came, whether or not the run waits for it.
+    SignalReceived,
+    /// An operator paused the run.
+    RunPaused,
+    /// An operator resumed it.
+    RunResumed,
+    /// An operator, or its parent, cancelled it.
+    RunCancelled,
+    /// It had ended, and was taken up again.
+    RunRetried,
+    /// It began as a fork of another run.
+    RunForked,
+    /// It was moved to another version of its workflow.
+    RunMoved,
     /// The run ended.
     RunFinished,
 }
@@ -83,7 +105,7 @@ impl Client {
         let (_, last) = self.position(run).await?;
         if !(0..=last).contains(&after) {
             return Err(Error::invalid(
-                "Last-Event-ID",
+                "after",
                 format!("the run has no event {after}; give a number from 0 to {last}"),
             ));
         }

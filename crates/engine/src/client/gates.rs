@@ -6,13 +6,26 @@ use serde_json::Value;
 
 use super::{check_label, parse_cursor};
 use crate::{
-    Client, Error, GateId, Page, RunId,
-    hints::Hint,
-    json::canonical,
-    store::{self, rows::Writes, write},
-    transition::Transition,
+    ApiKey, Client, Error, GateId, Page, Role, RunId,
+    json::{canonical, require_shape},
     workflow::Question,
 };
+
+/// Where a visit to a gate stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(type_name = "text", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum GateStatus {
+    /// It waits for a decision.
+    Open,
+    /// Somebody decided.
+    Decided,
+    /// Its deadline passed, and it took its default decision or its other route.
+    Expired,
+    /// Its run was cancelled or failed.
+    Cancelled,
+}
 
 /// One visit of a run to a gate.
 #[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow)]
@@ -32,8 +45,14 @@ pub struct GateVisit {
     pub payload: Value,
     /// The JSON Schema of a decision.
     pub decision_schema: Option<Value>,
+    /// Where it stands.
+    pub status: GateStatus,
+    /// The groups that may decide, beside admins. With none, any reviewer may.
+    pub groups: Vec<String>,
     /// When the run arrived.
     pub opened_at: DateTime<Utc>,
+    /// When it expires.
+    pub deadline_at: Option<DateTime<Utc>>,
     /// The decision, once there is one.
     pub decision: Option<Value>,
     /// Who decided.
@@ -45,7 +64,8 @@ pub struct GateVisit {
 /// Selects the columns of [`GateVisit`] from `g`.
 macro_rules! gate_select {
     () => {
-        "SELECT g.id, g.name, g.run_id, r.workflow, r.version, g.payload, g.opened_at, g.decision, g.decided_by,
+        "SELECT g.id, g.name, g.run_id, r.workflow, r.version, g.payload, g.status, g.groups, g.opened_at,
+                g.deadline_at, g.decision, g.decided_by,
                 CASE WHEN g.decision IS NOT NULL THEN g.closed_at END AS decided_at,
                 (SELECT node -> 'decision_schema' FROM tidegate.workflows w, json_array_elements(w.graph -> 'nodes') node
                  WHERE (w.name, w.version) = (r.workflow, r.version) AND node ->> 'name' = g.name) AS decision_schema
@@ -84,71 +104,73 @@ impl Client {
         Ok(query.bind(run).fetch_all(self.pool()).await?)
     }
 
-    /// Records `decision` and wakes the run, whose id it returns.
+    /// Records `decision` and wakes the run, whose id it returns. The caller has the database, and so
+    /// is not held to the gate's groups.
     ///
     /// The same decision again succeeds without effect. Another one is an [`Error::Conflict`]. An
     /// invalid one is an [`Error::Invalid`], and the gate stays open.
-    pub async fn decide(&self, id: GateId, mut decision: Value, decided_by: &str) -> Result<RunId, Error> {
+    pub async fn decide(&self, id: GateId, decision: Value, decided_by: &str) -> Result<RunId, Error> {
         check_label("decided_by", decided_by)?;
+        self.decide_visit(self.gate(id).await?, decision, decided_by).await
+    }
+
+    /// Like [`decide`](Self::decide), for the holder of `key`, who must be an admin or in one of the gate's groups.
+    pub async fn decide_as(&self, id: GateId, decision: Value, key: &ApiKey) -> Result<RunId, Error> {
+        let gate = self.gate(id).await?;
+        if key.role != Role::Admin
+            && !gate.groups.is_empty()
+            && !gate.groups.iter().any(|group| key.groups.contains(group))
+        {
+            return Err(Error::Forbidden(format!(
+                "gate {id} is for {}, and this key is in no such group; use one made with `tidegate keys create --group`",
+                gate.groups.join(" or ")
+            )));
+        }
+        self.decide_visit(gate, decision, &key.name).await
+    }
+
+    async fn decide_visit(&self, mut gate: GateVisit, mut decision: Value, decided_by: &str) -> Result<RunId, Error> {
         self.engine.limits().admit_input("decision", &mut decision)?;
-        let mut gate = self.gate(id).await?;
-        if gate.decision.is_none() {
+        let (id, run) = (gate.id, gate.run_id);
+        while gate.status == GateStatus::Open {
             self.check_decision(&gate, &decision).await?;
-            if self.record_decision(&gate, &decision, decided_by).await? {
-                return Ok(gate.run_id);
+            let (mut families, row) = self.lock(run).await?;
+            // A run that was moved meanwhile may take decisions of another type.
+            let is_taken = row.version == gate.version
+                && families.apply(run, |run| run.decide(id, &decision, decided_by)) == Some(true);
+            families.commit(&self.engine).await?;
+            if is_taken {
+                return Ok(run);
             }
+            let checked_version = gate.version;
             gate = self.gate(id).await?;
+            if gate.version == checked_version {
+                break;
+            }
         }
-        if gate.decision.as_ref().map(canonical) == Some(canonical(&decision)) {
-            return Ok(gate.run_id);
-        }
-        Err(Error::Conflict(match gate.decided_by.zip(gate.decided_at) {
-            Some((who, when)) => format!(
-                "{who} already decided gate {id} otherwise, at {}; see where run {} stands now",
-                when.format("%F %T UTC"),
-                gate.run_id
-            ),
-            None => format!("gate {id} is closed; see where run {} stands now", gate.run_id),
-        }))
+        let how = match (gate.status, gate.decided_by.zip(gate.decided_at)) {
+            (GateStatus::Decided, _) if gate.decision.as_ref().map(canonical) == Some(canonical(&decision)) => {
+                return Ok(run);
+            }
+            (GateStatus::Decided, Some((who, when))) => {
+                format!("{who} already decided gate {id} otherwise, at {}", when.format("%F %T UTC"))
+            }
+            (GateStatus::Expired, _) => format!("the deadline of gate {id} has passed"),
+            _ => format!("gate {id} was closed when its run was stopped"),
+        };
+        Err(Error::Conflict(format!("{how}; see where run {run} stands now")))
     }
 
     async fn check_decision(&self, gate: &GateVisit, decision: &Value) -> Result<(), Error> {
-        let definition = self.engine.definition(&gate.workflow, gate.version);
-        let check = definition.and_then(|definition| definition.handlers.get(gate.name.as_str())?.check.as_ref());
+        let definition = self.engine.definition_for(&gate.workflow, gate.version)?;
+        let check = definition.handlers.get(gate.name.as_str()).and_then(|handler| handler.check.as_ref());
         let check = check.ok_or_else(|| {
             Error::Conflict(format!(
-                "this program does not hold the gate `{}` of `{}` version {}, so it cannot check the decision; \
-                 decide through one that does",
-                gate.name, gate.workflow, gate.version
+                "this program's `{}` has no gate `{}`; decide through one that has",
+                gate.workflow, gate.name
             ))
         })?;
-        let (pool, tenant) = (self.pool().clone(), self.tenant.clone());
-        check(Question { pool, tenant, value: decision.clone(), payload: gate.payload.clone() }).await
-    }
-
-    /// Returns false if the gate was closed in the meantime.
-    async fn record_decision(&self, gate: &GateVisit, decision: &Value, decided_by: &str) -> Result<bool, Error> {
-        let mut tx = store::begin(self.pool()).await?;
-        let mut locked = write::lock_runs(&mut tx, &[gate.run_id]).await?;
-        let opened_by: Option<i32> = sqlx::query_scalar(
-            "UPDATE tidegate.gates SET decision = $2::json, decided_by = $3, closed_at = $4
-             WHERE id = $1 AND closed_at IS NULL RETURNING step_id",
-        )
-        .bind(gate.id)
-        .bind(write::text(decision)?)
-        .bind(decided_by)
-        .bind(locked.now)
-        .fetch_optional(&mut *tx)
-        .await?;
-        let Some((opened_by, run)) = opened_by.zip(locked.runs.get_mut(&gate.run_id)) else {
-            return Ok(false);
-        };
-        let mut writes = Writes::default();
-        Transition { run, writes: &mut writes, limits: self.engine.limits(), now: locked.now }
-            .decide(gate.id, &gate.name, opened_by, decision, decided_by);
-        write::store(&mut tx, &locked, &writes).await?;
-        tx.commit().await?;
-        self.engine.hints().announce([Hint::Jobs, Hint::Run(gate.run_id)]);
-        Ok(true)
+        require_shape("decision", gate.decision_schema.as_ref(), decision)?;
+        check(Question { payload: gate.payload.clone(), ..Question::about(self, decision.clone()) }).await
     }
 }

@@ -1,9 +1,13 @@
 //! Submitting, reading and deciding, for one tenant.
 
 mod artifacts;
+mod control;
 mod events;
+mod fork;
 mod gates;
+mod moving;
 mod runs;
+mod signals;
 mod steps;
 mod submit;
 
@@ -12,12 +16,17 @@ use sqlx::PgPool;
 
 pub use artifacts::{Artifact, ArtifactInfo};
 pub use events::{Event, EventKind};
-pub use gates::GateVisit;
-pub use runs::{Run, RunError, RunFilter, RunStatus, RunUsage};
+pub use gates::{GateStatus, GateVisit};
+pub use moving::{Moved, Unmoved};
+pub use runs::{Run, RunError, RunFilter, RunStatus, RunUsage, WaitKind, Waiting};
 pub use steps::{Attempt, Step, StepStatus};
+pub(crate) use submit::{LONGEST_DEADLINE, start_one};
 pub use submit::{Submission, Submitted};
 
-use crate::{Engine, Error, RunId};
+use crate::{
+    Engine, Error, RunId,
+    store::{family::Families, rows::RunRow},
+};
 
 /// One tenant's view of an [`Engine`]. Another tenant's runs and gates are not found.
 #[derive(Clone)]
@@ -35,6 +44,17 @@ impl Client {
     /// The database.
     pub fn pool(&self) -> &PgPool {
         self.engine.pool()
+    }
+
+    /// Locks the family of one of this tenant's runs, and returns the run as it stands under the lock.
+    pub(crate) async fn lock(&self, run: RunId) -> Result<(Families, RunRow), Error> {
+        let root = sqlx::query_scalar("SELECT root_id FROM tidegate.runs WHERE id = $1 AND tenant = $2");
+        let root =
+            root.bind(run).bind(&self.tenant).fetch_optional(self.pool()).await?.ok_or_else(|| no_such_run(run))?;
+        let mut families = Families::lock(&self.engine, &[root]).await?;
+        families.load([run]).await?;
+        let row = families.run(run).cloned().ok_or_else(|| no_such_run(run))?;
+        Ok((families, row))
     }
 
     /// The run's status and the number of its last event; an error if this tenant has no such run.

@@ -1,6 +1,6 @@
 //! Reading runs.
 
-use std::{fmt, str::FromStr, time::Duration};
+use std::{collections::HashMap, fmt, str::FromStr, time::Duration};
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -20,7 +20,7 @@ pub enum RunStatus {
     Queued,
     /// It has a step that is running, due or waiting for a retry.
     Running,
-    /// It is parked at a gate.
+    /// It waits for a decision, a signal or a time, or only for children that do.
     Waiting,
     /// An operator holds it.
     Paused,
@@ -36,6 +36,10 @@ impl RunStatus {
     /// Whether the run has ended.
     pub fn is_finished(self) -> bool {
         matches!(self, Self::Succeeded | Self::Failed | Self::Cancelled)
+    }
+
+    pub(crate) fn is_parked(self) -> bool {
+        matches!(self, Self::Waiting | Self::Paused)
     }
 
     /// Whether the run goes on without anybody acting.
@@ -74,8 +78,19 @@ pub struct Run {
     pub priority: i16,
     /// Where it stands.
     pub status: RunStatus,
-    /// The nodes that are running or due, and the gates that are open.
+    /// The nodes that are running, due or waited for.
     pub current_stages: Vec<String>,
+    /// What it waits for, unless that is only its own steps.
+    #[sqlx(json(nullable))]
+    pub waiting_for: Option<Waiting>,
+    /// The run that started it as a child.
+    pub parent_id: Option<RunId>,
+    /// The run that it is a fork of.
+    pub forked_from: Option<RunId>,
+    /// The schedule that started it.
+    pub schedule: Option<String>,
+    /// When it fails if it has not ended.
+    pub deadline_at: Option<DateTime<Utc>>,
     /// The API's path to the run's whole history.
     pub trace_url: String,
     /// What it was submitted with.
@@ -85,10 +100,10 @@ pub struct Run {
     /// Why it failed.
     #[sqlx(json(nullable))]
     pub error: Option<RunError>,
-    /// The open gates.
+    /// The open gates, its descendants' included.
     #[sqlx(json)]
     pub gates: Vec<GateVisit>,
-    /// What it has spent.
+    /// What it and its descendants have spent.
     #[sqlx(json)]
     pub usage: RunUsage,
     /// The files that it has produced.
@@ -102,6 +117,39 @@ pub struct Run {
     pub finished_at: Option<DateTime<Utc>>,
 }
 
+/// What a run waits for.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Waiting {
+    /// What kind of thing.
+    pub kind: WaitKind,
+    /// The gate, the signal, the children's node, or the node that follows a sleep.
+    pub name: String,
+    /// When the wait ends by itself, if it does.
+    pub until: Option<DateTime<Utc>>,
+}
+
+/// What kind of thing a run waits for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WaitKind {
+    /// A decision at a gate.
+    Decision,
+    /// The end of a sleep.
+    Sleep,
+    /// A signal.
+    Signal,
+    /// Its child runs.
+    Children,
+}
+
+impl fmt::Display for WaitKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 /// Why a run failed.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -112,6 +160,8 @@ pub struct RunError {
     pub node: String,
     /// Its last error.
     pub message: String,
+    /// Whether a deadline of the run ended it, at that step.
+    pub past_deadline: bool,
 }
 
 /// The sum of what a run's steps spent, failed attempts included.
@@ -137,9 +187,15 @@ pub struct RunFilter {
     pub status: Option<RunStatus>,
     /// Only runs of this project.
     pub project: Option<String>,
+    /// Only children of this run.
+    pub parent_id: Option<RunId>,
+    /// Only runs that this schedule started.
+    pub schedule: Option<String>,
     /// Only runs submitted at or after this.
+    #[serde(default, deserialize_with = "json::optional_time")]
     pub created_after: Option<DateTime<Utc>>,
     /// Only runs submitted before this.
+    #[serde(default, deserialize_with = "json::optional_time")]
     pub created_before: Option<DateTime<Utc>>,
     /// The `next` of the page before.
     pub cursor: Option<String>,
@@ -151,16 +207,23 @@ pub struct RunFilter {
 const SELECT_RUNS: &str = concat!(
     "SELECT id, workflow, version, project, priority, status, input, output, error, created_at, finished_at,
         last_event AS last_event_id, '/v1/runs/' || id || '/trace' AS trace_url,
+        parent_id, forked_from, schedule, deadline_at,
         ARRAY(SELECT node FROM tidegate.jobs WHERE run_id = run.id
-              UNION SELECT name FROM tidegate.gates WHERE run_id = run.id AND closed_at IS NULL ORDER BY 1) AS current_stages,
+              UNION SELECT coalesce(wait ->> 'node', wait -> 'plan' ->> 'branch') WHERE wait IS NOT NULL ORDER BY 1) AS current_stages,
+        CASE WHEN wait ->> 'node' IS NOT NULL
+             THEN json_build_object('kind', wait -> 'for', 'name', wait -> 'node', 'until', wait -> 'until')
+             WHEN wait -> 'plan' ->> 'child' IS NOT NULL
+             THEN json_build_object('kind', 'children', 'name', wait -> 'plan' -> 'branch') END AS waiting_for,
         (SELECT coalesce(json_agg(open ORDER BY open.id), '[]')
          FROM (",
     gate_select!(),
-    " WHERE g.run_id = run.id AND g.closed_at IS NULL) open) AS gates,
+    " WHERE g.root_id = run.root_id AND g.closed_at IS NULL AND run.id = ANY(r.ancestors || r.id)) open) AS gates,
         (SELECT json_build_object(
              'input_tokens', coalesce(sum(input_tokens), 0), 'output_tokens', coalesce(sum(output_tokens), 0),
              'cost_usd', CASE WHEN count(cost_usd) = count(*) THEN coalesce(sum(cost_usd), 0) END)
-         FROM tidegate.usage WHERE run_id = run.id) AS usage,
+         FROM tidegate.usage WHERE run_id IN (
+             WITH RECURSIVE tree AS (SELECT run.id UNION ALL SELECT child.id FROM tree JOIN tidegate.runs child ON child.parent_id = tree.id)
+             SELECT id FROM tree)) AS usage,
         (SELECT coalesce(json_agg(newest ORDER BY newest.name), '[]')
          FROM (SELECT DISTINCT ON (name) name, media_type, length(content) AS size
                FROM tidegate.artifacts WHERE run_id = run.id ORDER BY name, step_id DESC) newest) AS artifacts
@@ -179,6 +242,24 @@ impl Client {
         let mut query = self.select_runs();
         query.push(" AND id = ").push_bind(id);
         query.build_query_as().fetch_optional(self.pool()).await?.ok_or_else(|| no_such_run(id))
+    }
+
+    /// Those of the runs `ids` that exist, in that order.
+    pub async fn runs_by_id(&self, ids: &[RunId]) -> Result<Vec<Run>, Error> {
+        let mut query = self.select_runs();
+        query.push(" AND id = ANY(").push_bind(ids).push(")");
+        let runs: Vec<Run> = query.build_query_as().fetch_all(self.pool()).await?;
+        let by_id: HashMap<RunId, Run> = runs.into_iter().map(|run| (run.id, run)).collect();
+        Ok(ids.iter().filter_map(|id| by_id.get(id).cloned()).collect())
+    }
+
+    /// Whether a live worker could execute `run`.
+    pub async fn has_worker(&self, run: &Run) -> Result<bool, Error> {
+        let query = sqlx::query_scalar(
+            "SELECT EXISTS (SELECT FROM tidegate.workers WHERE renewed_at + lease > now() AND $1 = ANY(workflows)
+                            AND (only_run IS NULL OR only_run IN ($2, (SELECT root_id FROM tidegate.runs WHERE id = $2))))",
+        );
+        Ok(query.bind(format!("{}@{}", run.workflow, run.version)).bind(run.id).fetch_one(self.pool()).await?)
     }
 
     /// The run once it is parked or finished, or as it stands after `timeout`.
@@ -201,7 +282,11 @@ impl Client {
     pub async fn runs(&self, filter: &RunFilter) -> Result<Page<Run>, Error> {
         let limit = filter.limit.unwrap_or(50);
         let mut query = self.select_runs();
-        for (condition, value) in [(" AND workflow = ", &filter.workflow), (" AND project = ", &filter.project)] {
+        for (condition, value) in [
+            (" AND workflow = ", &filter.workflow),
+            (" AND project = ", &filter.project),
+            (" AND schedule = ", &filter.schedule),
+        ] {
             if let Some(value) = value {
                 query.push(condition).push_bind(json::clean_text(value));
             }
@@ -212,6 +297,9 @@ impl Client {
             if let Some(time) = time {
                 query.push(condition).push_bind(time.max(DateTime::UNIX_EPOCH));
             }
+        }
+        if let Some(parent) = filter.parent_id {
+            query.push(" AND parent_id = ").push_bind(parent);
         }
         if let Some(status) = filter.status {
             // The second condition lets the planner use the index of unfinished runs.

@@ -21,8 +21,14 @@ pub struct Step {
     pub kind: NodeKind,
     /// For a branch, its place in the fan-out, from 0.
     pub branch: Option<i32>,
+    /// For a child, its run.
+    pub child_run: Option<RunId>,
     /// Where it stands.
     pub status: StepStatus,
+    /// Why it did not succeed.
+    pub error: Option<String>,
+    /// The shared limit that it waits for.
+    pub blocked_on: Option<String>,
     /// For a queued step, when it is due.
     pub run_at: Option<DateTime<Utc>>,
     /// The top-level fields of the state that it changed.
@@ -40,12 +46,14 @@ pub struct Step {
 pub enum StepStatus {
     /// It waits for its time or for a worker.
     Queued,
-    /// A worker holds it.
+    /// A worker holds it, or its child run has not ended.
     Running,
     /// It committed.
     Succeeded,
     /// It will not be tried again.
     Failed,
+    /// It was stopped, because its run was cancelled or failed elsewhere.
+    Cancelled,
 }
 
 impl fmt::Display for StepStatus {
@@ -78,27 +86,33 @@ impl Client {
         self.position(run).await?;
         let steps = sqlx::query_as(
             "WITH page AS (
-                 SELECT step_id, node, kind, source_step, attempt, worker_id, started_at, finished_at, NULL AS run_at,
-                        CASE WHEN error IS NULL THEN 'succeeded' ELSE 'failed' END AS status
-                 FROM tidegate.steps WHERE run_id = $1 AND step_id > $2
+                 (SELECT step_id, node, kind, source_step, attempt, worker_id, started_at, finished_at,
+                         NULL::timestamptz AS run_at, status, error, child_run, NULL AS blocked_on
+                  FROM tidegate.steps s WHERE run_id = $1 AND step_id > $2 ORDER BY step_id LIMIT $3)
                  UNION ALL
-                 SELECT step_id, node, kind, source_step, epoch, worker_id, started_at, NULL,
-                        CASE WHEN worker_id IS NULL THEN run_at END,
-                        CASE WHEN worker_id IS NULL THEN 'queued' ELSE 'running' END
-                 FROM tidegate.jobs WHERE run_id = $1 AND step_id > $2
+                 (SELECT step_id, node, kind, source_step, epoch, worker_id, started_at, NULL,
+                         CASE WHEN worker_id IS NULL THEN run_at END,
+                         CASE WHEN worker_id IS NULL THEN 'queued' ELSE 'running' END, NULL, NULL,
+                         CASE WHEN worker_id IS NULL THEN blocked_on END
+                  FROM tidegate.jobs WHERE run_id = $1 AND step_id > $2 ORDER BY step_id LIMIT $3)
+                 UNION ALL
+                 (SELECT parent_step, parent_node, 'child', parent_source, 0, NULL, NULL, NULL, NULL, 'running', NULL, id, NULL
+                  FROM tidegate.runs WHERE parent_id = $1 AND parent_step > $2 AND finished_at IS NULL
+                  ORDER BY parent_step LIMIT $3)
                  ORDER BY step_id LIMIT $3
              ), changes AS (
                  SELECT step_id, array_agg(field ORDER BY field) AS fields FROM tidegate.state_fields
                  WHERE run_id = $1 AND step_id > $2 GROUP BY step_id
              )
-             SELECT step_id AS id, node, kind, status, run_at, coalesce(changes.fields, '{}') AS changed,
-                    CASE WHEN kind = 'branch' THEN step_id - source_step - 1 END AS branch,
+             SELECT step_id AS id, node, kind, status, run_at, error, child_run, blocked_on,
+                    coalesce(changes.fields, '{}') AS changed,
+                    CASE WHEN kind IN ('branch', 'child') THEN step_id - source_step - 1 END AS branch,
                     (SELECT coalesce(json_agg(tried ORDER BY tried.attempt), '[]') FROM (
                          SELECT attempt, worker_id, started_at, finished_at, outcome, error
                          FROM tidegate.attempts a WHERE a.run_id = $1 AND a.step_id = page.step_id
                          UNION ALL
                          SELECT page.attempt, page.worker_id, page.started_at, page.finished_at, page.status, NULL
-                         WHERE page.status IN ('succeeded', 'running')
+                         WHERE page.status IN ('succeeded', 'running') AND page.worker_id IS NOT NULL
                      ) tried) AS attempts
              FROM page LEFT JOIN changes USING (step_id) ORDER BY step_id",
         )

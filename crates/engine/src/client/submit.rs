@@ -1,13 +1,24 @@
-//! Starting a run.
+//! Starting runs.
 
 use chrono::{DateTime, Datelike, Utc};
 use serde::Deserialize;
-use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
+use serde_json::Value;
 use sqlx::PgConnection;
 
 use super::check_label;
-use crate::{Client, Error, Graph, RunId, hints::Hint, json::canonical, store::write::text, workflow::Question};
+use crate::{
+    Client, Error, RunId,
+    hints::Hint,
+    json,
+    store::{
+        self,
+        start::{RunRequest, start_runs},
+    },
+    workflow::Question,
+};
+
+/// A hundred years, in seconds.
+pub(crate) const LONGEST_DEADLINE: f64 = 36_500.0 * 86_400.0;
 
 /// A request for a run. As JSON, it is the body of `POST /v1/runs`.
 #[derive(Debug, Clone, Deserialize)]
@@ -18,14 +29,20 @@ pub struct Submission {
     pub workflow: String,
     /// Its input.
     pub input: Value,
+    /// The version to run. The default is the highest that the engine holds.
+    pub version: Option<i32>,
     /// A label to filter runs by.
     pub project: Option<String>,
-    /// Steps of a run with a higher priority are claimed first. The default is 0.
+    /// Among a tenant's steps, those of a run with a higher priority are claimed first. The default is 0.
     pub priority: Option<i16>,
     /// The first step does not start before this.
+    #[serde(default, deserialize_with = "json::optional_time")]
     pub start_at: Option<DateTime<Utc>>,
+    /// Replaces the workflow's [deadline](crate::Workflow::deadline).
+    pub deadline_seconds: Option<f64>,
+    /// Replaces the workflow's [deadline of executing time](crate::Workflow::execution_deadline).
+    pub execution_seconds: Option<f64>,
     /// Submitting again with the same key gives the same run.
-    #[serde(skip)]
     pub idempotency_key: Option<String>,
 }
 
@@ -35,9 +52,12 @@ impl Submission {
         Self {
             workflow: workflow.into(),
             input: input.into(),
+            version: None,
             project: None,
             priority: None,
             start_at: None,
+            deadline_seconds: None,
+            execution_seconds: None,
             idempotency_key: None,
         }
     }
@@ -55,94 +75,86 @@ pub struct Submitted {
 
 impl Client {
     /// Checks `submission` and enqueues its first step.
-    pub async fn submit(&self, mut submission: Submission) -> Result<Submitted, Error> {
-        let graph = self.admit(&mut submission).await?;
-        let submitted = self.insert(&mut *self.pool().acquire().await?, graph, &submission).await?;
+    pub async fn submit(&self, submission: Submission) -> Result<Submitted, Error> {
+        let request = self.admit(submission).await?;
+        let submitted = start_one(&mut *self.pool().acquire().await?, request).await?;
         self.engine.hints().announce([Hint::Jobs]);
         Ok(submitted)
     }
 
     /// Like [`submit`](Self::submit), inside the caller's transaction: the run exists if that commits.
     /// Workers find it at their next poll.
-    pub async fn submit_in(
-        &self,
-        transaction: &mut PgConnection,
-        mut submission: Submission,
-    ) -> Result<Submitted, Error> {
-        let graph = self.admit(&mut submission).await?;
-        self.insert(transaction, graph, &submission).await
+    pub async fn submit_in(&self, transaction: &mut PgConnection, submission: Submission) -> Result<Submitted, Error> {
+        start_one(transaction, self.admit(submission).await?).await
+    }
+
+    /// Submits all of `submissions` or, if any is refused, none. The answers are in their order.
+    pub async fn submit_batch(&self, submissions: Vec<Submission>) -> Result<Vec<Submitted>, Error> {
+        let (size, limit) = (submissions.len(), self.engine.limits().batch);
+        if size > limit {
+            let message = format!("has {size} runs, over the limit of {limit}; split it or raise `limits.batch`");
+            return Err(Error::invalid("items", message));
+        }
+        let mut requests = Vec::with_capacity(size);
+        for (place, submission) in submissions.into_iter().enumerate() {
+            requests.push(self.admit(submission).await.map_err(|error| error.within(&format!("items[{place}]")))?);
+        }
+        let mut tx = store::begin(self.pool()).await?;
+        let submitted = start_runs(&mut tx, &requests).await?;
+        tx.commit().await?;
+        self.engine.hints().announce([Hint::Jobs]);
+        Ok(submitted)
     }
 
     /// Says whether `submission` would be accepted, and writes nothing.
     pub async fn check(&self, submission: &Submission) -> Result<(), Error> {
-        self.admit(&mut submission.clone()).await.map(drop)
+        self.admit(submission.clone()).await.map(drop)
     }
 
-    async fn admit(&self, submission: &mut Submission) -> Result<&Graph, Error> {
-        let definition = self.engine.newest(&submission.workflow)?;
+    pub(crate) async fn admit(&self, submission: Submission) -> Result<RunRequest, Error> {
+        let Submission {
+            workflow,
+            mut input,
+            version,
+            project,
+            priority,
+            start_at,
+            deadline_seconds,
+            execution_seconds,
+            idempotency_key,
+        } = submission;
+        let definition = self.engine.version_of(&workflow, version)?;
         check_label("tenant", &self.tenant)?;
-        submission.project.iter().try_for_each(|project| check_label("project", project))?;
-        submission.idempotency_key.iter().try_for_each(|key| check_label("idempotency key", key))?;
-        if submission.start_at.is_some_and(|start| !(1..=9999).contains(&start.year())) {
+        project.iter().try_for_each(|project| check_label("project", project))?;
+        idempotency_key.iter().try_for_each(|key| check_label("idempotency_key", key))?;
+        if start_at.is_some_and(|start| !(1..=9999).contains(&start.year())) {
             return Err(Error::invalid("start_at", "must be in the years 1 to 9999"));
         }
-        self.engine.limits().admit_input("input", &mut submission.input)?;
-        let (pool, tenant) = (self.pool().clone(), self.tenant.clone());
-        (definition.check_input)(Question { pool, tenant, value: submission.input.clone(), payload: Value::Null })
-            .await?;
-        Ok(&definition.graph)
+        for (field, limit) in [("deadline_seconds", deadline_seconds), ("execution_seconds", execution_seconds)] {
+            if limit.is_some_and(|limit| !(0.001..=LONGEST_DEADLINE).contains(&limit)) {
+                return Err(Error::invalid(
+                    field,
+                    "must be from a millisecond to a hundred years; leave it out for none",
+                ));
+            }
+        }
+        self.engine.limits().admit_input("input", &mut input)?;
+        json::require_shape("input", Some(&definition.graph.input_schema), &input)?;
+        (definition.check_input)(Question::about(self, input.clone())).await?;
+        let plain = RunRequest::new(&self.tenant, &workflow, definition.graph.version, input);
+        Ok(RunRequest {
+            input_checked: true,
+            project,
+            priority,
+            idempotency_key,
+            start_at,
+            deadline_seconds,
+            execution_seconds,
+            ..plain
+        })
     }
+}
 
-    async fn insert(
-        &self,
-        conn: &mut PgConnection,
-        graph: &Graph,
-        submission: &Submission,
-    ) -> Result<Submitted, Error> {
-        let Submission { workflow, input, project, priority, start_at, idempotency_key } = submission;
-        let priority = priority.unwrap_or(0);
-        let request_hash = idempotency_key.as_ref().map(|_| {
-            let request = json!({ "workflow": workflow, "input": input, "project": project, "priority": priority, "start_at": start_at });
-            Sha256::digest(canonical(&request).to_string()).to_vec()
-        });
-        let created: Option<RunId> = sqlx::query_scalar(
-            "WITH run AS (
-                 INSERT INTO tidegate.runs (id, tenant, project, workflow, version, priority, input, idempotency_key, request_hash)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7::json, $8, $9)
-                 ON CONFLICT (tenant, idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING
-                 RETURNING id
-             )
-             INSERT INTO tidegate.jobs (run_id, step_id, tenant, workflow, version, priority, node, kind, run_at)
-             SELECT id, 1, $2, $4, $5, $6, $10, 'node', greatest($11, tidegate.now()) FROM run
-             RETURNING run_id",
-        )
-        .bind(RunId::generate())
-        .bind(&self.tenant)
-        .bind(project)
-        .bind(workflow)
-        .bind(graph.version)
-        .bind(priority)
-        .bind(text(input)?)
-        .bind(idempotency_key)
-        .bind(&request_hash)
-        .bind(graph.nodes.first().map(|entry| entry.name))
-        .bind(start_at)
-        .fetch_optional(&mut *conn)
-        .await?;
-        if let Some(id) = created {
-            return Ok(Submitted { id, created: true });
-        }
-        let (id, earlier_hash): (RunId, Option<Vec<u8>>) =
-            sqlx::query_as("SELECT id, request_hash FROM tidegate.runs WHERE tenant = $1 AND idempotency_key = $2")
-                .bind(&self.tenant)
-                .bind(idempotency_key)
-                .fetch_one(conn)
-                .await?;
-        if earlier_hash != request_hash {
-            return Err(Error::Conflict(format!(
-                "this idempotency key started run {id} with a different request; repeat that request, or use a new key"
-            )));
-        }
-        Ok(Submitted { id, created: false })
-    }
+pub(crate) async fn start_one(conn: &mut PgConnection, request: RunRequest) -> Result<Submitted, Error> {
+    start_runs(conn, &[request]).await?.pop().ok_or_else(|| sqlx::Error::RowNotFound.into())
 }

@@ -1,23 +1,16 @@
 //! Storing a batch of reports in one transaction, behind the fence.
 
-use std::collections::BTreeMap;
+use chrono::TimeDelta;
 
-use chrono::{DateTime, TimeDelta, Utc};
-use sqlx::{PgConnection, Postgres, Transaction};
-
-use super::{Claim, ClaimId, Queue, Report, claim::waiting_jobs};
+use super::{Claim, ClaimId, Queue, Report, claim::Head};
 use crate::{
     Error, NodeKind, RunId, WorkerId,
     hints::Hint,
-    store::{
-        self,
-        rows::{JobKey, JobRow, Writes},
-        write::{self, LockedRuns},
-    },
-    transition::{Outcome, Route, Success, Transition},
+    store::{self, family::Families, rows::JobRow},
+    transition::{Outcome, Route, Success},
 };
 
-/// A job that has waited this long goes before a successor of the same priority.
+/// A job that has waited this long goes before a successor of the same tenant and priority.
 const PATIENCE: TimeDelta = TimeDelta::seconds(1);
 
 /// A worker's offer to start successors in the commit that creates them.
@@ -44,19 +37,6 @@ pub struct Committed {
     pub lost: Vec<ClaimId>,
 }
 
-/// An open transaction that holds the runs' locks and knows which claims still stand.
-pub(super) struct Fenced {
-    pub tx: Transaction<'static, Postgres>,
-    locked: LockedRuns,
-    jobs: BTreeMap<JobKey, JobRow>,
-}
-
-impl Fenced {
-    pub fn holds(&self, claim: ClaimId) -> bool {
-        self.jobs.get(&(claim.run_id, claim.step_id)).is_some_and(|job| job.epoch == claim.epoch)
-    }
-}
-
 impl Queue {
     /// Stores `reports` together, waiting out any outage of the database.
     pub async fn commit(&self, reports: &[Report], handoff: Option<Handoff>) -> Result<Committed, Error> {
@@ -64,71 +44,61 @@ impl Queue {
         store::outlast_outage(|| async { self.apply(self.fence(&claims).await?, reports, handoff).await }).await
     }
 
-    pub(super) async fn fence(&self, claims: &[ClaimId]) -> Result<Fenced, Error> {
-        let runs: Vec<RunId> = claims.iter().map(|claim| claim.run_id).collect();
-        let keys: Vec<JobKey> = claims.iter().map(|claim| (claim.run_id, claim.step_id)).collect();
-        let mut tx = store::begin(self.engine.pool()).await?;
-        let locked = write::lock_runs(&mut tx, &runs).await?;
-        let jobs = write::held_jobs(&mut tx, &keys).await?;
-        Ok(Fenced { tx, locked, jobs })
+    /// Opens a transaction that holds the families' locks and knows which claims still stand.
+    pub(super) async fn fence(&self, claims: &[ClaimId]) -> Result<Families, Error> {
+        let roots: Vec<RunId> = claims.iter().map(|claim| claim.root_id).collect();
+        let mut families = Families::lock(&self.engine, &roots).await?;
+        families.fence(claims).await?;
+        Ok(families)
     }
 
     pub(super) async fn apply(
         &self,
-        mut fenced: Fenced,
+        mut families: Families,
         reports: &[Report],
         handoff: Option<Handoff>,
     ) -> Result<Committed, Error> {
         let mut handoff = handoff.filter(|offer| offer.slots > 0 && reports.iter().any(Report::is_final));
-        let waiting = if handoff.is_some() { self.most_urgent_waiting(&mut fenced.tx).await? } else { None };
-        let (mut writes, mut committed) = (Writes::default(), Committed::default());
-        let now = fenced.locked.now;
+        let waiting = if handoff.is_some() { self.waiting_tenants(&mut families.store.tx).await? } else { Vec::new() };
+        let (mut committed, now) = (Committed::default(), families.now);
+        let may_go_first = |job: &JobRow| {
+            let yields_to = |head: &Head| {
+                head.tenant != job.tenant
+                    || head.priority > job.priority
+                    || (head.priority == job.priority && now - head.run_at >= PATIENCE)
+            };
+            self.serves(job) && !waiting.iter().any(yields_to)
+        };
 
         for report in reports {
-            let ClaimId { run_id, step_id, .. } = report.claim;
-            let job = fenced.holds(report.claim).then(|| fenced.jobs.remove(&(run_id, step_id))).flatten();
-            let Some((mut job, run)) = job.zip(fenced.locked.runs.get_mut(&run_id)) else {
+            let Some(successors) = families.report(report) else {
                 committed.lost.push(report.claim);
                 continue;
             };
-            let may_go_first = waiting.is_none_or(|(priority, due)| {
-                run.priority > priority || (run.priority == priority && now - due < PATIENCE)
-            });
-            let mut transition = Transition { run, writes: &mut writes, limits: self.engine.limits(), now };
-            transition.note(&mut job, report.first_note, &report.notes);
-            let Some(outcome) = &report.outcome else {
-                fenced.jobs.insert(job.key(), job);
-                continue;
-            };
-            let successors = transition.finish(job, outcome);
-            if let (Some(offer), Outcome::Succeeded(success), true) = (&mut handoff, outcome, may_go_first) {
-                for job in
-                    successors.into_iter().take(offer.slots).filter_map(|key| transition.hand_off(key, offer.worker))
-                {
-                    offer.slots -= 1;
-                    committed.handed_off.push(successor(job, success));
+            if let (Some(offer), Some(Outcome::Succeeded(success))) = (&mut handoff, &report.outcome) {
+                for key in successors.into_iter().take(offer.slots) {
+                    let job = families.apply(key.0, |run| run.hand_off(key, offer.worker, may_go_first)).flatten();
+                    offer.slots -= usize::from(job.is_some());
+                    committed.handed_off.extend(job.map(|job| successor(job, success)));
                 }
             }
         }
 
-        write::store(&mut fenced.tx, &fenced.locked, &writes).await?;
-        fenced.tx.commit().await?;
-        let left_jobs = writes.jobs.values().flatten().any(|job| job.worker_id.is_none());
-        let changed_runs = fenced.locked.runs.into_keys().map(Hint::Run);
-        self.engine.hints().announce(changed_runs.chain(left_jobs.then_some(Hint::Jobs)));
+        families.flush().await?;
+        // A failure later in the batch may have cancelled what was handed off before it.
+        committed.handed_off.retain(|claim| families.run(claim.job.run_id).is_some_and(|run| run.is_going()));
+        families.commit(&self.engine).await?;
+        if reports.iter().any(|report| report.frees_permits) {
+            self.engine.hints().announce([Hint::Chores]);
+        }
         Ok(committed)
-    }
-
-    async fn most_urgent_waiting(&self, conn: &mut PgConnection) -> Result<Option<(i16, DateTime<Utc>)>, Error> {
-        let query = sqlx::query_as(concat!("SELECT priority, run_at", waiting_jobs!(""), "LIMIT 1"));
-        Ok(query.bind(&*self.workflows).bind(self.only_run).fetch_optional(conn).await?)
     }
 }
 
 /// Passes on what is in memory, so that the successor need not read it back.
 fn successor(job: JobRow, predecessor: &Success) -> Claim {
     let input = match (&predecessor.route, job.branch()) {
-        (Route::FanOut { items, .. }, Some(branch)) => items.get(branch.unsigned_abs() as usize).cloned(),
+        (Route::FanOut(_), Some(branch)) => predecessor.payloads.get(branch.unsigned_abs() as usize).cloned(),
         _ => None,
     };
     let state = (job.kind == NodeKind::Node).then(|| predecessor.state.clone());

@@ -13,13 +13,13 @@ use crate::{
     failure::Severity,
     store::{outlast_outage, state::Fields},
     transition::{Outcome, Success},
-    workflow::{Deferred, Produced, Write},
+    workflow::{Deferred, Produced, Question, Write},
 };
 
 /// A step that is quicker than this reports its start and its end together.
 const FIRST_REPORT_AFTER: Duration = Duration::from_millis(10);
 const REPORT_EVERY: Duration = Duration::from_millis(250);
-/// How long a node's own writes may keep its run locked.
+/// How long a node's own writes may keep its family of runs locked.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(10);
 
 struct Execution<'a> {
@@ -84,8 +84,15 @@ impl Execution<'_> {
         let before = given.state.clone();
 
         // On a task of its own, a node can panic or block its thread and still be reported on.
-        let (call, ctx) = (handler.call.clone(), self.ctx.clone());
-        let mut node = tokio::spawn(async move { call(ctx, given).await }.in_current_span());
+        let (call, ctx, checked) = (handler.call.clone(), self.ctx.clone(), definition.clone());
+        let work = async move {
+            if let Some(input) = given.run_input.clone().filter(|_| given.is_input_unchecked) {
+                let check = (checked.check_input)(Question::about(&ctx.client(), input)).await;
+                check.map_err(|error| if error.is_transient() { error.into() } else { StepError::fatal(error) })?;
+            }
+            call(ctx, given).await
+        };
+        let mut node = tokio::spawn(work.in_current_span());
         let mut deadline = std::pin::pin!(tokio::time::sleep(handler.timeout));
         let mut next_report = FIRST_REPORT_AFTER;
         let result: StepResult<Commit<Produced>> = loop {
@@ -134,8 +141,8 @@ impl Execution<'_> {
                 return Ok(None);
             }
             let limit = sqlx::query("SELECT set_config('statement_timeout', $1, true)");
-            limit.bind(WRITE_TIMEOUT.as_millis().to_string()).execute(&mut *fenced.tx).await?;
-            let written = AssertUnwindSafe(async { write(&mut fenced.tx).await }).catch_unwind();
+            limit.bind(WRITE_TIMEOUT.as_millis().to_string()).execute(&mut *fenced.store.tx).await?;
+            let written = AssertUnwindSafe(async { write(&mut fenced.store.tx).await }).catch_unwind();
             let produced = match timeout(WRITE_TIMEOUT, written).await {
                 Ok(result) => result.unwrap_or_else(|panic| Err(panicked(Some(panic)))),
                 Err(_) => Err(StepError::retryable(format!(
@@ -166,13 +173,14 @@ impl Execution<'_> {
     }
 
     fn seal(&self, definition: &Definition, before: &Fields, produced: Produced) -> StepResult<Success> {
-        seal(&definition.graph, &self.claim.job.node, self.ctx.limits(), before, produced, self.ctx.take_artifacts())
+        seal(&self.queue.engine, definition, &self.claim.job.node, before, produced, self.ctx.take_artifacts())
     }
 
     fn report(&mut self, outcome: Option<Outcome>) -> Report {
         let (notes, first_note) = (self.ctx.take_notes(), self.notes_reported);
         self.notes_reported += i32::try_from(notes.len()).unwrap_or_default();
-        Report { claim: self.claim.id(), first_note, notes, outcome }
+        let frees_permits = outcome.is_some() && self.ctx.has_used_a_limit();
+        Report { claim: self.claim.id(), first_note, notes, outcome, frees_permits }
     }
 
     fn failure(&self, error: StepError) -> Outcome {
@@ -181,6 +189,7 @@ impl Execution<'_> {
         match severity {
             Severity::Retryable => self.retryable(AttemptOutcome::Failed, message),
             Severity::Fatal => Outcome::Unfinished { how: AttemptOutcome::Failed, message, retry_after: None },
+            Severity::Blocked(key) => Outcome::Blocked { key, message },
             Severity::NotBefore(wait) => {
                 Outcome::Unfinished { how: AttemptOutcome::Deferred, message, retry_after: Some(wait) }
             }

@@ -11,22 +11,25 @@ impl Queue {
     pub(super) async fn load(&self, claim: &Claim) -> Result<Given, Error> {
         let (pool, job) = (self.engine.pool(), &claim.job);
         let mut given = Given::default();
-        if job.step_id == 1 {
-            let query = sqlx::query_scalar("SELECT input FROM tidegate.runs WHERE id = $1");
-            given.run_input = Some(query.bind(job.run_id).fetch_one(pool).await?);
-        } else if let Some(state) = &claim.state {
+        if job.step_id == 1 || job.kind == NodeKind::Hook {
+            // Until a step has succeeded there is no state, unless the run was given one to begin with.
+            let start: Option<(Value, bool)> = sqlx::query_as(
+                "SELECT input, input_checked FROM tidegate.runs WHERE id = $1 AND main_steps = 0
+                 AND NOT EXISTS (SELECT FROM tidegate.state_fields WHERE run_id = $1)",
+            )
+            .bind(job.run_id)
+            .fetch_optional(pool)
+            .await?;
+            given.is_input_unchecked = job.step_id == 1 && start.as_ref().is_some_and(|(_, checked)| !checked);
+            given.run_input = start.map(|(input, _)| input);
+        }
+        if let Some(state) = &claim.state {
             given.state = state.clone();
-        } else if job.kind != NodeKind::Branch {
-            given.state = Arc::new(state::read(pool, job.run_id, job.step_id).await?);
+        } else if job.kind != NodeKind::Branch && given.run_input.is_none() {
+            given.state = Arc::new(state::read(pool, job.run_id, i32::MAX).await?);
         }
         match (job.kind, &claim.input) {
             (NodeKind::Node, _) => {}
-            (NodeKind::Gate | NodeKind::Branch, Some(input)) => given.input = input.clone(),
-            (NodeKind::Gate | NodeKind::Branch, None) => {
-                let query =
-                    sqlx::query_scalar("SELECT input FROM tidegate.step_inputs WHERE run_id = $1 AND step_id = $2");
-                given.input = query.bind(job.run_id).bind(job.step_id).fetch_one(pool).await?;
-            }
             (NodeKind::Join, _) => {
                 let branches: Vec<(Option<Value>, Option<String>)> = sqlx::query_as(
                     "SELECT result, error FROM tidegate.steps WHERE run_id = $1 AND step_id > $2 AND step_id < $3 ORDER BY step_id",
@@ -41,6 +44,12 @@ impl Queue {
                     None => Ok(result.unwrap_or_default()),
                 });
                 given.branch_results = results.collect();
+            }
+            (_, Some(input)) => given.input = input.clone(),
+            (_, None) => {
+                let query =
+                    sqlx::query_scalar("SELECT input FROM tidegate.step_inputs WHERE run_id = $1 AND step_id = $2");
+                given.input = query.bind(job.run_id).bind(job.step_id).fetch_one(pool).await?;
             }
         }
         Ok(given)

@@ -4,12 +4,8 @@ use std::time::Duration;
 
 use sqlx::{Connection, PgConnection};
 
-use super::{Claim, Queue, Report};
-use crate::{
-    Error, WorkerId,
-    store::rows::job_columns,
-    transition::{Note, Outcome},
-};
+use super::{ClaimId, Queue, Report};
+use crate::{Error, WorkerId, store::rows::job_columns, transition::Outcome};
 
 const ORPHANS_PER_COMMIT: i64 = 500;
 
@@ -50,14 +46,19 @@ impl LeaseKeeper {
     pub async fn register(&mut self) -> Result<WorkerId, Error> {
         let id = WorkerId::generate();
         let mut connection = self.take_connection().await?;
-        sqlx::query("INSERT INTO tidegate.workers (id, name, workflows, slots, lease) VALUES ($1, $2, $3, $4, make_interval(secs => $5))")
-            .bind(id)
-            .bind(&self.member.name)
-            .bind(&*self.queue.workflows)
-            .bind(i32::try_from(self.member.slots).unwrap_or(i32::MAX))
-            .bind(self.member.lease.as_secs_f64())
-            .execute(&mut connection)
-            .await?;
+        sqlx::query(
+            "INSERT INTO tidegate.workers (id, name, workflows, slots, lease, queues, only_run)
+             VALUES ($1, $2, $3, $4, make_interval(secs => $5), $6, $7)",
+        )
+        .bind(id)
+        .bind(&self.member.name)
+        .bind(&*self.queue.workflows)
+        .bind(i32::try_from(self.member.slots).unwrap_or(i32::MAX))
+        .bind(self.member.lease.as_secs_f64())
+        .bind(self.queue.queues.as_deref())
+        .bind(self.queue.only_run)
+        .execute(&mut connection)
+        .await?;
         self.connection = Some(connection);
         Ok(id)
     }
@@ -128,13 +129,8 @@ impl Queue {
             if orphans.is_empty() {
                 return Ok(recovered);
             }
-            let crash = |job| Report {
-                claim: Claim::new(job).id(),
-                first_note: 0,
-                notes: vec![Note::Started],
-                outcome: Some(Outcome::Crashed),
-            };
-            let reports: Vec<Report> = orphans.into_iter().map(crash).collect();
+            let reports: Vec<Report> =
+                orphans.iter().map(|job| Report::ending(ClaimId::of(job), Outcome::Crashed)).collect();
             recovered += reports.len() - self.commit(&reports, None).await?.lost.len();
         }
     }

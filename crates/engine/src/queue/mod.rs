@@ -3,6 +3,7 @@
 //! A worker [registers](LeaseKeeper::register), keeps its lease alive, [claims](Queue::claim) jobs,
 //! [executes](Queue::execute) each, and [commits](Queue::commit) the reports that come of it.
 
+mod chores;
 mod claim;
 mod commit;
 mod execute;
@@ -10,7 +11,11 @@ mod load;
 mod membership;
 mod seal;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
 
 use serde_json::Value;
 
@@ -18,9 +23,12 @@ pub use commit::{Committed, Handoff};
 pub use membership::{LeaseKeeper, Member, Renewal};
 
 use crate::{
-    AttemptOutcome, Engine, RunId, StepError,
+    AttemptOutcome, Engine, Error, RunId, StepError,
     hints::{Hint, Subscription},
-    store::{rows::JobRow, state::Fields},
+    store::{
+        rows::{JobKey, JobRow},
+        state::Fields,
+    },
     transition::{CRASHES_TO_SUSPECT, Note, Outcome},
 };
 
@@ -30,27 +38,61 @@ pub struct Queue {
     engine: Engine,
     /// Each as `name@version`.
     workflows: Arc<[String]>,
+    queues: Option<Arc<[String]>>,
     only_run: Option<RunId>,
+    /// The next claim begins with the tenant after this one.
+    last_served: Arc<Mutex<String>>,
 }
 
 impl Queue {
-    /// The jobs of `engine`'s workflows; with `only_run`, just that run's.
-    pub fn new(engine: Engine, only_run: Option<RunId>) -> Self {
+    /// The jobs of `engine`'s workflows.
+    pub fn new(engine: Engine) -> Self {
         let workflows = engine.workflows().map(|graph| format!("{}@{}", graph.name, graph.version)).collect();
-        Self { engine, workflows, only_run }
+        Self { engine, workflows, queues: None, only_run: None, last_served: Arc::default() }
+    }
+
+    /// Just the jobs of `run` and, if it is no child itself, of its descendants.
+    #[must_use]
+    pub fn only_run(self, run: RunId) -> Self {
+        Self { only_run: Some(run), ..self }
+    }
+
+    /// Just the jobs in the named `queues`, each of which a node of the engine's workflows must be in.
+    pub fn only_queues(self, queues: Vec<String>) -> Result<Self, Error> {
+        let known: BTreeSet<&str> =
+            self.engine.workflows().flat_map(|graph| &graph.nodes).map(|node| node.queue.as_str()).collect();
+        if queues.is_empty() || queues.iter().any(|queue| !known.contains(queue.as_str())) {
+            let known = Vec::from_iter(known).join(", ");
+            return Err(Error::invalid("queues", format!("no node is in one of {queues:?}; use some of: {known}")));
+        }
+        Ok(Self { queues: Some(queues.into()), ..self })
     }
 
     /// Tells of new jobs sooner than polling would.
-    pub fn job_alerts(&self) -> JobAlerts {
-        JobAlerts(self.engine.hints().subscribe(Hint::Jobs))
+    pub fn job_alerts(&self) -> Alerts {
+        Alerts(self.engine.hints().subscribe(Hint::Jobs))
+    }
+
+    /// Tells that a claim may have been taken from its worker, sooner than polling would.
+    pub fn revocation_alerts(&self) -> Alerts {
+        Alerts(self.engine.hints().subscribe(Hint::Revoked))
+    }
+
+    fn serves(&self, job: &JobRow) -> bool {
+        let node = || self.engine.definition(&job.workflow, job.version)?.graph.node(&job.node);
+        self.queues.as_ref().is_none_or(|queues| node().is_some_and(|node| queues.contains(&node.queue)))
+    }
+
+    fn last_served(&self) -> MutexGuard<'_, String> {
+        self.last_served.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// See [`Queue::job_alerts`].
-pub struct JobAlerts(Subscription);
+/// Hints of one kind.
+pub struct Alerts(Subscription);
 
-impl JobAlerts {
-    /// Returns when there may be new jobs, and after `poll` at the latest.
+impl Alerts {
+    /// Returns at the next hint, and after `poll` at the latest.
     pub async fn wait(&mut self, poll: Duration) {
         self.0.wait(poll).await;
     }
@@ -59,9 +101,20 @@ impl JobAlerts {
 /// Names one claim of one job. The epoch is the fencing token: every later claim has a higher one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ClaimId {
-    run_id: RunId,
+    root_id: RunId,
+    pub(crate) run_id: RunId,
     step_id: i32,
-    epoch: i32,
+    pub(crate) epoch: i32,
+}
+
+impl ClaimId {
+    pub(crate) fn of(job: &JobRow) -> Self {
+        Self { root_id: job.root_id, run_id: job.run_id, step_id: job.step_id, epoch: job.epoch }
+    }
+
+    pub(crate) fn key(&self) -> JobKey {
+        (self.run_id, self.step_id)
+    }
 }
 
 /// A job that a worker holds.
@@ -82,7 +135,12 @@ impl Claim {
 
     /// Its identity.
     pub fn id(&self) -> ClaimId {
-        ClaimId { run_id: self.job.run_id, step_id: self.job.step_id, epoch: self.job.epoch }
+        ClaimId::of(&self.job)
+    }
+
+    /// The tenant of its run.
+    pub fn tenant(&self) -> &str {
+        &self.job.tenant
     }
 
     /// Whether the step was in enough crashes that a worker may hold no second one like it.
@@ -94,13 +152,19 @@ impl Claim {
 /// What an attempt wants stored: events and, at its end, the outcome. Storing it twice does no harm.
 #[derive(Debug)]
 pub struct Report {
-    claim: ClaimId,
-    first_note: i32,
-    notes: Vec<Note>,
-    outcome: Option<Outcome>,
+    pub(crate) claim: ClaimId,
+    pub(crate) first_note: i32,
+    pub(crate) notes: Vec<Note>,
+    pub(crate) outcome: Option<Outcome>,
+    frees_permits: bool,
 }
 
 impl Report {
+    /// Ends an attempt whose own events are not at hand.
+    pub(crate) fn ending(claim: ClaimId, outcome: Outcome) -> Self {
+        Self { claim, first_note: 0, notes: vec![Note::Started], outcome: Some(outcome), frees_permits: false }
+    }
+
     /// The claim that it comes from.
     pub fn claim(&self) -> ClaimId {
         self.claim
@@ -113,9 +177,9 @@ impl Report {
 
     /// Replaces a report that the database refuses with the failure of its step.
     #[must_use]
-    pub fn refused(&self, error: &crate::Error) -> Self {
+    pub fn refused(&self, error: &Error) -> Self {
         let message = StepError::fatal(format!("the step's result cannot be stored: {error}")).message;
         let outcome = Outcome::Unfinished { how: AttemptOutcome::Failed, message, retry_after: None };
-        Self { claim: self.claim, first_note: 0, notes: vec![Note::Started], outcome: Some(outcome) }
+        Self::ending(self.claim, outcome)
     }
 }

@@ -1,29 +1,41 @@
 //! Checks what a node produced against its graph and the limits, before any of it is stored.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use serde_json::Value;
+use chrono::Datelike;
 
 use crate::{
-    Artifact, Graph, Limits, NodeKind, OrFatal, StepError, StepResult,
+    Artifact, Definition, Engine, Graph, NodeKind, OrFatal, StepError, StepResult,
+    client::check_label,
     store::state::{self, Fields},
-    transition::{Route, Success},
+    transition::{Expiry, Route, Success, Terms},
     workflow::{END_NAME, Produced},
 };
 
+const SHORTEST_REMINDER: Duration = Duration::from_secs(1);
+
 /// Every fault found here would recur on a retry, so each is fatal.
 pub(super) fn seal(
-    graph: &Graph,
+    engine: &Engine,
+    definition: &Definition,
     node: &str,
-    limits: &Limits,
     before: &Fields,
     produced: Produced,
     artifacts: Vec<Artifact>,
 ) -> StepResult<Success> {
-    let Produced { state, mut route } = produced;
-    check_edge(graph, node, &route)?;
-
+    let (Produced { state, mut route, mut payloads }, limits) = (produced, engine.limits());
     let what = format!("the output of step `{node}`");
+    if payloads.len() > limits.branches.max(1) {
+        return Err(StepError::fatal(format!(
+            "step `{node}` asks for {} branches, over the limit of {}; group the items or raise `limits.branches`",
+            payloads.len(),
+            limits.branches
+        )));
+    }
+    complete_route(engine, definition, node, &mut route)?;
+
+    // A branch and a hook leave the state as it is.
+    let changes_state = state.is_some();
     let mut after = state.unwrap_or_default();
     let mut size: usize = artifacts.iter().map(|artifact| artifact.content.len()).sum();
     if after.keys().any(|field| field.contains('\0')) {
@@ -34,38 +46,65 @@ pub(super) fn seal(
             size += limits.admit(&what, value).or_fatal()?;
         }
     }
-    let payloads: &mut [Value] = match &mut route {
-        Route::Node(_) => &mut [],
-        Route::Gate { payload, .. } | Route::Return(payload) | Route::End(payload) => std::slice::from_mut(payload),
-        Route::FanOut { items, .. } => items,
-    };
-    if payloads.len() > limits.branches {
-        return Err(StepError::fatal(format!(
-            "step `{node}` asks for {} branches, over the limit of {}; group the items or raise `limits.branches`",
-            payloads.len(),
-            limits.branches
-        )));
-    }
-    for payload in payloads {
+    for payload in &mut payloads {
         size += limits.admit(&what, payload).or_fatal()?;
     }
     limits.admit_output_size(&what, size).or_fatal()?;
-    Ok(Success { route, changes: state::changes(before, &after), state: Arc::new(after), artifacts })
+    let changes = if changes_state { state::changes(before, &after) } else { Vec::new() };
+    Ok(Success { route, payloads, changes, state: Arc::new(after), artifacts })
 }
 
-fn check_edge(graph: &Graph, node: &str, route: &Route) -> StepResult<()> {
-    let (target, kind) = match route {
-        Route::Return(_) => return Ok(()),
-        Route::End(_) => (END_NAME, None),
-        Route::Node(name) => (*name, Some(NodeKind::Node)),
-        Route::Gate { name, .. } => (*name, Some(NodeKind::Gate)),
-        Route::FanOut { branch, .. } => (*branch, Some(NodeKind::Branch)),
-    };
-    let is_declared = graph.node(node).is_some_and(|node| node.edges.contains(&target));
-    if is_declared && graph.node(target).map(|target| target.kind) == kind {
+/// Checks that `route` takes declared edges, and adds what the graph says about it.
+fn complete_route(engine: &Engine, definition: &Definition, from: &str, route: &mut Route) -> StepResult<()> {
+    let graph = &definition.graph;
+    match route {
+        Route::Return => Ok(()),
+        Route::End => check_edge(graph, from, END_NAME, &[]),
+        Route::Sleep { until: Some(until), .. } if !(1..=9999).contains(&until.year()) => {
+            Err(StepError::fatal(format!("`{from}` sleeps until {until}; give a time in the years 1 to 9999")))
+        }
+        Route::Node { node } | Route::Sleep { node, .. } => check_edge(graph, from, node, &[NodeKind::Node]),
+        Route::Signal { node, timeout } => {
+            check_edge(graph, from, node, &[NodeKind::Signal])?;
+            timeout.iter().try_for_each(|(_, otherwise)| check_edge(graph, node, otherwise, &[NodeKind::Node]))
+        }
+        Route::Gate { node, terms } => {
+            check_edge(graph, from, node, &[NodeKind::Gate])?;
+            check_terms(engine, graph, node, terms)
+        }
+        Route::FanOut(plan) => {
+            check_edge(graph, from, &plan.branch, &[NodeKind::Branch, NodeKind::Child])?;
+            if let Some(branch) = graph.node(&plan.branch) {
+                (plan.at_once, plan.fail_fast) = (branch.at_once, branch.fail_fast);
+                plan.join = branch.edges.iter().copied().take(1).collect();
+                let child =
+                    branch.workflow.as_deref().map(|workflow| engine.newest(workflow)).transpose().or_fatal()?;
+                plan.child = child.map(|child| (child.graph.name.clone(), child.graph.version));
+            }
+            Ok(())
+        }
+    }
+}
+
+fn check_terms(engine: &Engine, graph: &Graph, gate: &str, terms: &mut Terms) -> StepResult<()> {
+    let mut groups = terms.group.iter().chain(terms.escalation.iter().map(|(_, group)| group));
+    groups.try_for_each(|group| check_label(&format!("the group of gate `{gate}`"), group)).or_fatal()?;
+    if terms.remind_every.is_some_and(|every| every < SHORTEST_REMINDER) {
+        return Err(StepError::fatal(format!("the reminders of gate `{gate}` must be at least a second apart")));
+    }
+    match &mut terms.deadline {
+        Some((_, Expiry::GoTo(node))) => check_edge(graph, gate, node, &[NodeKind::Node]),
+        Some((_, Expiry::Decide(decision))) => engine.limits().admit_input("the default decision", decision).or_fatal(),
+        None => Ok(()),
+    }
+}
+
+fn check_edge(graph: &Graph, from: &str, target: &str, kinds: &[NodeKind]) -> StepResult<()> {
+    let is_declared = graph.node(from).is_some_and(|node| node.edges.contains(&target));
+    if is_declared && graph.node(target).is_none_or(|target| kinds.contains(&target.kind)) {
         return Ok(());
     }
     Err(StepError::fatal(format!(
-        "`{node}` went on to `{target}`, which is not one of its edges; declare it with `.to(…)`"
+        "`{from}` went on to `{target}`, which is not one of its edges; declare it with `.to(…)`"
     )))
 }

@@ -27,7 +27,10 @@ impl Migration {
     }
 }
 
-pub(crate) const ENGINE: &[Migration] = &[Migration::new("runs", include_str!("../../migrations/0001_runs.sql"))];
+pub(crate) const ENGINE: &[Migration] = &[
+    Migration::new("runs", include_str!("../../migrations/0001_runs.sql")),
+    Migration::new("submit", include_str!("../../migrations/0002_submit.sql")),
+];
 
 const LEDGER: &str = "
     CREATE TABLE IF NOT EXISTS tidegate.migrations (

@@ -1,7 +1,9 @@
 //! Connections, transactions and the writes of a transition.
 
+pub(crate) mod family;
 pub(crate) mod migrate;
 pub(crate) mod rows;
+pub(crate) mod start;
 pub(crate) mod state;
 pub(crate) mod write;
 

@@ -1,7 +1,7 @@
 //! A run's state, stored as the top-level fields that each step changed.
 
 use serde_json::{Map, Value};
-use sqlx::PgPool;
+use sqlx::{PgConnection, PgExecutor};
 
 use crate::{Error, RunId};
 
@@ -18,7 +18,7 @@ pub(crate) fn changes(before: &Fields, after: &Fields) -> Vec<(String, Option<Va
 }
 
 /// The state once step `as_of` had finished.
-pub(crate) async fn read(pool: &PgPool, run: RunId, as_of: i32) -> Result<Fields, Error> {
+pub(crate) async fn read(db: impl PgExecutor<'_>, run: RunId, as_of: i32) -> Result<Fields, Error> {
     // Hops from field to field in the index, so the cost does not grow with the number of steps.
     let fields: Vec<(String, Value)> = sqlx::query_as(
         "WITH RECURSIVE names AS (
@@ -34,7 +34,30 @@ pub(crate) async fn read(pool: &PgPool, run: RunId, as_of: i32) -> Result<Fields
     )
     .bind(run)
     .bind(as_of)
-    .fetch_all(pool)
+    .fetch_all(db)
     .await?;
     Ok(fields.into_iter().collect())
+}
+
+/// Stores `changes` as if `step` had made them too.
+pub(crate) async fn amend(
+    conn: &mut PgConnection,
+    run: RunId,
+    step: i32,
+    changes: Vec<(String, Option<Value>)>,
+) -> Result<(), Error> {
+    let (fields, values): (Vec<String>, Vec<Option<String>>) =
+        changes.into_iter().map(|(field, value)| (field, value.map(|value| value.to_string()))).unzip();
+    sqlx::query(
+        "INSERT INTO tidegate.state_fields (run_id, step_id, field, value)
+         SELECT $1, $2, field, value::json FROM unnest($3::text[], $4::text[]) AS c (field, value)
+         ON CONFLICT (run_id, field, step_id) DO UPDATE SET value = excluded.value",
+    )
+    .bind(run)
+    .bind(step)
+    .bind(fields)
+    .bind(values)
+    .execute(conn)
+    .await?;
+    Ok(())
 }

@@ -1,56 +1,10 @@
-//! Locks runs and stores what their transitions decided.
+//! Stores what a round of transitions decided.
 
-use std::collections::BTreeMap;
-
-use chrono::{DateTime, Utc};
 use serde::Serialize;
 use sqlx::PgConnection;
 
-use super::rows::{JobKey, JobRow, RunRow, Writes, job_columns};
+use super::rows::{RunRow, Writes};
 use crate::{Error, RunId};
-
-/// Runs whose row locks the current transaction holds.
-pub(crate) struct LockedRuns {
-    pub runs: BTreeMap<RunId, RunRow>,
-    pub now: DateTime<Utc>,
-}
-
-/// Locks in id order, so that two batches cannot deadlock. `NO KEY` leaves foreign-key checks free.
-pub(crate) async fn lock_runs(conn: &mut PgConnection, ids: &[RunId]) -> Result<LockedRuns, Error> {
-    #[derive(sqlx::FromRow)]
-    struct Locked {
-        #[sqlx(flatten)]
-        run: RunRow,
-        now: DateTime<Utc>,
-    }
-    let rows: Vec<Locked> = sqlx::query_as(
-        "SELECT id, tenant, workflow, version, priority, status, last_event, last_step, main_steps,
-                fan_out_step, join_node, pending_branches, finished_at, tidegate.now() AS now
-         FROM tidegate.runs WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE",
-    )
-    .bind(ids)
-    .fetch_all(conn)
-    .await?;
-    let now = rows.first().map_or_else(Utc::now, |row| row.now);
-    Ok(LockedRuns { runs: rows.into_iter().map(|row| (row.run.id, row.run)).collect(), now })
-}
-
-/// Reads those of `keys` that a worker holds. A held job changes only under its run's lock, so call
-/// this after [`lock_runs`]: as a later statement it sees what the lock's last holder wrote.
-pub(crate) async fn held_jobs(conn: &mut PgConnection, keys: &[JobKey]) -> Result<BTreeMap<JobKey, JobRow>, Error> {
-    let (runs, steps): (Vec<RunId>, Vec<i32>) = keys.iter().copied().unzip();
-    let jobs: Vec<JobRow> = sqlx::query_as(concat!(
-        "SELECT ",
-        job_columns!(),
-        " FROM unnest($1::uuid[], $2::int[]) AS k (run_id, step_id)
-          JOIN tidegate.jobs j USING (run_id, step_id) WHERE j.worker_id IS NOT NULL"
-    ))
-    .bind(runs)
-    .bind(steps)
-    .fetch_all(conn)
-    .await?;
-    Ok(jobs.into_iter().map(|job| (job.key(), job)).collect())
-}
 
 // Reading rows from JSON turns a JSON null into an SQL null; `coalesce` turns it back.
 const STORE: &str = "
@@ -58,21 +12,27 @@ WITH done_jobs AS (
     DELETE FROM tidegate.jobs j USING unnest($1::uuid[], $2::int[]) AS d (run_id, step_id)
     WHERE (j.run_id, j.step_id) = (d.run_id, d.step_id)
 ), put_jobs AS (
-    INSERT INTO tidegate.jobs (run_id, step_id, tenant, workflow, version, priority, node, kind, source_step,
-                               run_at, epoch, worker_id, started_at, notes, failures, crashes)
-    SELECT run_id, step_id, tenant, workflow, version, priority, node, kind, source_step,
-           run_at, epoch, worker_id, started_at, notes, failures, crashes
-    FROM json_populate_recordset(NULL::tidegate.jobs, $3::json)
+    INSERT INTO tidegate.jobs (run_id, step_id, root_id, tenant, workflow, version, queue, priority, node, kind,
+                               source_step, run_at, paused, blocked_on, woken_at, epoch, worker_id, started_at,
+                               notes, failures, crashes)
+    SELECT run_id, step_id, root_id, tenant, workflow, version,
+           coalesce((SELECT w.queues ->> j.node FROM tidegate.workflows w
+                     WHERE (w.name, w.version) = (j.workflow COLLATE \"default\", j.version)), 'default'),
+           priority, node, kind, source_step, run_at, paused, blocked_on, woken_at, epoch, worker_id, started_at,
+           notes, failures, crashes
+    FROM json_populate_recordset(NULL::tidegate.jobs, $3::json) j
     ON CONFLICT (run_id, step_id) DO UPDATE
-    SET run_at = excluded.run_at, worker_id = excluded.worker_id, started_at = excluded.started_at,
+    SET run_at = excluded.run_at, paused = excluded.paused, blocked_on = excluded.blocked_on,
+        woken_at = excluded.woken_at, worker_id = excluded.worker_id, started_at = excluded.started_at,
         notes = excluded.notes, failures = excluded.failures, crashes = excluded.crashes
 ), put_inputs AS (
     INSERT INTO tidegate.step_inputs (run_id, step_id, input)
     SELECT run_id, step_id, coalesce(input, 'null') FROM json_populate_recordset(NULL::tidegate.step_inputs, $4::json)
 ), put_steps AS (
-    INSERT INTO tidegate.steps (run_id, step_id, node, kind, source_step, attempt, worker_id, started_at,
-                                finished_at, result, error)
-    SELECT run_id, step_id, node, kind, source_step, attempt, worker_id, started_at, finished_at, result, error
+    INSERT INTO tidegate.steps (run_id, step_id, node, kind, source_step, status, attempt, worker_id, started_at,
+                                finished_at, child_run, route, result, error)
+    SELECT run_id, step_id, node, kind, source_step, status, attempt, worker_id, started_at,
+           finished_at, child_run, route, result, error
     FROM json_populate_recordset(NULL::tidegate.steps, $5::json)
     RETURNING run_id, step_id, error
 ), spent_records AS (
@@ -90,19 +50,48 @@ WITH done_jobs AS (
     INSERT INTO tidegate.events (run_id, id, kind, data, at)
     SELECT run_id, id, kind, data, at FROM json_populate_recordset(NULL::tidegate.events, $8::json)
 ), put_gates AS (
-    INSERT INTO tidegate.gates (id, run_id, tenant, step_id, name, payload, opened_at)
-    SELECT id, run_id, tenant, step_id, name, coalesce(payload, 'null'), opened_at
+    INSERT INTO tidegate.gates (id, run_id, root_id, tenant, step_id, name, payload, groups, opened_at, deadline_at)
+    SELECT id, run_id, root_id, tenant, step_id, name, coalesce(payload, 'null'), groups, opened_at, deadline_at
     FROM json_populate_recordset(NULL::tidegate.gates, $9::json)
 )
 UPDATE tidegate.runs r
-SET status = n.status, last_event = n.last_event, last_step = n.last_step, main_steps = n.main_steps,
-    fan_out_step = n.fan_out_step, join_node = n.join_node, pending_branches = n.pending_branches,
-    finished_at = n.finished_at, output = coalesce(n.output, r.output), error = coalesce(n.error, r.error)
+SET status = n.status, paused = n.paused, last_event = n.last_event, last_step = n.last_step, main_steps = n.main_steps,
+    wait = n.wait, wake_at = n.wake_at, deadline_at = n.deadline_at, meter = n.meter, started_at = n.started_at,
+    finished_at = n.finished_at, output = coalesce(n.output, r.output), error = n.error
 FROM json_populate_recordset(NULL::tidegate.runs, $10::json) n
 WHERE r.id = n.id AND r.id = ANY($11)";
 
-/// Writes `locked` and `writes` in one statement, and one more for each artifact.
-pub(crate) async fn store(conn: &mut PgConnection, locked: &LockedRuns, writes: &Writes) -> Result<(), Error> {
+const REOPEN_STEPS: &str = "
+DELETE FROM tidegate.steps s USING json_array_elements($1::json) key
+WHERE (s.run_id, s.step_id) = ((key ->> 0)::uuid, (key ->> 1)::int)";
+
+const DELIVER_SIGNALS: &str = "
+UPDATE tidegate.signals s SET delivered = true FROM json_array_elements($1::json) key
+WHERE (s.run_id, s.id) = ((key ->> 0)::uuid, (key ->> 1)::bigint)";
+
+// A gate that is open to everyone stays so when it is escalated.
+const CHANGE_GATES: &str = "
+UPDATE tidegate.gates g
+SET status = c.status, decided_by = c.decided_by,
+    decision = CASE WHEN c.decided_by IS NOT NULL THEN coalesce(c.decision, 'null') END,
+    groups = CASE WHEN c.added_group IS NULL OR g.groups = '{}' THEN g.groups ELSE g.groups || c.added_group END,
+    closed_at = CASE WHEN c.status <> 'open' THEN c.at END
+FROM json_to_recordset($1::json) AS c (id uuid, status text, added_group text, decision json, decided_by text, at timestamptz)
+WHERE g.id = c.id";
+
+const START_CHILDREN: &str = "
+SELECT FROM tidegate.start_runs((
+    SELECT json_agg(request) FROM (
+        SELECT c.*, p.tenant, p.project, p.priority, p.ancestors || p.id AS ancestors, i.input
+        FROM json_to_recordset($1::json) AS c (id uuid, parent_id uuid, parent_step int, parent_node text,
+                                               parent_source int, workflow text, version int)
+        JOIN tidegate.runs p ON p.id = c.parent_id
+        JOIN tidegate.step_inputs i ON (i.run_id, i.step_id) = (c.parent_id, c.parent_step)
+    ) request))";
+
+/// Writes all that a step usually does in one statement, and each rarer kind of row in one more.
+pub(crate) async fn store(conn: &mut PgConnection, runs: &[&RunRow], writes: &Writes) -> Result<(), Error> {
+    unless_empty(conn, REOPEN_STEPS, &writes.reopened_steps).await?;
     let (done_runs, done_steps): (Vec<RunId>, Vec<i32>) =
         writes.jobs.iter().filter(|(_, job)| job.is_none()).map(|(key, _)| *key).unzip();
     sqlx::query(STORE)
@@ -115,10 +104,13 @@ pub(crate) async fn store(conn: &mut PgConnection, locked: &LockedRuns, writes: 
         .bind(text(&writes.fields)?)
         .bind(text(&writes.events)?)
         .bind(text(&writes.gates)?)
-        .bind(text(&locked.runs.values().collect::<Vec<_>>())?)
-        .bind(locked.runs.keys().copied().collect::<Vec<_>>())
+        .bind(text(&runs)?)
+        .bind(runs.iter().map(|run| run.id).collect::<Vec<_>>())
         .execute(&mut *conn)
         .await?;
+    unless_empty(conn, CHANGE_GATES, &writes.gate_changes.values().collect::<Vec<_>>()).await?;
+    unless_empty(conn, DELIVER_SIGNALS, &writes.delivered_signals).await?;
+    unless_empty(conn, START_CHILDREN, &writes.children).await?;
     for ((run_id, step_id), artifact) in &writes.artifacts {
         sqlx::query(
             "INSERT INTO tidegate.artifacts (run_id, step_id, name, media_type, content) VALUES ($1, $2, $3, $4, $5)",
@@ -130,6 +122,13 @@ pub(crate) async fn store(conn: &mut PgConnection, locked: &LockedRuns, writes: 
         .bind(&artifact.content)
         .execute(&mut *conn)
         .await?;
+    }
+    Ok(())
+}
+
+async fn unless_empty(conn: &mut PgConnection, statement: &'static str, rows: &[impl Serialize]) -> Result<(), Error> {
+    if !rows.is_empty() {
+        sqlx::query(statement).bind(text(&rows)?).execute(conn).await?;
     }
     Ok(())
 }

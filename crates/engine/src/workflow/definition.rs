@@ -8,13 +8,17 @@ use serde_json::Value;
 use sqlx::PgPool;
 
 use super::{BranchResult, Commit, Graph, Next, RetryPolicy};
-use crate::{Error, OrFatal, StepContext, StepError, StepResult, json, store::state::Fields, transition::Route};
+use crate::{Client, Error, OrFatal, StepContext, StepResult, json, store::state::Fields, transition::Route};
 
 /// A checked workflow, ready for an [`Engine`](crate::Engine). [`Workflow::build`](crate::Workflow::build) makes one.
 pub struct Definition {
     pub(crate) graph: Graph,
     pub(crate) handlers: HashMap<&'static str, Handler>,
     pub(crate) check_input: Checker,
+    /// The state that an input begins with.
+    pub(crate) first_state: Box<dyn Fn(&Value) -> Result<Fields, Error> + Send + Sync>,
+    /// Checks that a state can be read, and returns the paths of the fields that reading it ignores.
+    pub(crate) check_state: fn(&Fields) -> Result<Vec<String>, Error>,
 }
 
 impl Definition {
@@ -28,7 +32,7 @@ pub(crate) struct Handler {
     pub call: Call,
     pub retry: RetryPolicy,
     pub timeout: Duration,
-    /// A gate's check of a decision.
+    /// A gate's check of a decision, or a signal's of its payload.
     pub check: Option<Checker>,
 }
 
@@ -41,16 +45,24 @@ pub(crate) type Checker = Box<dyn Fn(Question) -> BoxFuture<'static, Result<(), 
 pub(crate) struct Given {
     /// The run's input, for the first step, which has no state yet.
     pub run_input: Option<Value>,
+    pub is_input_unchecked: bool,
     pub state: Arc<Fields>,
-    /// A branch's item or a gate's decision.
+    /// A branch's item, a gate's decision, a signal's payload or a hook's error.
     pub input: Value,
     pub branch_results: Vec<BranchResult<Value>>,
 }
 
-/// What a step ends with. A branch has no state.
+/// What a step ends with. A branch and a hook have no state.
 pub(crate) struct Produced {
     pub state: Option<Fields>,
     pub route: Route,
+    pub payloads: Vec<Value>,
+}
+
+impl Produced {
+    pub(super) fn returning(result: Value) -> Self {
+        Self { state: None, route: Route::Return, payloads: vec![result] }
+    }
 }
 
 /// An input or a decision that waits to be accepted.
@@ -60,6 +72,12 @@ pub(crate) struct Question {
     pub value: Value,
     /// What the gate showed.
     pub payload: Value,
+}
+
+impl Question {
+    pub fn about(client: &Client, value: Value) -> Self {
+        Self { pool: client.pool().clone(), tenant: client.tenant().to_owned(), value, payload: Value::Null }
+    }
 }
 
 /// What a check of an input or a decision has at hand.
@@ -95,23 +113,38 @@ impl Given {
         if let Some(input) = &self.run_input {
             return json::decode("input", input).map(start).or_fatal();
         }
-        json::decode("state", &Value::Object(Fields::clone(&self.state)))
-            .or_else(|error| serde_json::from_value(Value::Null).map_err(|_| error))
-            .or_fatal()
+        read_state(&self.state).or_fatal()
+    }
+}
+
+/// A state of `()` is stored as no fields.
+fn read_state<S: DeserializeOwned>(fields: &Fields) -> Result<S, Error> {
+    json::decode("state", &Value::Object(fields.clone()))
+        .or_else(|error| serde_json::from_value(Value::Null).map_err(|_| error))
+}
+
+pub(super) fn check_state<S: DeserializeOwned>(fields: &Fields) -> Result<Vec<String>, Error> {
+    read_state::<S>(fields)?;
+    let mut ignored = Vec::new();
+    if serde_ignored::deserialize::<_, _, S>(Value::Object(fields.clone()), |path| ignored.push(path.to_string()))
+        .is_err()
+    {
+        ignored.extend(fields.keys().cloned());
+    }
+    Ok(ignored)
+}
+
+pub(crate) fn fields_of(state: impl Serialize) -> Result<Fields, Error> {
+    match serde_json::to_value(state).map_err(|error| Error::invalid("state", error.to_string()))? {
+        Value::Object(fields) => Ok(fields),
+        Value::Null => Ok(Fields::new()),
+        _ => Err(Error::invalid("state", "is stored by field; make it a struct with named fields, or `()`")),
     }
 }
 
 impl<S: Serialize, O> Next<S, O> {
     pub(super) fn erase(self) -> StepResult<Produced> {
-        let state = match serde_json::to_value(self.state).or_fatal()? {
-            Value::Object(fields) => fields,
-            Value::Null => Fields::new(),
-            _ => {
-                return Err(StepError::fatal(
-                    "the state is stored by field; make it a struct with named fields, or `()`",
-                ));
-            }
-        };
-        Ok(Produced { state: Some(state), route: self.route.or_fatal()? })
+        let (route, payloads) = self.route.or_fatal()?;
+        Ok(Produced { state: Some(fields_of(self.state).or_fatal()?), route, payloads })
     }
 }

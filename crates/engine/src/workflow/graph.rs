@@ -20,6 +20,12 @@ pub struct Graph {
     pub input_schema: Value,
     /// What a run ends with.
     pub output_schema: Value,
+    /// How long a run may take by the clock, unless its submission says otherwise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deadline_seconds: Option<f64>,
+    /// How long a run's steps may execute, unless its submission says otherwise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub execution_seconds: Option<f64>,
     /// Every node. A run begins at the first.
     pub nodes: Vec<GraphNode>,
 }
@@ -34,7 +40,18 @@ pub struct GraphNode {
     pub kind: NodeKind,
     /// The nodes that it may lead to; `$end` is the end of the run.
     pub edges: Vec<&'static str>,
-    /// What a gate shows.
+    /// The queue that its steps wait in.
+    pub queue: String,
+    /// The workflow that a child is a run of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workflow: Option<String>,
+    /// How many of a fan-out's branches may be under way at once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at_once: Option<u32>,
+    /// Whether the first branch that fails fails the run.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub fail_fast: bool,
+    /// What a gate shows, or a signal carries.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub payload_schema: Option<Value>,
     /// What a gate takes.
@@ -56,11 +73,58 @@ pub enum NodeKind {
     Branch,
     /// Gets the results of all branches.
     Join,
+    /// A branch that is a run of another workflow.
+    Child,
+    /// Waits for a message from outside, then acts on it.
+    Signal,
+    /// Runs when the run has failed.
+    Hook,
+}
+
+impl std::fmt::Display for NodeKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
 }
 
 impl Graph {
     pub(crate) fn node(&self, name: &str) -> Option<&GraphNode> {
         self.nodes.iter().find(|node| node.name == name)
+    }
+
+    pub(crate) fn hook(&self) -> Option<&'static str> {
+        self.nodes.iter().find(|node| node.kind == NodeKind::Hook).map(|hook| hook.name)
+    }
+
+    /// The graph as a Mermaid flowchart.
+    pub fn to_mermaid(&self) -> String {
+        // Names hold nothing that needs quoting, but one may be a keyword such as `end`, so nodes go by number.
+        let id = |name: &str| {
+            self.nodes
+                .iter()
+                .position(|node| node.name == name)
+                .map_or("finish".to_owned(), |place| format!("n{place}"))
+        };
+        let mut lines =
+            vec!["flowchart TD".to_owned(), "begin((start)) --> n0".to_owned(), "finish(((\"end\")))".to_owned()];
+        for node in &self.nodes {
+            let (open, close) = match node.kind {
+                NodeKind::Node | NodeKind::Join => ("[", "]"),
+                NodeKind::Gate => ("{{", "}}"),
+                NodeKind::Branch => ("[/", "/]"),
+                NodeKind::Child => ("[[", "]]"),
+                NodeKind::Signal => (">", "]"),
+                NodeKind::Hook => ("([", "])"),
+            };
+            let label =
+                node.workflow.as_ref().map_or(node.name.to_owned(), |workflow| format!("{}: {workflow}", node.name));
+            lines.push(format!("{}{open}\"{label}\"{close}", id(node.name)));
+        }
+        for node in &self.nodes {
+            lines.extend(node.edges.iter().map(|target| format!("{} --> {}", id(node.name), id(target))));
+        }
+        lines.extend(self.hook().map(|hook| format!("begin -. on failure .-> {}", id(hook))));
+        lines.join("\n    ") + "\n"
     }
 
     /// The first thing wrong with the graph, with its remedy.
@@ -70,8 +134,9 @@ impl Graph {
             (1..=100).contains(&name.len())
                 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
         };
+        let others = self.nodes.iter().flat_map(|node| node.workflow.iter().chain([&node.queue])).chain([&self.name]);
         if let Some(name) =
-            names().find(|name| !is_plain(name)).or(Some(self.name.as_str()).filter(|name| !is_plain(name)))
+            others.map(String::as_str).find(|name| !is_plain(name)).or(names().find(|name| !is_plain(name)))
         {
             return Some(format!("{name:?} cannot be a name; use up to 100 letters, digits, `_`, `-` and `.`"));
         }
@@ -92,7 +157,14 @@ impl Graph {
                 return Some(format!("`{}` leads to `{target}`, which is not in the workflow; {remedy}", node.name));
             }
         }
+        let hooks = || self.nodes.iter().filter(|node| node.kind == NodeKind::Hook);
+        if hooks().count() > 1
+            || self.nodes.iter().any(|node| self.hook().is_some_and(|hook| node.edges.contains(&hook)))
+        {
+            return Some("a workflow has one failure hook, and no edge leads to it; remove the extra one".to_owned());
+        }
         let reached = self.reachable_from(entry.name);
+        let names = || names().filter(|name| Some(*name) != self.hook());
         if let Some(name) = names().find(|name| !reached.contains(name)) {
             return Some(format!("no path leads to `{name}`; add an edge to it with `.to(…)`, or remove it"));
         }

@@ -46,6 +46,31 @@ impl<Item, Result> FanOut<Item, Result> {
     }
 }
 
+/// Names a step that is a run of another workflow, which turns an `Input` into an `Output`.
+#[derive(Debug)]
+pub struct Child<Input, Output>(pub(crate) FanOut<Input, Output>);
+
+impl<Input, Output> Child<Input, Output> {
+    /// A child run that is shown as the node `name`, and whose result the node `then` gets.
+    pub const fn new(name: &'static str, then: &'static str) -> Self {
+        Self(FanOut::new(name, then))
+    }
+}
+
+/// Names a message from outside, which carries a `Payload`.
+#[derive(Debug)]
+pub struct Signal<Payload> {
+    pub(crate) name: &'static str,
+    types: PhantomData<fn() -> Payload>,
+}
+
+impl<Payload> Signal<Payload> {
+    /// A signal that senders call `name`.
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, types: PhantomData }
+    }
+}
+
 /// The type of [`END`].
 #[derive(Debug, Clone, Copy)]
 pub struct End;
@@ -76,6 +101,18 @@ impl<Payload, Decision> Target for Gate<Payload, Decision> {
 impl<Item, Result> Target for FanOut<Item, Result> {
     fn name(&self) -> &'static str {
         self.branch
+    }
+}
+
+impl<Input, Output> Target for Child<Input, Output> {
+    fn name(&self) -> &'static str {
+        self.0.branch
+    }
+}
+
+impl<Payload> Target for Signal<Payload> {
+    fn name(&self) -> &'static str {
+        self.name
     }
 }
 

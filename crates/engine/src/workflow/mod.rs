@@ -1,10 +1,13 @@
 //! Writing a workflow.
 
+mod composition;
 mod definition;
 mod graph;
 mod handles;
 mod next;
+mod options;
 mod retry;
+mod terms;
 
 use std::{collections::HashMap, marker::PhantomData, sync::Arc, time::Duration};
 
@@ -13,23 +16,26 @@ use schemars::{JsonSchema, schema_for};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use definition::{Check, Definition};
-pub(crate) use definition::{Given, Produced, Question};
+pub(crate) use definition::{Given, Produced, Question, fields_of};
 pub use graph::{Graph, GraphNode, NodeKind};
 pub(crate) use handles::END_NAME;
-pub use handles::{END, End, FanOut, Gate, Node, Target};
+pub use handles::{Child, END, End, FanOut, Gate, Node, Signal, Target};
 pub use next::{BranchError, BranchResult, Commit, Next};
 pub(crate) use next::{Deferred, Write};
 pub use retry::RetryPolicy;
+pub use terms::GateTerms;
 
-use crate::{Ctx, Error, OrFatal, StepResult, json, transition::Route};
+use crate::{Ctx, Error, OrFatal, RunError, StepResult, json};
 use definition::{Call, Checker, Handler};
 
+/// The queue of a node that names none.
+pub const DEFAULT_QUEUE: &str = "default";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 
 /// Builds a workflow with input `I`, state `S` and output `O`, whose nodes share the services `D`.
 ///
-/// A run begins at the first node added. [`to`](Self::to), [`retry`](Self::retry) and
-/// [`timeout`](Self::timeout) apply to whatever was added last.
+/// A run begins at the first node added. [`to`](Self::to), [`retry`](Self::retry),
+/// [`timeout`](Self::timeout) and [`queue`](Self::queue) apply to whatever was added last.
 #[must_use]
 pub struct Workflow<I, S, O, D = ()> {
     definition: Definition,
@@ -72,12 +78,22 @@ where
             version,
             input_schema: schema_for!(I).to_value(),
             output_schema: schema_for!(O).to_value(),
+            deadline_seconds: None,
+            execution_seconds: None,
             nodes: Vec::new(),
         };
+        let start = Arc::new(start);
+        let begin = start.clone();
         Self {
-            definition: Definition { graph, handlers: HashMap::new(), check_input: type_check::<I>("input") },
+            definition: Definition {
+                graph,
+                handlers: HashMap::new(),
+                check_input: type_check::<I>("input"),
+                first_state: Box::new(move |input| definition::fields_of(begin(json::decode("input", input)?))),
+                check_state: definition::check_state::<S>,
+            },
             services: Arc::new(services),
-            start: Arc::new(start),
+            start,
             latest: Vec::new(),
             misuse: None,
             output: PhantomData,
@@ -105,110 +121,49 @@ where
         let call = self.stateful(move |ctx, state, given| {
             Ok(decided(ctx, state, json::decode("decision", &given.input).or_fatal()?))
         });
-        let mut workflow = self.add(gate.name, NodeKind::Gate, call);
-        if let Some(node) = workflow.definition.graph.nodes.last_mut() {
+        self.add(gate.name, NodeKind::Gate, call).configure("gate", |node, handler| {
             node.payload_schema = Some(schema_for!(P).to_value());
             node.decision_schema = Some(schema_for!(V).to_value());
-        }
-        workflow.configure("gate", |handler| handler.check = Some(type_check::<V>("decision")))
+            handler.check = Some(type_check::<V>("decision"));
+        })
     }
 
-    /// Adds a fan-out. `branch` runs once for each item and sees no state; `join` then gets every
-    /// result, failures included, in the order of the items.
-    pub fn fan_out<Item, T, BF, BR, JF, JR>(
+    /// Adds a signal. `received` runs as a step once the run waits for the signal and it has come.
+    pub fn signal<P, F, R>(
         self,
-        fan_out: FanOut<Item, T>,
-        branch: impl Fn(Ctx<D>, Item) -> BF + Send + Sync + 'static,
-        join: impl Fn(Ctx<D>, S, Vec<BranchResult<T>>) -> JF + Send + Sync + 'static,
+        signal: Signal<P>,
+        received: impl Fn(Ctx<D>, S, P) -> F + Send + Sync + 'static,
     ) -> Self
     where
-        Item: DeserializeOwned,
-        T: Serialize + DeserializeOwned + 'static,
-        BF: Future<Output = StepResult<BR>> + Send + 'static,
-        BR: Into<Commit<T>>,
-        JF: Future<Output = StepResult<JR>> + Send + 'static,
-        JR: Into<Commit<Next<S, O>>>,
+        P: DeserializeOwned + JsonSchema + 'static,
+        F: Future<Output = StepResult<R>> + Send + 'static,
+        R: Into<Commit<Next<S, O>>>,
     {
-        let services = self.services.clone();
-        let branch_call: Call = Arc::new(move |step, given| {
-            let work = json::decode("item", &given.input)
-                .or_fatal()
-                .map(|item| branch(Ctx::new(step, services.clone()), item));
-            Box::pin(async move {
-                work?.await?.into().and_then(|result| {
-                    Ok(Produced { state: None, route: Route::Return(serde_json::to_value(result).or_fatal()?) })
-                })
-            })
+        let call = self.stateful(move |ctx, state, given| {
+            Ok(received(ctx, state, json::decode("payload", &given.input).or_fatal()?))
         });
-        let join_call = self.stateful(move |ctx, state, given| {
-            let results = given.branch_results.into_iter().map(|result| match result {
-                Ok(value) => json::decode("result", &value).map(Ok).or_fatal(),
-                Err(failure) => Ok(Err(failure)),
-            });
-            Ok(join(ctx, state, results.collect::<StepResult<_>>()?))
-        });
-        let mut workflow = self.add(fan_out.branch, NodeKind::Branch, branch_call).to(Node::new(fan_out.join)).add(
-            fan_out.join,
-            NodeKind::Join,
-            join_call,
-        );
-        workflow.latest.push(fan_out.branch);
-        workflow
+        self.add(signal.name, NodeKind::Signal, call).configure("signal", |node, handler| {
+            node.payload_schema = Some(schema_for!(P).to_value());
+            handler.check = Some(type_check::<P>("payload"));
+        })
     }
 
-    /// Declares an edge from the node, gate or join added last. A step may take only declared edges.
-    pub fn to(mut self, target: impl Target) -> Self {
-        match self.definition.graph.nodes.last_mut() {
-            Some(node) => node.edges.push(target.name()),
-            None => {
-                self.misuse = Some("`.to(…)` comes before any node; put it after the node that it leaves".to_owned())
-            }
-        }
-        self
-    }
-
-    /// Replaces the default [`RetryPolicy`].
-    pub fn retry(self, policy: RetryPolicy) -> Self {
-        self.configure("retry", |handler| handler.retry = policy)
-    }
-
-    /// Replaces the default of 15 minutes for one attempt. Running past it is a retryable failure.
-    pub fn timeout(self, timeout: Duration) -> Self {
-        self.configure("timeout", |handler| handler.timeout = timeout)
-    }
-
-    /// Checks each input before its run is accepted. Refuse one with [`Error::invalid`].
-    pub fn check_input<F>(mut self, check: impl Fn(Check<D>, I) -> F + Send + Sync + 'static) -> Self
+    /// Adds the node that runs once a run has failed and its other steps are stopped, to clean up or
+    /// to tell somebody. It gets the last state. Whatever it does, the run then ends with `error`.
+    pub fn on_failure<F, R>(self, node: Node, hook: impl Fn(Ctx<D>, S, RunError) -> F + Send + Sync + 'static) -> Self
     where
-        F: Future<Output = Result<(), Error>> + Send + 'static,
+        F: Future<Output = StepResult<R>> + Send + 'static,
+        R: Into<Commit<()>>,
     {
-        self.definition.check_input =
-            self.checker(move |at_hand, question| Ok(check(at_hand, json::decode("input", &question.value)?)));
-        self
-    }
-
-    /// Checks each decision against what `gate` showed. A refused decision leaves the gate open.
-    pub fn check_decision<P, V, F>(
-        mut self,
-        gate: Gate<P, V>,
-        check: impl Fn(Check<D>, P, V) -> F + Send + Sync + 'static,
-    ) -> Self
-    where
-        P: DeserializeOwned,
-        V: DeserializeOwned,
-        F: Future<Output = Result<(), Error>> + Send + 'static,
-    {
-        let checker = self.checker(move |at_hand, question| {
-            Ok(check(at_hand, json::decode("payload", &question.payload)?, json::decode("decision", &question.value)?))
+        let (services, start) = (self.services.clone(), self.start.clone());
+        let call: Call = Arc::new(move |step, given| {
+            let ready = given
+                .typed_state(&*start)
+                .and_then(|state| Ok((state, json::decode("error", &given.input).or_fatal()?)));
+            let work = ready.map(|(state, error)| hook(Ctx::new(step, services.clone()), state, error));
+            Box::pin(async move { work?.await?.into().and_then(|()| Ok(Produced::returning(Default::default()))) })
         });
-        match self.definition.handlers.get_mut(gate.name).and_then(|handler| handler.check.as_mut()) {
-            Some(slot) => *slot = checker,
-            None => {
-                self.misuse =
-                    Some(format!("`{}` is checked but is no gate yet; add it with `.gate(…)` first", gate.name))
-            }
-        }
-        self
+        self.add(node.name, NodeKind::Hook, call)
     }
 
     /// Checks the graph: names are unique, edges lead somewhere, and every node is on a path from
@@ -233,21 +188,18 @@ where
         })
     }
 
-    fn checker<F>(&self, begin: impl Fn(Check<D>, &Question) -> Result<F, Error> + Send + Sync + 'static) -> Checker
-    where
-        F: Future<Output = Result<(), Error>> + Send + 'static,
-    {
-        let services = self.services.clone();
-        Box::new(move |question| {
-            let at_hand =
-                Check { pool: question.pool.clone(), tenant: question.tenant.clone(), services: services.clone() };
-            let check = begin(at_hand, &question);
-            Box::pin(async move { check?.await })
-        })
-    }
-
     fn add(mut self, name: &'static str, kind: NodeKind, call: Call) -> Self {
-        let node = GraphNode { name, kind, edges: Vec::new(), payload_schema: None, decision_schema: None };
+        let node = GraphNode {
+            name,
+            kind,
+            edges: Vec::new(),
+            queue: DEFAULT_QUEUE.to_owned(),
+            workflow: None,
+            at_once: None,
+            fail_fast: false,
+            payload_schema: None,
+            decision_schema: None,
+        };
         self.definition.graph.nodes.push(node);
         let handler = Handler { call, retry: RetryPolicy::default(), timeout: DEFAULT_TIMEOUT, check: None };
         self.definition.handlers.insert(name, handler);
@@ -255,12 +207,16 @@ where
         self
     }
 
-    fn configure(mut self, method: &str, change: impl Fn(&mut Handler)) -> Self {
+    fn configure(mut self, method: &str, change: impl Fn(&mut GraphNode, &mut Handler)) -> Self {
         if self.latest.is_empty() {
             self.misuse = Some(format!("`.{method}(…)` comes before any node; put it after the node that it is for"));
         }
-        let latest = self.definition.handlers.iter_mut().filter(|(name, _)| self.latest.contains(name));
-        latest.for_each(|(_, handler)| change(handler));
+        let Definition { graph, handlers, .. } = &mut self.definition;
+        for node in graph.nodes.iter_mut().filter(|node| self.latest.contains(&node.name)) {
+            if let Some(handler) = handlers.get_mut(node.name) {
+                change(node, handler);
+            }
+        }
         self
     }
 }

@@ -1,42 +1,87 @@
 //! What a node returns.
 
-use std::{fmt, marker::PhantomData};
+use std::{fmt, marker::PhantomData, time::Duration};
 
+use chrono::{DateTime, Utc};
 use futures::future::BoxFuture;
 use serde::Serialize;
-use serde_json::to_value;
+use serde_json::{Value, to_value};
 use sqlx::PgConnection;
 
-use super::{FanOut, Gate, Node};
-use crate::{StepResult, transition::Route};
+use super::{Child, FanOut, Gate, GateTerms, Node, Signal};
+use crate::{
+    StepResult,
+    transition::{FanPlan, Route},
+};
 
 /// The new state `S`, and where the run goes from here. `O` is the workflow's output.
 #[must_use]
 pub struct Next<S, O> {
     pub(super) state: S,
-    pub(super) route: serde_json::Result<Route>,
+    pub(super) route: serde_json::Result<(Route, Vec<Value>)>,
     output: PhantomData<fn(O)>,
 }
 
 impl<S, O> Next<S, O> {
-    fn new(route: serde_json::Result<Route>, state: S) -> Self {
+    fn new(route: serde_json::Result<(Route, Vec<Value>)>, state: S) -> Self {
         Self { state, route, output: PhantomData }
+    }
+
+    fn plain(route: Route, state: S) -> Self {
+        Self::new(Ok((route, Vec::new())), state)
     }
 
     /// Goes on to `node`.
     pub fn node(node: Node, state: S) -> Self {
-        Self::new(Ok(Route::Node(node.name)), state)
+        Self::plain(Route::Node { node: node.name.to_owned() }, state)
     }
 
     /// Parks the run at `gate`, showing `payload`, until somebody decides.
     pub fn gate<P: Serialize, D>(gate: Gate<P, D>, payload: P, state: S) -> Self {
-        Self::new(to_value(payload).map(|payload| Route::Gate { name: gate.name, payload }), state)
+        Self::gate_with(gate, payload, GateTerms::new(), state)
+    }
+
+    /// Like [`gate`](Self::gate), with `terms` that say who may decide and what happens if nobody does.
+    pub fn gate_with<P: Serialize, D>(gate: Gate<P, D>, payload: P, terms: GateTerms<D>, state: S) -> Self {
+        let route = terms.terms.map(|terms| Route::Gate { node: gate.name.to_owned(), terms });
+        Self::new(route.and_then(|route| Ok((route, vec![to_value(payload)?]))), state)
     }
 
     /// Runs a branch for each of `items`, side by side, and then the join.
     pub fn fan_out<I: Serialize, R>(fan_out: FanOut<I, R>, items: impl IntoIterator<Item = I>, state: S) -> Self {
-        let items = items.into_iter().map(to_value).collect::<Result<_, _>>();
-        Self::new(items.map(|items| Route::FanOut { branch: fan_out.branch, join: fan_out.join, items }), state)
+        let route = items.into_iter().map(to_value).collect::<Result<Vec<_>, _>>().map(|items| {
+            let count = i32::try_from(items.len()).unwrap_or(i32::MAX);
+            (Route::FanOut(FanPlan { branch: fan_out.branch.to_owned(), count, ..FanPlan::default() }), items)
+        });
+        Self::new(route, state)
+    }
+
+    /// Starts a run of `child`'s workflow on `input`, and waits for it to end.
+    pub fn child<I: Serialize, R>(child: Child<I, R>, input: I, state: S) -> Self {
+        Self::fan_out(child.0, [input], state)
+    }
+
+    /// Goes on to `node` after `length`, by the database's clock. Meanwhile the run holds nothing.
+    pub fn sleep(length: Duration, node: Node, state: S) -> Self {
+        Self::plain(Route::Sleep { node: node.name.to_owned(), length, until: None }, state)
+    }
+
+    /// Goes on to `node` at `time`, or at once if that has passed.
+    pub fn sleep_until(time: DateTime<Utc>, node: Node, state: S) -> Self {
+        Self::plain(Route::Sleep { node: node.name.to_owned(), length: Duration::ZERO, until: Some(time) }, state)
+    }
+
+    /// Parks the run until `signal` comes. One that came earlier is taken at once.
+    pub fn signal<P>(signal: Signal<P>, state: S) -> Self {
+        Self::plain(Route::Signal { node: signal.name.to_owned(), timeout: None }, state)
+    }
+
+    /// Like [`signal`](Self::signal), but after `timeout` it goes on to `otherwise`, which must be an edge of the signal.
+    pub fn signal_or<P>(signal: Signal<P>, timeout: Duration, otherwise: Node, state: S) -> Self {
+        Self::plain(
+            Route::Signal { node: signal.name.to_owned(), timeout: Some((timeout, otherwise.name.to_owned())) },
+            state,
+        )
     }
 
     /// Ends the run with `output`.
@@ -44,7 +89,7 @@ impl<S, O> Next<S, O> {
     where
         O: Serialize,
     {
-        Self::new(to_value(output).map(Route::End), state)
+        Self::new(to_value(output).map(|output| (Route::End, vec![output])), state)
     }
 }
 

@@ -156,8 +156,10 @@ impl Resolver<'_> {
         if let Some(preset) = PRESETS.iter().find(|preset| preset.name == provider) {
             return Some((preset, model));
         }
-        // An endpoint of the user's own can have models of any name.
-        if self.config.providers.openai.base_url.is_some() {
+        // An endpoint of the user's own can have models of any name, but for a provider's with a slip in it.
+        let is_misspelt =
+            PRESETS.iter().any(|preset| strsim::damerau_levenshtein(&provider.to_lowercase(), preset.name) <= 1);
+        if self.config.providers.openai.base_url.is_some() && !is_misspelt {
             return Some((&PRESETS[0], whole_name));
         }
         let is_of_family = |preset: &&Preset| {
@@ -196,6 +198,7 @@ mod tests {
         assert!(
             default_model(json!({ "default": "opnai/gpt-4.1" })).unwrap_err().contains("did you mean `openai/gpt-4.1`")
         );
+        assert!(default_model(json!({ "default": "opnai/gpt-4.1", "providers": own_endpoint })).is_err());
         assert!(default_model(json!({ "default": "openai/" })).unwrap_err().contains("provider/model"));
     }
 }

@@ -61,17 +61,20 @@ impl Input {
 }
 
 /// An answer to a warning.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Confirmation {
     pub action: ConfirmationAction,
     /// Kept with the decision.
-    #[allow(dead_code, reason = "the engine stores the decision whole")]
     pub note: Option<String>,
 }
 
+impl Confirmation {
+    pub const REJECT: Self = Self { action: ConfirmationAction::Reject, note: None };
+}
+
 /// `approve` goes on; `reject` ends the run.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(inline)]
 pub(super) enum ConfirmationAction {
@@ -80,7 +83,7 @@ pub(super) enum ConfirmationAction {
 }
 
 /// `approve` goes on; `reject` asks for another version; `abandon` ends the run.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(inline)]
 pub(super) enum ReviewAction {
@@ -146,7 +149,7 @@ pub(super) struct OutlineReview {
 }
 
 /// A verdict on an outline.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct OutlineDecision {
     pub action: ReviewAction,
@@ -156,6 +159,10 @@ pub(super) struct OutlineDecision {
     /// What the next proposal should do differently.
     #[schemars(extend("x-tidegate" = { "actions": ["reject"] }))]
     pub note: Option<String>,
+}
+
+impl OutlineDecision {
+    pub const ABANDON: Self = Self { action: ReviewAction::Abandon, outline: None, note: None };
 }
 
 /// A draft, with its checks.
@@ -188,13 +195,13 @@ pub(super) struct SectionSummary {
 pub(super) struct SectionChange {
     pub id: String,
     pub heading: String,
-    /// The old and the new text, as a unified diff.
+    /// The old and the new text, as a unified diff with a sentence on each line.
     #[schemars(extend("contentMediaType" = "text/x-diff"))]
     pub diff: String,
 }
 
 /// A verdict on a draft.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct DraftDecision {
     pub action: ReviewAction,
@@ -207,6 +214,10 @@ pub(super) struct DraftDecision {
     /// The editor's own corrected text, which is published as it stands.
     #[schemars(extend("x-tidegate" = { "edit": "draft", "actions": ["approve"] }))]
     pub draft: Option<String>,
+}
+
+impl DraftDecision {
+    pub const ABANDON: Self = Self { action: ReviewAction::Abandon, sections: None, note: None, draft: None };
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -7,6 +7,7 @@ use super::{
     Ctx, DUPLICATE_WARNING, NAME, Next, RESEARCH, TOPICS,
     contract::{Confirmation, ConfirmationAction, DuplicateWarning, EarlierArticle},
     state::State,
+    style,
 };
 use crate::text::one_line;
 
@@ -14,7 +15,11 @@ use crate::text::one_line;
 const WORTH_SHOWING: f64 = 0.6;
 const MOST_SHOWN: usize = 3;
 
-pub(super) async fn check(ctx: Ctx, state: State) -> StepResult<Next> {
+pub(super) async fn check(ctx: Ctx, mut state: State) -> StepResult<Next> {
+    if state.brief.language.is_none() {
+        state.brief.language = style::likeliest_language(&ctx, &state.brief).await.map_err(Error::in_step)?;
+        ctx.progress(format!("Writing in {}. To choose another, give `language`.", state.brief.language_name()));
+    }
     let threshold = ctx.services().config.duplicate_threshold;
     let nearest = nearest(&ctx, &state.brief.topic).await.map_err(Error::in_step)?;
     let Some(earlier) = nearest.into_iter().next().filter(|earlier| earlier.score >= threshold) else {
@@ -24,9 +29,10 @@ pub(super) async fn check(ctx: Ctx, state: State) -> StepResult<Next> {
     let message = format!(
         "{what} an article on a very similar topic. Approve to write this one anyway, or reject to end the run."
     );
-    Ok(Next::gate(
+    Ok(Next::gate_with(
         DUPLICATE_WARNING,
         DuplicateWarning { message, topic: state.brief.topic.clone(), earlier, threshold },
+        ctx.services().config.gates.terms(Confirmation::REJECT),
         state,
     ))
 }

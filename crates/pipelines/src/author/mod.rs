@@ -23,7 +23,7 @@ use tidegate_engine::{Definition, END, Gate, Node, Workflow};
 use tidegate_models::Models;
 
 pub use catalogue::{DateOrder, read_catalogue};
-pub use config::{AuthorConfig, SearchConfig, SearchProvider};
+pub use config::{AuthorConfig, GateConfig, SearchConfig, SearchProvider};
 
 use crate::Fetcher;
 use contract::{

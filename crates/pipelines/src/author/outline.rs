@@ -39,6 +39,27 @@ impl Outline {
         Self { headings: headings.collect() }
     }
 
+    /// An outline as an editor types it, where `##Title` or an indented `###` is a heading too. Also
+    /// returns a warning for each thing in it that is no heading.
+    pub fn as_typed(text: &str) -> (Self, Vec<String>) {
+        let mut is_in_code = false;
+        let tidy = |line: &str| {
+            is_in_code ^= line.trim_start().starts_with("```");
+            let (marks, rest) = line.trim().split_at(line.trim().bytes().take_while(|byte| *byte == b'#').count());
+            if marks.is_empty() || is_in_code {
+                format!("{line}\n")
+            } else {
+                format!("{marks} {}\n", rest.trim_start())
+            }
+        };
+        let tidied: String = markdown::with_unix_line_ends(text).lines().map(tidy).collect();
+        let others = markdown::blocks(&tidied).into_iter().filter(markdown::Block::is_prose);
+        let warn = |block: markdown::Block| {
+            format!("\"{}\" is no heading, so it was left out of the outline; begin a heading with `##`.", block.text)
+        };
+        (Self::parse(&tidied), others.map(warn).collect())
+    }
+
     pub fn to_markdown(&self) -> String {
         self.headings.iter().map(|heading| heading.to_markdown() + "\n").collect()
     }
@@ -71,5 +92,17 @@ impl Outline {
             .flatten()
             .map(|fault| format!("A draft with this outline cannot pass its checks: {fault}."))
             .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_typed_outline_loses_no_heading_and_says_what_it_left_out() {
+        let (outline, warnings) = Outline::as_typed("#Title\r\n##\u{a0}One\n    ### Deep\n- Two\n```\n# code\n```\n");
+        assert_eq!(outline.to_markdown(), "# Title\n## One\n### Deep\n");
+        assert!(matches!(&warnings[..], [only] if only.starts_with("\"Two\" is no heading")), "{warnings:?}");
     }
 }

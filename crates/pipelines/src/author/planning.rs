@@ -75,7 +75,7 @@ pub(super) async fn propose(ctx: Ctx, mut state: State) -> StepResult<Next> {
             .collect(),
     };
     state.outline = outline;
-    Ok(Next::gate(OUTLINE_REVIEW, review, state))
+    Ok(Next::gate_with(OUTLINE_REVIEW, review, ctx.services().config.gates.terms(OutlineDecision::ABANDON), state))
 }
 
 async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outline> {
@@ -87,8 +87,10 @@ async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outlin
     }))?;
     let planned: ArticleOutline = if model.is_builtin() {
         let FlatOutline { questions } = model.ask(prompt).typed(ctx).await?;
-        let edited_title =
-            state.outline_feedback.as_ref().and_then(|feedback| Outline::parse(feedback.edited.as_deref()?).title());
+        let edited_title = state
+            .outline_feedback
+            .as_ref()
+            .and_then(|feedback| Outline::as_typed(feedback.edited.as_deref()?).0.title());
         let sections = questions.into_iter().map(|heading| PlannedSection { heading, subheadings: Vec::new() });
         ArticleOutline {
             title: markdown::escape(edited_title.as_ref().unwrap_or(&brief.topic)),
@@ -119,7 +121,7 @@ pub(super) fn check_decision(decision: &OutlineDecision) -> Result<(), Error> {
     let Some(edited) = decision.outline.as_deref().filter(|_| decision.action == ReviewAction::Approve) else {
         return Ok(());
     };
-    match Outline::parse(edited).headings.len() {
+    match Outline::as_typed(edited).0.headings.len() {
         0 => Err(Error::invalid(
             "decision.outline",
             "has no headings; write lines like `# Title` and `## Section`, or leave it out",
@@ -143,8 +145,10 @@ pub(super) async fn reviewed(ctx: Ctx, mut state: State, decision: OutlineDecisi
         }
         ReviewAction::Approve => {
             if let Some(edited) = decision.outline {
-                state.outline = Outline::parse(&edited);
-                for warning in state.outline.warnings(state.brief.primary_keyword()) {
+                (state.outline, state.outline_remarks) = Outline::as_typed(&edited);
+                for warning in
+                    state.outline.warnings(state.brief.primary_keyword()).iter().chain(&state.outline_remarks)
+                {
                     ctx.progress(format!("Warning: {warning}"));
                 }
             }

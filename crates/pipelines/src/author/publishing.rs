@@ -1,6 +1,6 @@
 //! The approved article: its files, and its row in the log.
 
-use serde_json::json;
+use serde_json::{Map, Value, json};
 use tidegate_engine::{Commit, StepResult};
 use tidegate_models::{Collection, Document, Error};
 
@@ -20,21 +20,24 @@ struct Article<'a> {
     keywords: &'a [String],
     language: Option<&'a str>,
     body: &'a str,
+    /// The front matter of the editor's own text.
+    matter: FrontMatter,
 }
 
 pub(super) async fn publish(ctx: Ctx, state: State) -> StepResult<Commit<Next>> {
     let text = state.corrected_text.as_deref().map_or_else(|| state.draft.to_markdown(), markdown::with_unix_line_ends);
     let (matter, body) = FrontMatter::split(&text);
     let article = Article {
-        title: Outline::parse(body)
-            .title()
-            .or_else(|| matter.text("title"))
+        title: matter
+            .text("title")
+            .or_else(|| Outline::parse(body).title())
             .unwrap_or_else(|| state.brief.topic.clone()),
         description: matter.text("description").unwrap_or_else(|| state.draft.meta_description.clone()),
         date: chrono::Utc::now().date_naive().to_string(),
         keywords: &state.brief.keywords,
         language: state.brief.language.as_deref(),
         body: body.trim_start_matches('\n'),
+        matter,
     };
     ctx.artifact("article.md", "text/markdown; charset=utf-8", article.to_markdown())?;
     ctx.artifact("article.html", "text/html; charset=utf-8", article.to_html())?;
@@ -67,13 +70,29 @@ pub(super) async fn publish(ctx: Ctx, state: State) -> StepResult<Commit<Next>> 
 impl Article<'_> {
     /// Values are written as JSON, which is YAML in which no text can be taken for syntax.
     fn to_markdown(&self) -> String {
-        let language = self.language.map(|language| format!("lang: {}\n", json!(language))).unwrap_or_default();
+        let ours = [
+            ("title", json!(self.title)),
+            ("description", json!(self.description)),
+            ("date", json!(self.date)),
+            ("keywords", json!(self.keywords)),
+            ("lang", json!(self.language)),
+        ];
+        let mut fields: Map<String, Value> = ours.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        fields.extend(self.matter.0.clone());
+        let line = |(name, value): (&String, &Value)| {
+            let is_plain = name.starts_with(char::is_alphabetic)
+                && name.chars().all(|letter| letter.is_alphanumeric() || "_-".contains(letter));
+            // Site generators take only an unquoted date for a date.
+            let date = value.as_str().filter(|text| name == "date" && text.parse::<chrono::NaiveDate>().is_ok());
+            format!(
+                "{}: {}\n",
+                if is_plain { name.clone() } else { json!(name).to_string() },
+                date.map_or_else(|| value.to_string(), str::to_owned)
+            )
+        };
         format!(
-            "---\ntitle: {}\ndescription: {}\ndate: {}\nkeywords: {}\n{language}---\n\n{}",
-            json!(self.title),
-            json!(self.description),
-            self.date,
-            json!(self.keywords),
+            "---\n{}---\n\n{}",
+            fields.iter().filter(|(_, value)| !value.is_null()).map(line).collect::<String>(),
             self.body
         )
     }

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     markdown::{FrontMatter, with_unix_line_ends},
-    text::fold,
+    text::{fold, sentences},
 };
 
 pub(super) async fn check(ctx: Ctx, state: State) -> StepResult<Next> {
@@ -37,10 +37,11 @@ pub(super) async fn check(ctx: Ctx, state: State) -> StepResult<Next> {
             .outline
             .warnings(standard.keyword)
             .into_iter()
+            .chain(state.outline_remarks.clone())
             .chain(soft_cap_warning(state.draft_rejections, "draft"))
             .collect(),
     };
-    Ok(Next::gate(DRAFT_REVIEW, review, state))
+    Ok(Next::gate_with(DRAFT_REVIEW, review, ctx.services().config.gates.terms(DraftDecision::ABANDON), state))
 }
 
 fn summaries(draft: &Draft) -> Vec<SectionSummary> {
@@ -50,7 +51,10 @@ fn summaries(draft: &Draft) -> Vec<SectionSummary> {
 fn changes(before: &Draft, after: &Draft) -> Vec<SectionChange> {
     let changed = after.parts().filter(|part| before.text_of(*part) != after.text_of(*part));
     let change = |part: Part| {
-        let (old, new) = (format!("{}\n", before.text_of(part)), format!("{}\n", after.text_of(part)));
+        // A paragraph is one line, so a diff of lines would only say that all of it changed.
+        let by_sentence =
+            |text: &str| text.lines().flat_map(sentences).map(|sentence| sentence + "\n").collect::<String>();
+        let (old, new) = (by_sentence(before.text_of(part)), by_sentence(after.text_of(part)));
         SectionChange {
             id: part.id(),
             heading: after.heading_of(part).to_owned(),

@@ -23,6 +23,8 @@ pub(super) struct State {
     pub report: Report,
     pub outline: Outline,
     pub outline_feedback: Option<OutlineFeedback>,
+    /// What was left out of the editor's outline.
+    pub outline_remarks: Vec<String>,
     pub outline_rejections: u32,
     /// The style examples that the writer's system prompt holds.
     pub fragments: Vec<String>,
@@ -81,7 +83,7 @@ impl Brief {
 impl State {
     pub fn new(input: Input) -> Self {
         let topic = one_line(&input.topic);
-        let language = input.language.map(|tag| tag.trim().to_owned()).or_else(|| language::detect(&topic));
+        let language = input.language.map(|tag| tag.trim().to_owned());
         Self {
             brief: Brief {
                 topic,

@@ -8,9 +8,9 @@ use super::{
     checks::FRAGMENTS,
     contract::{Confirmation, ConfirmationAction, CorpusWarning},
     research::collection_for_run,
-    state::State,
+    state::{Brief, State},
 };
-use crate::text::count_words;
+use crate::{language, text::count_words};
 
 const ENOUGH_ARTICLES: usize = 10;
 /// A caption or a sign-off shows little of a voice, so fragments this short come last.
@@ -25,7 +25,12 @@ pub(super) async fn pick(ctx: Ctx, state: State) -> StepResult<Next> {
         "The style corpus has {articles} of the {ENOUGH_ARTICLES} articles that it should have, so the draft may not sound like the blog. \
          Approve to go on (what `tidegate import style` adds to the house corpus before then is used), or reject to end the run."
     );
-    Ok(Next::gate(CORPUS_WARNING, CorpusWarning { message, articles, minimum: ENOUGH_ARTICLES }, state))
+    Ok(Next::gate_with(
+        CORPUS_WARNING,
+        CorpusWarning { message, articles, minimum: ENOUGH_ARTICLES },
+        ctx.services().config.gates.terms(Confirmation::REJECT),
+        state,
+    ))
 }
 
 pub(super) async fn warning_decided(ctx: Ctx, state: State, decision: Confirmation) -> StepResult<Next> {
@@ -38,6 +43,25 @@ pub(super) async fn warning_decided(ctx: Ctx, state: State, decision: Confirmati
 async fn go_on(ctx: &Ctx, mut state: State) -> StepResult<Next> {
     state.fragments = fragments(ctx, &state).await.map_err(Error::in_step)?;
     Ok(Next::node(WRITE, state))
+}
+
+/// The topic's language. Where a few words of jargon leave that open, it is the blog's own, or else English.
+pub(super) async fn likeliest_language(ctx: &Ctx, brief: &Brief) -> Result<Option<String>, Error> {
+    let candidates = language::candidates(&brief.query());
+    if candidates.len() < 2 {
+        return Ok(candidates.into_iter().next());
+    }
+    let topic = ctx.services().models.embedder().embed_one(&brief.topic).await?;
+    let own_texts = Search::nearest(&topic, ENOUGH_ARTICLES).per_document(1).with("source_type", "own_text");
+    let near = collection_for_run(ctx, STYLE).await?.search(ctx.pool(), own_texts).await?;
+    let is_the_blogs = |code: &&String| near.iter().any(|hit| hit.field("language") == Some(code));
+    let english = || candidates.iter().find(|code| *code == "en");
+    Ok(english()
+        .filter(is_the_blogs)
+        .or_else(|| candidates.iter().find(is_the_blogs))
+        .or_else(english)
+        .or(candidates.first())
+        .cloned())
 }
 
 /// The fragments nearest to the topic: those in the run's language first, then the blog's own before others'.

@@ -5,7 +5,7 @@ mod table;
 
 use std::path::Path;
 
-use chrono::NaiveDate;
+use chrono::{DateTime, NaiveDate};
 use tidegate_models::Document;
 
 pub use dates::DateOrder;
@@ -69,17 +69,22 @@ fn parse(bytes: &[u8], order: Option<DateOrder>) -> Result<(Vec<Entry>, Vec<Skip
     let is_unicode = std::str::from_utf8(bytes).is_ok()
         || bytes.contains(&0)
         || !text.lines().next().is_some_and(|line| line.contains("encoding") && !line.to_lowercase().contains("utf-8"));
-    let feed = feed_rs::parser::parse(if is_unicode {
-        without_declaration.trim_start().as_bytes()
-    } else {
-        bytes.trim_ascii_start()
-    });
+    let source = if is_unicode { without_declaration.trim_start().as_bytes() } else { bytes.trim_ascii_start() };
+    let feed = feed_rs::parser::parse(source);
+    // The parser's own dates forgive more, but are in UTC. A post keeps the day that its blog gave it.
+    let as_written = |text: &str| {
+        let time = DateTime::parse_from_rfc2822(text.trim()).or_else(|_| DateTime::parse_from_rfc3339(text.trim()));
+        time.ok().map(|time| time.naive_local().and_utc())
+    };
+    let local = feed_rs::parser::Builder::new().timestamp_parser(as_written).build().parse(source);
+    let mut local_dates = local.into_iter().flat_map(|feed| feed.entries).map(|entry| (entry.published, entry.updated));
     let feed = feed.map_err(|error| {
         format!("is not an RSS, Atom or JSON feed ({error}); give the feed's own address, or a CSV file")
     })?;
 
     let (mut entries, mut skipped) = (Vec::new(), Vec::new());
     for (entry, number) in feed.entries.into_iter().zip(1..) {
+        let (published, updated) = local_dates.next().unwrap_or_default();
         let title = entry.title.map(|title| match title.content_type.to_string().contains("html") {
             true => one_line(&dom_query::Document::fragment(title.content).text()),
             false => one_line(&title.content),
@@ -89,7 +94,7 @@ fn parse(bytes: &[u8], order: Option<DateOrder>) -> Result<(Vec<Entry>, Vec<Skip
         match title.filter(|title| !title.is_empty()) {
             Some(title) => entries.push(Entry {
                 title,
-                date: entry.published.or(entry.updated).map(|time| time.date_naive()),
+                date: published.or(entry.published).or(updated).or(entry.updated).map(|time| time.date_naive()),
                 url: url.map(|link| link.href),
             }),
             None => skipped.push(Skipped { path: format!("item {number}"), reason: "it has no title".to_owned() }),
@@ -123,7 +128,7 @@ mod tests {
         );
         let feed = format!(
             "\n<?xml version='1.0'?><rss version='2.0'><channel><title>Blog</title>\
-             <item><title>{title}</title><link>https://blog.example/a</link><pubDate>Tue, 04 Mar 2025 10:00:00 GMT</pubDate></item>\
+             <item><title>{title}</title><link>https://blog.example/a</link><pubDate>Tue, 04 Mar 2025 00:30:00 +0100</pubDate></item>\
              <item><title>Queues</title><pubDate>Wed, 25 Dec 2024 10:00:00 GMT</pubDate></item></channel></rss>"
         );
         for bytes in [

@@ -162,7 +162,7 @@ async fn a_bad_request_gets_a_problem_that_names_its_field_and_changes_nothing()
     let raw =
         |kind, body: String| Reply::to(api.request(Method::POST, "/v1/runs").header("content-type", kind).body(body));
     assert_mentions(&raw("application/json", "{".into()).await.problem(400), &["not valid JSON"]);
-    raw("application/json", "[".repeat(100_000)).await.problem(400);
+    raw("application/json", "[".repeat(100_000)).await.problem(422);
     assert_mentions(&raw("text/plain", request().to_string()).await.problem(415), &["application/json"]);
     for (path, status, expected) in [
         ("/v1/runs/12", 400, "[id]"),

@@ -1,16 +1,22 @@
 //! The command line.
 
-use std::path::PathBuf;
+mod steering;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use tidegate_engine::{DEFAULT_TENANT, GateId, Role, RunId, RunStatus};
+use std::{path::PathBuf, time::Duration};
+
+use chrono::{DateTime, Utc};
+use clap::{Args, Parser, Subcommand, ValueEnum, builder::NonEmptyStringValueParser};
+use tidegate_engine::{DEFAULT_TENANT, GateId, Role, RunId, RunStatus, json::parse_time};
+
+pub use steering::{Control, Move, ScheduleCommand};
+
+fn duration(text: &str) -> Result<Duration, String> {
+    humantime::parse_duration(text).map_err(|_| "give a number and a unit, such as 90s, 15m, 2h or 30d".to_owned())
+}
 
 /// Durable workflows for language-model pipelines that wait for people.
 #[derive(Parser)]
-#[command(
-    version,
-    after_help = "Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 parked at a gate, 130 interrupted."
-)]
+#[command(version, after_help = "Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 parked, 130 interrupted.")]
 pub struct Cli {
     #[command(flatten)]
     pub global: Global,
@@ -25,7 +31,7 @@ pub struct Global {
     #[arg(long, global = true, env = "TIDEGATE_CONFIG", value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// Whose runs, gates, keys and collections to work with
-    #[arg(long, global = true, default_value = DEFAULT_TENANT)]
+    #[arg(long, global = true, default_value = DEFAULT_TENANT, value_parser = NonEmptyStringValueParser::new())]
     pub tenant: String,
     /// Print one JSON document on standard output, the same as the API's
     #[arg(long, global = true)]
@@ -35,6 +41,7 @@ pub struct Global {
 #[derive(Subcommand)]
 pub enum Command {
     /// Write a blog article: short for `run author`
+    #[command(override_usage = "tidegate author <TOPIC> -k <KEYWORD>... [OPTIONS]    (the topic comes first)")]
     #[command(after_help = "Example: tidegate author \"Why queues matter\" -k \"job queue\" --sources notes --out out")]
     Author {
         /// What the article is about
@@ -66,8 +73,11 @@ pub enum Command {
         /// Follow the run until it is parked or finished
         #[arg(long)]
         wait: bool,
+        /// The input is a JSON list, or JSON Lines: enqueue a run for each item, all or none
+        #[arg(long, conflicts_with_all = ["wait", "sources", "style"])]
+        batch: bool,
     },
-    /// Go on with a run in this process, from where it stands
+    /// Go on with a run in this process, from where it stands. A paused one is resumed
     Resume {
         run: RunId,
         #[command(flatten)]
@@ -93,18 +103,27 @@ pub enum Command {
         /// How many steps to run at once [default: 16]
         #[arg(long, value_name = "N")]
         concurrency: Option<usize>,
+        /// Take steps only from these queues [default: all]
+        #[arg(long, value_name = "QUEUE", value_delimiter = ',', num_args = 1..)]
+        queues: Option<Vec<String>>,
     },
     /// List runs, newest first
     Runs {
         /// Only runs of this workflow
         #[arg(long)]
         workflow: Option<String>,
-        /// Only runs that are queued, running, waiting, succeeded or failed
+        /// Only runs that are queued, running, waiting, paused, succeeded, failed or cancelled
         #[arg(long)]
         status: Option<RunStatus>,
         /// Only runs of this project
         #[arg(long)]
         project: Option<String>,
+        /// Only children of this run
+        #[arg(long, value_name = "RUN")]
+        parent: Option<RunId>,
+        /// Only runs that this schedule started
+        #[arg(long)]
+        schedule: Option<String>,
         #[command(flatten)]
         paging: Paging,
     },
@@ -125,6 +144,18 @@ pub enum Command {
         after_help = "Example: tidegate decide GATE reject --section introduction --note \"Open with the example\""
     )]
     Decide(Decision),
+    #[command(flatten)]
+    Control(Control),
+    /// Manage runs that start by the calendar
+    #[command(subcommand)]
+    Schedule(ScheduleCommand),
+    /// Print a workflow's graph as Mermaid
+    Graph {
+        workflow: String,
+        /// Which version [default: the highest]
+        #[arg(long, value_name = "N")]
+        workflow_version: Option<i32>,
+    },
     /// Load files, folders or URLs into a collection
     #[command(after_help = "Examples:\n  tidegate import style posts/\n  tidegate import topics catalogue.csv")]
     Import(Import),
@@ -176,6 +207,21 @@ pub struct SubmitOptions {
     /// A label to filter runs by
     #[arg(long)]
     pub project: Option<String>,
+    /// Among the tenant's steps, those with a higher priority go first [default: 0]
+    #[arg(long, allow_negative_numbers = true)]
+    pub priority: Option<i16>,
+    /// Start no sooner than this, such as 2027-01-31T09:00:00+01:00
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    pub start_at: Option<DateTime<Utc>>,
+    /// Fail the run if it has not ended after this long, such as 3d
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    pub deadline: Option<Duration>,
+    /// Fail the run once its steps have executed for this long, such as 20m
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    pub execution_deadline: Option<Duration>,
+    /// Which version of the workflow [default: the highest]
+    #[arg(long, value_name = "N")]
+    pub workflow_version: Option<i32>,
 }
 
 #[derive(Args, Default)]
@@ -272,4 +318,10 @@ pub enum Db {
     Stop,
     /// Create or upgrade the tables. Every other command does this too
     Migrate,
+    /// Delete the tenant's runs that ended long ago, with all that they stored
+    Prune {
+        /// How long ago, such as 90d
+        #[arg(long, value_name = "DURATION", value_parser = duration)]
+        older_than: Duration,
+    },
 }

@@ -1,0 +1,115 @@
+//! The routes that steer runs.
+
+use std::time::Duration;
+
+use axum::{
+    Json,
+    extract::State,
+    http::{StatusCode, header},
+    response::IntoResponse,
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tidegate_engine::{Error, Moved, Role, Run, RunId, json::decode_object};
+
+use crate::{
+    Api,
+    auth::Caller,
+    extract::{IdempotencyKey, JsonBody, Path, Wait},
+    problem::Problem,
+};
+
+/// A handler that calls the client's method of the same name, and answers with the run.
+macro_rules! action {
+    ($($name:ident),+) => {$(
+        pub(crate) async fn $name(State(api): State<Api>, caller: Caller, Path(id): Path<RunId>, wait: Wait) -> Result<Json<Run>, Problem> {
+            caller.require(Role::Admin)?;
+            caller.client.$name(id, &caller.key.name).await?;
+            Ok(Json(wait.for_run(&api, &caller.client, id).await?))
+        }
+    )+};
+}
+
+action!(cancel, pause, resume, retry);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Fork {
+    step: i32,
+    patch: Option<Value>,
+}
+
+pub(crate) async fn fork(
+    State(api): State<Api>,
+    caller: Caller,
+    Path(id): Path<RunId>,
+    wait: Wait,
+    JsonBody(body): JsonBody,
+) -> Result<impl IntoResponse, Problem> {
+    // A patch can put into the state what a gate would have refused.
+    caller.require(Role::Admin)?;
+    let Fork { step, patch } = decode_object("", &body)?;
+    let fork = caller.client.fork(id, step, patch, &caller.key.name).await?;
+    let run = wait.for_run(&api, &caller.client, fork).await?;
+    Ok((StatusCode::CREATED, [(header::LOCATION, format!("/v1/runs/{fork}"))], Json(run)))
+}
+
+pub(crate) async fn signal(
+    State(api): State<Api>,
+    caller: Caller,
+    Path((id, name)): Path<(RunId, String)>,
+    wait: Wait,
+    IdempotencyKey(key): IdempotencyKey,
+    JsonBody(payload): JsonBody,
+) -> Result<Json<Run>, Problem> {
+    caller.require(Role::Submitter)?;
+    caller.client.signal(id, &name, payload, key.as_deref(), &caller.key.name).await?;
+    Ok(Json(wait.for_run(&api, &caller.client, id).await?))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Move {
+    version: i32,
+    patch: Option<Value>,
+}
+
+pub(crate) async fn move_run(
+    caller: Caller,
+    Path(id): Path<RunId>,
+    JsonBody(body): JsonBody,
+) -> Result<Json<Run>, Problem> {
+    caller.require(Role::Admin)?;
+    let Move { version, patch } = decode_object("", &body)?;
+    caller.client.move_run(id, version, patch, &caller.key.name).await?;
+    Ok(Json(caller.client.run(id).await?))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MoveAll {
+    workflow: String,
+    version: i32,
+    patch: Option<Value>,
+    #[serde(default)]
+    dry_run: bool,
+}
+
+pub(crate) async fn move_runs(caller: Caller, JsonBody(body): JsonBody) -> Result<Json<Moved>, Problem> {
+    caller.require(Role::Admin)?;
+    let MoveAll { workflow, version, patch, dry_run } = decode_object("", &body)?;
+    Ok(Json(caller.client.move_runs(&workflow, version, patch, dry_run, &caller.key.name).await?))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Prune {
+    older_than_seconds: f64,
+}
+
+pub(crate) async fn prune(caller: Caller, JsonBody(body): JsonBody) -> Result<Json<Value>, Problem> {
+    caller.require(Role::Admin)?;
+    let age = Duration::try_from_secs_f64(decode_object::<Prune>("", &body)?.older_than_seconds);
+    let age = age.map_err(|_| Error::invalid("older_than_seconds", "must be a number of seconds, from 0 up"))?;
+    Ok(Json(json!({ "pruned": caller.client.prune(age).await? })))
+}

@@ -1,0 +1,43 @@
+//! `/v1/schedules`.
+
+use axum::{Json, http::StatusCode};
+use tidegate_engine::{Page, Role, Schedule, json::decode_object};
+
+use crate::{
+    auth::Caller,
+    extract::{JsonBody, Path},
+    problem::Problem,
+};
+
+pub(crate) async fn list(caller: Caller) -> Result<Json<Page<Schedule>>, Problem> {
+    Ok(Json(Page::whole(caller.client.schedules().await?)))
+}
+
+pub(crate) async fn get(caller: Caller, Path(name): Path<String>) -> Result<Json<Schedule>, Problem> {
+    Ok(Json(caller.client.schedule(&name).await?))
+}
+
+pub(crate) async fn set(
+    caller: Caller,
+    Path(name): Path<String>,
+    JsonBody(spec): JsonBody,
+) -> Result<Json<Schedule>, Problem> {
+    caller.require(Role::Admin)?;
+    Ok(Json(caller.client.set_schedule(&name, decode_object("", &spec)?).await?))
+}
+
+pub(crate) async fn remove(caller: Caller, Path(name): Path<String>) -> Result<StatusCode, Problem> {
+    caller.require(Role::Admin)?;
+    caller.client.remove_schedule(&name).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+pub(crate) async fn pause(caller: Caller, Path(name): Path<String>) -> Result<Json<Schedule>, Problem> {
+    caller.require(Role::Admin)?;
+    Ok(Json(caller.client.pause_schedule(&name, true).await?))
+}
+
+pub(crate) async fn resume(caller: Caller, Path(name): Path<String>) -> Result<Json<Schedule>, Problem> {
+    caller.require(Role::Admin)?;
+    Ok(Json(caller.client.pause_schedule(&name, false).await?))
+}

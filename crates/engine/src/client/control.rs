@@ -1,0 +1,61 @@
+//! What an operator can do to a run. Each takes `by`, the name that is recorded with it.
+
+use super::check_label;
+use crate::{Client, Error, RunId, RunStatus, store::rows::RunRow, transition::Message};
+
+impl Client {
+    /// Ends the run and its descendants, stops their running steps and closes their gates. The
+    /// failure hook does not run. Cancelling a cancelled run changes nothing.
+    pub async fn cancel(&self, run: RunId, by: &str) -> Result<(), Error> {
+        let refusal = |run: &RunRow| has_ended(run, "cancelled").filter(|_| run.status != RunStatus::Cancelled);
+        self.tell(run, by, refusal, Message::Cancel { by: by.to_owned() }).await
+    }
+
+    /// Lets the running steps of the run and its descendants end, and starts no other. Decisions and
+    /// signals are still taken, and deadlines still pass.
+    pub async fn pause(&self, run: RunId, by: &str) -> Result<(), Error> {
+        self.tell(run, by, |run| has_ended(run, "paused"), Message::SetPaused { paused: true, by: by.to_owned() }).await
+    }
+
+    /// Undoes [`pause`](Self::pause), for the run and all its descendants.
+    pub async fn resume(&self, run: RunId, by: &str) -> Result<(), Error> {
+        self.tell(run, by, |run| has_ended(run, "resumed"), Message::SetPaused { paused: false, by: by.to_owned() })
+            .await
+    }
+
+    /// Takes up a failed run at the step that failed, with fresh attempts and deadlines and all that
+    /// `once` recorded. In a fan-out, or at its join, every branch that did not succeed is taken up too.
+    pub async fn retry(&self, run: RunId, by: &str) -> Result<(), Error> {
+        let refusal = |run: &RunRow| match run.status {
+            RunStatus::Failed if run.parent_id.is_none() => None,
+            RunStatus::Failed => {
+                Some(format!("is a child, and its parent has its result; retry or fork run {}", run.root_id))
+            }
+            status => {
+                Some(format!("has not failed: it is {status}; only a failed run can be retried, but any can be forked"))
+            }
+        };
+        self.tell(run, by, refusal, Message::Retry { by: by.to_owned() }).await
+    }
+
+    async fn tell(
+        &self,
+        id: RunId,
+        by: &str,
+        refusal: impl FnOnce(&RunRow) -> Option<String>,
+        message: Message,
+    ) -> Result<(), Error> {
+        check_label("by", by)?;
+        let (mut families, run) = self.lock(id).await?;
+        if let Some(refusal) = refusal(&run) {
+            return Err(Error::Conflict(format!("run {id} {refusal}")));
+        }
+        families.send(id, message);
+        families.commit(&self.engine).await
+    }
+}
+
+pub(super) fn has_ended(run: &RunRow, verb: &str) -> Option<String> {
+    run.finished_at
+        .map(|_| format!("has already ended as {}, so it cannot be {verb}; fork it to run it again", run.status))
+}

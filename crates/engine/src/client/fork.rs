@@ -1,0 +1,116 @@
+//! A new run that begins with another's past.
+
+use serde_json::{Value, json};
+
+use super::{check_label, start_one};
+use crate::{
+    Client, Error, EventKind, NodeKind, RunId, Step,
+    deploy::patch_state,
+    store::{family::Families, rows::RunRow, start::RunRequest},
+    transition::Store,
+};
+
+/// Copies into run `$2` all that run `$1` did before step `$3`. If that is a branch of the fan-out
+/// whose ids follow `$4`, the other branches that succeeded are copied too. Returns how many main steps.
+const COPY: &str = "
+WITH span AS (
+    SELECT coalesce((SELECT $4 + (route ->> 'count')::int FROM tidegate.steps
+                     WHERE run_id = $1 AND (route ->> 'after')::int = $4), $3) AS last
+), kept AS (
+    INSERT INTO tidegate.steps (run_id, step_id, node, kind, source_step, status, attempt, worker_id, started_at,
+                                finished_at, child_run, route, result, error)
+    SELECT $2, step_id, node, kind, source_step, status, attempt, worker_id, started_at, finished_at, child_run, route, result, error
+    FROM tidegate.steps, span WHERE run_id = $1 AND step_id <= last AND step_id <> $3 AND kind <> 'hook'
+    AND NOT (status <> 'succeeded' AND step_id > coalesce($4, $3))
+    RETURNING step_id, kind
+), attempts AS (
+    INSERT INTO tidegate.attempts (run_id, step_id, attempt, worker_id, started_at, finished_at, outcome, error)
+    SELECT $2, step_id, attempt, worker_id, started_at, finished_at, outcome, error
+    FROM tidegate.attempts JOIN kept USING (step_id) WHERE run_id = $1
+), inputs AS (
+    INSERT INTO tidegate.step_inputs (run_id, step_id, input)
+    SELECT $2, step_id, input FROM tidegate.step_inputs, span WHERE run_id = $1 AND (step_id < $3 OR step_id <= last AND $4 IS NOT NULL)
+), fields AS (
+    INSERT INTO tidegate.state_fields (run_id, field, step_id, value)
+    SELECT $2, field, step_id, value FROM tidegate.state_fields WHERE run_id = $1 AND step_id < $3
+), artifacts AS (
+    INSERT INTO tidegate.artifacts (run_id, name, step_id, media_type, content)
+    SELECT $2, name, step_id, media_type, content FROM tidegate.artifacts JOIN kept USING (step_id) WHERE run_id = $1
+), gates AS (
+    INSERT INTO tidegate.gates (id, run_id, root_id, tenant, step_id, name, payload, groups, opened_at, deadline_at,
+                                status, decision, decided_by, closed_at)
+    SELECT tidegate.new_id(), $2, $2, tenant, step_id, name, payload, groups, opened_at, deadline_at,
+           status, decision, decided_by, closed_at
+    FROM tidegate.gates JOIN kept USING (step_id) WHERE run_id = $1
+)
+SELECT count(*)::int FROM kept WHERE kind NOT IN ('branch', 'child')";
+
+impl Client {
+    /// Starts a new run that takes over all that `run` did before `step`, and does that step anew.
+    /// A gate is asked again, and a signal is waited for again. `run` itself does not change.
+    ///
+    /// `patch` is a JSON merge patch (RFC 7386) to the state that the step starts from.
+    pub async fn fork(&self, run: RunId, step: i32, patch: Option<Value>, by: &str) -> Result<RunId, Error> {
+        check_label("by", by)?;
+        let step = self.step_to_fork(run, step).await?;
+        let (mut families, original) = self.lock(run).await?;
+        let fork = self.copy_past(&mut families, &original, &step).await?;
+        let history = families.store.history(fork).await?;
+        if let Some(patch) = &patch {
+            let definition = self.engine.definition_for(&original.workflow, original.version)?;
+            patch_state(
+                &mut families.store.tx,
+                self.engine.limits(),
+                definition,
+                fork,
+                history.last_step,
+                patch.clone(),
+            )
+            .await?;
+        }
+        families.apply(fork, |fork| {
+            fork.event(EventKind::RunForked, json!({ "from": run, "step": step.id, "patch": patch, "by": by }));
+            fork.begin_after(history, &step.node, step.kind);
+        });
+        families.commit(&self.engine).await?;
+        Ok(fork)
+    }
+
+    async fn step_to_fork(&self, run: RunId, id: i32) -> Result<Step, Error> {
+        let mut page = self.steps(run, Some(&id.saturating_sub(1).to_string()), 1).await?;
+        match page.items.pop().filter(|step| step.id == id) {
+            None => {
+                Err(Error::invalid("step", format!("run {run} has no step {id}; give the `id` of one of its steps")))
+            }
+            Some(step) if step.kind == NodeKind::Hook => {
+                Err(Error::invalid("step", "is the failure hook; give the step that failed"))
+            }
+            Some(step) => Ok(step),
+        }
+    }
+
+    /// Creates the fork with its past and no job, and puts it among `families`.
+    async fn copy_past(&self, families: &mut Families, original: &RunRow, step: &Step) -> Result<RunId, Error> {
+        let tx = &mut families.store.tx;
+        let submitted = sqlx::query_as("SELECT input, input_checked, project FROM tidegate.runs WHERE id = $1");
+        let (input, input_checked, project) = submitted.bind(original.id).fetch_one(&mut **tx).await?;
+        let request = RunRequest {
+            input_checked,
+            project,
+            priority: Some(original.priority),
+            deadline_seconds: original.deadline_seconds,
+            execution_seconds: original.execution_seconds,
+            forked_from: Some(original.id),
+            forked_step: Some(step.id),
+            ..RunRequest::new(&self.tenant, &original.workflow, original.version, input)
+        };
+        let fork = start_one(tx, request).await?.id;
+        sqlx::query("DELETE FROM tidegate.jobs WHERE run_id = $1").bind(fork).execute(&mut **tx).await?;
+        let fan_out = step.branch.map(|branch| step.id - branch - 1);
+        let copy = sqlx::query_scalar(COPY).bind(original.id).bind(fork).bind(step.id).bind(fan_out);
+        let main_steps: i32 = copy.fetch_one(&mut **tx).await?;
+        families.load([fork]).await?;
+        families.apply(fork, |fork| (fork.run.last_step, fork.run.main_steps) = (step.id - 1, main_steps));
+        Ok(fork)
+    }
+}

@@ -1,0 +1,130 @@
+//! Moving runs to a newer version of their workflow.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::check_label;
+use crate::{
+    Client, Error, EventKind, RunId, RunStatus,
+    deploy::{self, patch_state},
+    hints::Hint,
+    transition::Store,
+};
+
+/// What came of [`Client::move_runs`].
+#[derive(Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Moved {
+    /// The runs that were moved.
+    pub moved: Vec<RunId>,
+    /// Those that stay where they were.
+    pub unmoved: Vec<Unmoved>,
+}
+
+/// A run that could not be moved.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Unmoved {
+    /// The run.
+    pub id: RunId,
+    /// Why, and what would let it move.
+    pub reason: String,
+}
+
+impl Client {
+    /// Moves a run to a higher `version` of its workflow. None of its steps may be running, and the
+    /// new version must have every node that it is due at and must read its state, after the merge
+    /// `patch`. A failed run can be moved too, so that a retry runs the mended version.
+    pub async fn move_run(&self, run: RunId, version: i32, patch: Option<Value>, by: &str) -> Result<(), Error> {
+        self.try_move(run, version, patch, by, false).await
+    }
+
+    /// Moves each unfinished run of a lower version of `workflow` that can be moved, one at a time.
+    /// With `dry_run`, it only says which those are.
+    pub async fn move_runs(
+        &self,
+        workflow: &str,
+        version: i32,
+        patch: Option<Value>,
+        dry_run: bool,
+        by: &str,
+    ) -> Result<Moved, Error> {
+        self.engine.version_of(workflow, Some(version))?;
+        let behind = sqlx::query_scalar(
+            "SELECT id FROM tidegate.runs WHERE tenant = $1 AND workflow = $2 AND version < $3 AND finished_at IS NULL ORDER BY id",
+        );
+        let mut result = Moved::default();
+        for id in behind.bind(&self.tenant).bind(workflow).bind(version).fetch_all(self.pool()).await? {
+            match self.try_move(id, version, patch.clone(), by, dry_run).await {
+                Ok(()) => result.moved.push(id),
+                Err(error @ (Error::Database(_) | Error::Connect(_))) => return Err(error),
+                Err(refusal) => result.unmoved.push(Unmoved { id, reason: refusal.to_string() }),
+            }
+        }
+        Ok(result)
+    }
+
+    async fn try_move(
+        &self,
+        id: RunId,
+        version: i32,
+        patch: Option<Value>,
+        by: &str,
+        dry_run: bool,
+    ) -> Result<(), Error> {
+        check_label("by", by)?;
+        let (mut families, run) = self.lock(id).await?;
+        let definition = self.engine.version_of(&run.workflow, Some(version))?;
+        let jobs = families.store.live(&[id]).await?.remove(&id).unwrap_or_default().jobs;
+        let refusal = match run.status {
+            _ if version <= run.version => Some(format!("is on version {} already; give a higher one", run.version)),
+            RunStatus::Succeeded | RunStatus::Cancelled => {
+                Some(format!("has ended as {}; there is nothing to move", run.status))
+            }
+            _ if jobs.iter().any(|job| job.worker_id.is_some()) => {
+                Some("has a running step; pause it, or wait until it is parked".to_owned())
+            }
+            _ => None,
+        };
+        if let Some(refusal) = refusal {
+            return Err(Error::Conflict(format!("run {id} {refusal}")));
+        }
+        let history = families.store.history(id).await?;
+        if let Some(patch) = &patch {
+            patch_state(&mut families.store.tx, self.engine.limits(), definition, id, history.last_step, patch.clone())
+                .await?;
+        }
+        let to_retry = history.later.iter().filter(|_| run.status == RunStatus::Failed);
+        let due = jobs
+            .iter()
+            .map(|job| (job.node.as_str(), job.kind))
+            .chain(to_retry.map(|step| (step.node.as_str(), step.kind)));
+        if let Some(misfit) = deploy::misfit(&mut families.store.tx, definition, &run, due.collect()).await? {
+            return Err(Error::invalid(
+                "version",
+                format!("run {id} would break: {misfit}; give a patch, or let it end on version {}", run.version),
+            ));
+        }
+        if dry_run {
+            return Ok(());
+        }
+        sqlx::query(
+            "WITH run AS (UPDATE tidegate.runs SET version = $2, hook_node = $3 WHERE id = $1)
+             UPDATE tidegate.jobs SET version = $2, queue = coalesce(
+                 (SELECT queues ->> node FROM tidegate.workflows w WHERE (w.name, w.version) = ($4, $2)), 'default')
+             WHERE run_id = $1",
+        )
+        .bind(id)
+        .bind(version)
+        .bind(definition.graph.hook())
+        .bind(&run.workflow)
+        .execute(&mut *families.store.tx)
+        .await?;
+        families.apply(id, |moved| {
+            moved.event(EventKind::RunMoved, json!({ "from": run.version, "to": version, "patch": patch, "by": by }))
+        });
+        families.commit(&self.engine).await?;
+        self.engine.hints().announce([Hint::Jobs]);
+        Ok(())
+    }
+}

@@ -1,0 +1,125 @@
+//! A transaction that holds the locks of whole families of runs.
+//!
+//! A family is locked by its root's row, so a parent and its children change together and there is
+//! no order among them to get wrong.
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, Utc};
+use serde_json::Value;
+use sqlx::{Postgres, Transaction, types::Json};
+
+use super::{
+    rows::{JobKey, JobRow, RunRow, Writes, job_columns, run_columns},
+    write,
+};
+use crate::{
+    Engine, Error, RunId,
+    transition::{Batch, History, Live, Route, Store},
+};
+
+pub(crate) struct Locked {
+    pub tx: Transaction<'static, Postgres>,
+}
+
+pub(crate) type Families = Batch<Locked>;
+
+impl Families {
+    /// Locks in id order, so that two batches cannot deadlock. `NO KEY` leaves foreign-key checks free.
+    pub async fn lock(engine: &Engine, roots: &[RunId]) -> Result<Self, Error> {
+        #[derive(sqlx::FromRow)]
+        struct Root {
+            #[sqlx(flatten)]
+            run: RunRow,
+            now: DateTime<Utc>,
+        }
+        let mut tx = super::begin(engine.pool()).await?;
+        let lock = concat!(
+            "SELECT ",
+            run_columns!(),
+            ", tidegate.now() AS now FROM tidegate.runs WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE"
+        );
+        let roots: Vec<Root> = sqlx::query_as(lock).bind(roots).fetch_all(&mut *tx).await?;
+        let now = roots.first().map_or_else(Utc::now, |root| root.now);
+        Ok(Self::new(Locked { tx }, roots.into_iter().map(|root| root.run).collect(), *engine.limits(), now))
+    }
+
+    pub async fn commit(mut self, engine: &Engine) -> Result<(), Error> {
+        self.flush().await?;
+        let (locked, hints) = self.into_parts();
+        locked.tx.commit().await?;
+        engine.hints().announce(hints);
+        Ok(())
+    }
+}
+
+// Each read is a later statement than the lock, so it sees what the lock's last holder wrote.
+impl Store for Locked {
+    async fn runs(&mut self, ids: &[RunId]) -> Result<Vec<RunRow>, Error> {
+        let query = sqlx::query_as(concat!("SELECT ", run_columns!(), " FROM tidegate.runs WHERE id = ANY($1)"));
+        Ok(query.bind(ids).fetch_all(&mut *self.tx).await?)
+    }
+
+    /// A held job changes only under its family's lock, so it needs none of its own.
+    async fn held_jobs(&mut self, keys: &[JobKey]) -> Result<Vec<JobRow>, Error> {
+        let (runs, steps): (Vec<RunId>, Vec<i32>) = keys.iter().copied().unzip();
+        let query = sqlx::query_as(concat!(
+            "SELECT ",
+            job_columns!(),
+            " FROM unnest($1::uuid[], $2::int[]) AS k (run_id, step_id)
+              JOIN tidegate.jobs j USING (run_id, step_id) WHERE j.worker_id IS NOT NULL"
+        ));
+        Ok(query.bind(runs).bind(steps).fetch_all(&mut *self.tx).await?)
+    }
+
+    /// The jobs are locked, since a claim takes no family's lock.
+    async fn live(&mut self, ids: &[RunId]) -> Result<BTreeMap<RunId, Live>, Error> {
+        let mut live: BTreeMap<RunId, Live> = BTreeMap::new();
+        let jobs = sqlx::query_as::<_, JobRow>(concat!(
+            "SELECT ",
+            job_columns!(),
+            " FROM tidegate.jobs j WHERE run_id = ANY($1) ORDER BY run_id, step_id FOR UPDATE"
+        ));
+        for job in jobs.bind(ids).fetch_all(&mut *self.tx).await? {
+            live.entry(job.run_id).or_default().jobs.push(job);
+        }
+        let children =
+            sqlx::query_as("SELECT parent_id, id FROM tidegate.runs WHERE parent_id = ANY($1) AND finished_at IS NULL");
+        for (parent, child) in children.bind(ids).fetch_all(&mut *self.tx).await? {
+            live.entry(parent).or_default().children.push(child);
+        }
+        Ok(live)
+    }
+
+    async fn history(&mut self, id: RunId) -> Result<History, Error> {
+        let last: Option<(i32, Option<Json<Route>>, Option<Value>)> = sqlx::query_as(
+            "SELECT step_id, route,
+                    (SELECT payload FROM tidegate.gates g WHERE (g.run_id, g.step_id) = (s.run_id, s.step_id) LIMIT 1)
+             FROM tidegate.steps s WHERE run_id = $1 AND status = 'succeeded' AND kind NOT IN ('branch', 'child', 'hook')
+             ORDER BY step_id DESC LIMIT 1",
+        )
+        .bind(id)
+        .fetch_optional(&mut *self.tx)
+        .await?;
+        let (last_step, route, gate_payload) = last.unwrap_or_default();
+        let later = sqlx::query_as(
+            // A step that a fork copied names a child of the original, which is not this run's to take up.
+            "SELECT step_id, node, kind, source_step, status, attempt,
+                    (SELECT id FROM tidegate.runs WHERE (parent_id, parent_step) = ($1, step_id)) AS child_run
+             FROM tidegate.steps WHERE run_id = $1 AND step_id > $2 AND kind <> 'hook' ORDER BY step_id",
+        );
+        let later = later.bind(id).bind(last_step).fetch_all(&mut *self.tx).await?;
+        Ok(History { last_step, route: route.map(|route| route.0), gate_payload, later })
+    }
+
+    async fn next_signal(&mut self, id: RunId, name: &str) -> Result<Option<(i64, Value)>, Error> {
+        let query = sqlx::query_as(
+            "SELECT id, payload FROM tidegate.signals WHERE run_id = $1 AND name = $2 AND NOT delivered ORDER BY id LIMIT 1",
+        );
+        Ok(query.bind(id).bind(name).fetch_optional(&mut *self.tx).await?)
+    }
+
+    async fn write(&mut self, runs: &[&RunRow], writes: &Writes) -> Result<(), Error> {
+        write::store(&mut self.tx, runs, writes).await
+    }
+}

@@ -1,0 +1,63 @@
+//! What keeps a gate from waiting for ever.
+
+use std::{marker::PhantomData, time::Duration};
+
+use serde::Serialize;
+
+use super::Node;
+use crate::transition::{Expiry, Terms};
+
+/// Who may decide one visit to a gate, and what happens while nobody does. Times count from its opening.
+#[must_use]
+pub struct GateTerms<Decision> {
+    pub(super) terms: serde_json::Result<Terms>,
+    decision: PhantomData<fn(Decision)>,
+}
+
+impl<Decision> Default for GateTerms<Decision> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<Decision> GateTerms<Decision> {
+    /// Any reviewer may decide, at any time.
+    pub fn new() -> Self {
+        Self { terms: Ok(Terms::default()), decision: PhantomData }
+    }
+
+    fn with(self, change: impl FnOnce(Terms) -> serde_json::Result<Terms>) -> Self {
+        Self { terms: self.terms.and_then(change), ..self }
+    }
+
+    /// Only reviewers in `group` may decide, beside admins.
+    pub fn group(self, group: impl Into<String>) -> Self {
+        self.with(|terms| Ok(Terms { group: Some(group.into()), ..terms }))
+    }
+
+    /// Sends a `gate_reminder` event this often.
+    pub fn remind_every(self, interval: Duration) -> Self {
+        self.with(|terms| Ok(Terms { remind_every: Some(interval), ..terms }))
+    }
+
+    /// After `wait`, sends a `gate_escalated` event and lets `group` decide too.
+    pub fn escalate_after(self, wait: Duration, group: impl Into<String>) -> Self {
+        self.with(|terms| Ok(Terms { escalation: Some((wait, group.into())), ..terms }))
+    }
+
+    /// After `wait`, takes `decision` in the name of `deadline`. It replaces any other deadline.
+    pub fn decide_after(self, wait: Duration, decision: Decision) -> Self
+    where
+        Decision: Serialize,
+    {
+        self.with(|terms| {
+            Ok(Terms { deadline: Some((wait, Expiry::Decide(serde_json::to_value(decision)?))), ..terms })
+        })
+    }
+
+    /// After `wait`, closes the gate undecided and goes on to `node`, which must be an edge of the
+    /// gate. It replaces any other deadline.
+    pub fn reroute_after(self, wait: Duration, node: Node) -> Self {
+        self.with(|terms| Ok(Terms { deadline: Some((wait, Expiry::GoTo(node.name.to_owned()))), ..terms }))
+    }
+}
