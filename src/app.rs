@@ -33,6 +33,10 @@ impl App {
         let mut workflows = own_workflows(&models)?;
         if workflows.is_empty() {
             config.check_roles()?;
+            let is_known = |name: &&String| author::PROMPTS.prompts().iter().any(|prompt| prompt.name() == *name);
+            if let Some(unknown) = config.models.prompts.hub.keys().find(|name| !is_known(name)) {
+                return Err(crate::commands::no_such_prompt(unknown));
+            }
         }
         workflows.push(author::workflow(
             models.clone(),

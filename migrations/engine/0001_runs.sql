@@ -64,6 +64,9 @@ CREATE TABLE tidegate.runs (
     execution_seconds double precision,
     -- How long it has executed. Kept only under a limit on that.
     meter             json,
+    -- What a root and its descendants may spend, and the gate at which they wait for more.
+    budget            jsonb,
+    budget_gate       uuid,
     created_at        timestamptz NOT NULL DEFAULT tidegate.now(),
     started_at        timestamptz,
     finished_at       timestamptz,
@@ -191,12 +194,14 @@ CREATE TABLE tidegate.state_fields (
     PRIMARY KEY (run_id, field, step_id)
 );
 
--- What `once` recorded for a step that has not yet succeeded.
+-- What `once` recorded for a step that has not yet succeeded. Step 0 holds what is recorded for the whole run.
 CREATE TABLE tidegate.once_results (
     run_id  uuid NOT NULL REFERENCES tidegate.runs ON DELETE CASCADE,
     step_id int  NOT NULL,
     key     text NOT NULL,
     value   json NOT NULL,
+    -- An operator's retry forgets it.
+    spoilt  boolean NOT NULL DEFAULT false,
     PRIMARY KEY (run_id, step_id, key)
 );
 
@@ -233,6 +238,7 @@ CREATE TABLE tidegate.gates (
 
 CREATE INDEX gates_by_run ON tidegate.gates (run_id, step_id);
 CREATE INDEX gates_open ON tidegate.gates (tenant, id) WHERE closed_at IS NULL;
+CREATE INDEX gates_over_budget ON tidegate.gates (tenant) WHERE closed_at IS NULL AND name = 'over_budget';
 CREATE INDEX gates_open_by_family ON tidegate.gates (root_id) WHERE closed_at IS NULL;
 
 CREATE TABLE tidegate.signals (
@@ -257,19 +263,44 @@ CREATE TABLE tidegate.artifacts (
     PRIMARY KEY (run_id, name, step_id)
 );
 
--- What steps spent. The one table that a worker may write without its lease.
+-- Each call to a paid service. The one table that a worker may write without its lease.
 CREATE TABLE tidegate.usage (
     run_id        uuid NOT NULL REFERENCES tidegate.runs ON DELETE CASCADE,
     id            uuid NOT NULL,
+    root_id       uuid NOT NULL,
+    tenant        text NOT NULL,
     step_id       int  NOT NULL,
+    node          text NOT NULL,
     attempt       int  NOT NULL,
     service       text NOT NULL,
+    -- `reserved` holds a call's worst case until it has ended; `estimated` is for one that never said what it used.
+    state         text NOT NULL CONSTRAINT known_state CHECK (state IN ('reserved', 'estimated', 'reported')),
     input_tokens  bigint NOT NULL,
     output_tokens bigint NOT NULL,
     -- Null when the price is unknown.
-    cost_usd      double precision,
+    cost_usd      numeric,
+    duration_ms   bigint,
+    detail        json NOT NULL,
     at            timestamptz NOT NULL DEFAULT tidegate.now(),
     PRIMARY KEY (run_id, id)
+);
+
+CREATE INDEX usage_by_family ON tidegate.usage (root_id);
+CREATE INDEX usage_by_tenant ON tidegate.usage (tenant, at);
+
+-- A reservation whose claim has ended, by a takeover or in any other way, is settled at its worst case by that very fact.
+CREATE VIEW tidegate.ledger AS
+SELECT run_id, id, root_id, tenant, step_id, node, attempt, service, input_tokens, output_tokens, cost_usd, duration_ms, detail, at,
+       CASE WHEN state <> 'reserved' THEN state
+            WHEN EXISTS (SELECT FROM tidegate.jobs j
+                         WHERE (j.run_id, j.step_id, j.epoch) = (u.run_id, u.step_id, u.attempt) AND j.worker_id IS NOT NULL)
+            THEN 'reserved' ELSE 'estimated' END AS state
+FROM tidegate.usage u;
+
+-- What a tenant may spend in a day, UTC.
+CREATE TABLE tidegate.budgets (
+    tenant text PRIMARY KEY,
+    budget jsonb NOT NULL
 );
 
 CREATE TABLE tidegate.api_keys (
@@ -285,10 +316,15 @@ CREATE TABLE tidegate.api_keys (
 
 -- A limit that all workers share. Whoever takes from it holds this row's lock.
 CREATE TABLE tidegate.limits (
-    key     text PRIMARY KEY,
-    at_once int,
-    rate    bigint,
-    used_at timestamptz NOT NULL
+    key        text PRIMARY KEY,
+    at_once    int,
+    -- How many uses, and what sum of their amounts, its window may hold.
+    rate       bigint,
+    volume     bigint,
+    -- The amount that was asked for last, to tell for how many waiters there is room.
+    wanted     bigint NOT NULL DEFAULT 0,
+    held_until timestamptz,
+    used_at    timestamptz NOT NULL
 );
 
 -- A permit counts only while its claim stands, so no crash, cancel or timeout can leak one.
@@ -332,3 +368,12 @@ CREATE TABLE tidegate.schedules (
 );
 
 CREATE INDEX schedules_due ON tidegate.schedules (next_tick) WHERE NOT paused;
+
+-- What the engine's own gate takes. It is in no workflow's graph.
+CREATE FUNCTION tidegate.budget_decision_schema() RETURNS json LANGUAGE sql IMMUTABLE AS $$ SELECT '{
+    "type": "object", "required": ["action"], "additionalProperties": false,
+    "properties": {
+        "action": {"enum": ["raise", "end"], "description": "`raise` sets a higher budget; `end` cancels the run."},
+        "usd": {"type": ["number", "null"], "description": "The whole new budget in money.", "x-tidegate": {"actions": ["raise"]}},
+        "tokens": {"type": ["integer", "null"], "description": "The whole new budget in tokens.", "x-tidegate": {"actions": ["raise"]}}
+    }}'::json $$;

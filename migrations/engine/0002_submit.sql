@@ -12,14 +12,14 @@ CREATE TYPE tidegate.run_request AS (
     id uuid, tenant text, project text, workflow text, version int, priority smallint, input json,
     input_checked boolean, idempotency_key text, start_at timestamptz, deadline_seconds double precision,
     execution_seconds double precision, ancestors uuid[], parent_step int, parent_node text, parent_source int,
-    forked_from uuid, forked_step int, schedule text
+    forked_from uuid, forked_step int, schedule text, budget jsonb
 );
 
 -- Two spellings of one request have one hash: `jsonb` sorts keys, and null fields are dropped.
 CREATE FUNCTION tidegate.request_hash(r tidegate.run_request) RETURNS bytea LANGUAGE sql STABLE AS $$
     SELECT sha256(convert_to(jsonb_strip_nulls(jsonb_build_array(
         r.workflow, coalesce(r.input::jsonb, 'null'), r.project, coalesce(r.priority, 0), extract(epoch FROM r.start_at),
-        r.deadline_seconds, r.execution_seconds, r.forked_from, r.forked_step))::text, 'UTF8'))
+        r.deadline_seconds, r.execution_seconds, r.forked_from, r.forked_step, r.budget))::text, 'UTF8'))
 $$;
 
 -- Answers each request, in order: with its new run, or with the run that its key began and whether that differed.
@@ -39,12 +39,12 @@ BEGIN
         INSERT INTO tidegate.runs (
             id, tenant, project, workflow, version, priority, input, input_checked, idempotency_key, request_hash,
             ancestors, parent_id, parent_step, parent_node, parent_source, forked_from, forked_step, schedule,
-            hook_node, deadline_seconds, deadline_at, wake_at, execution_seconds)
+            hook_node, deadline_seconds, deadline_at, wake_at, execution_seconds, budget)
         SELECT id, tenant, project, workflow, version, coalesce(priority, 0), coalesce(input, 'null'),
                coalesce(input_checked, false), idempotency_key, hash, coalesce(ancestors, '{}'),
                ancestors[cardinality(ancestors)], parent_step, parent_node, parent_source, forked_from, forked_step,
                schedule, hook_node, deadline, due + make_interval(secs => deadline),
-               due + make_interval(secs => deadline), execution
+               due + make_interval(secs => deadline), execution, budget
         -- In key order, so that two batches with the same keys cannot deadlock.
         FROM wanted ORDER BY idempotency_key, id
         ON CONFLICT (tenant, idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING
@@ -55,11 +55,12 @@ BEGIN
     FROM new_runs n JOIN wanted USING (id);
 
     RETURN QUERY
-    SELECT coalesce(known.id, (asked[place]).id), coalesce(known.id = (asked[place]).id, true),
-           CASE WHEN known.id IS NULL THEN false ELSE known.request_hash <> tidegate.request_hash(asked[place]) END
-    FROM generate_subscripts(asked, 1) place LEFT JOIN LATERAL (
+    SELECT coalesce(known.id, (request).id), coalesce(known.id = (request).id, true),
+           CASE WHEN known.id IS NULL THEN false ELSE known.request_hash <> tidegate.request_hash(request) END
+    -- Unnested side by side, because a subscript walks the array from its start each time.
+    FROM (SELECT unnest(asked) AS request, generate_subscripts(asked, 1) AS place) requests LEFT JOIN LATERAL (
         SELECT id, request_hash FROM tidegate.runs
-        WHERE tenant = (asked[place]).tenant AND idempotency_key = (asked[place]).idempotency_key LIMIT 1
+        WHERE tenant = (request).tenant AND idempotency_key = (request).idempotency_key LIMIT 1
     ) known ON true ORDER BY place;
 END
 $$;
@@ -87,13 +88,17 @@ BEGIN
         RAISE 'the input is % bytes, over the limit of %', octet_length(input::text), known.input_bytes
             USING ERRCODE = 'program_limit_exceeded', HINT = 'Make it smaller or raise limits.input_bytes.';
     END IF;
-    -- Either would make the run unreadable to every client, not only to its workflow.
+    -- Each of these would make the run unreadable to every client, not only to its workflow.
     IF input @? format('strict $.**{%s} ? (@.type() == "array" || @.type() == "object")', known.json_depth)::jsonpath THEN
         RAISE 'the input is nested deeper than the limit of % levels', known.json_depth
             USING ERRCODE = 'program_limit_exceeded', HINT = 'Flatten it.';
     END IF;
     IF input @? 'strict $.** ? (@.type() == "number" && @.abs() > 1e308)' THEN
         RAISE 'the input holds a number above 1e308' USING ERRCODE = 'numeric_value_out_of_range', HINT = 'Give it as text.';
+    END IF;
+    IF input @? 'strict $.** ? (@.type() == "object").keyvalue() ? (@.key starts with "$serde_json::private::")' THEN
+        RAISE 'the input has a key that begins with "$serde_json::private::", which is reserved'
+            USING ERRCODE = 'invalid_parameter_value', HINT = 'Rename it.';
     END IF;
 
     SELECT * INTO started FROM tidegate.start_runs(json_build_array(json_build_object(

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod gateway;
 mod steering;
 
 use std::{path::PathBuf, time::Duration};
@@ -8,6 +9,7 @@ use chrono::{DateTime, Utc};
 use clap::{Args, Parser, Subcommand, ValueEnum, builder::NonEmptyStringValueParser};
 use tidegate_engine::{DEFAULT_TENANT, GateId, Role, RunId, RunStatus, json::parse_time};
 
+pub use gateway::{BudgetArgs, GatewayCommand, PromptCommand};
 pub use steering::{Control, Move, ScheduleCommand};
 
 fn duration(text: &str) -> Result<Duration, String> {
@@ -146,6 +148,8 @@ pub enum Command {
     Decide(Decision),
     #[command(flatten)]
     Control(Control),
+    #[command(flatten)]
+    Gateway(GatewayCommand),
     /// Manage runs that start by the calendar
     #[command(subcommand)]
     Schedule(ScheduleCommand),
@@ -219,6 +223,12 @@ pub struct SubmitOptions {
     /// Fail the run once its steps have executed for this long, such as 20m
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     pub execution_deadline: Option<Duration>,
+    /// The most that the run may spend before it parks, in US dollars
+    #[arg(long, value_name = "USD")]
+    pub budget_usd: Option<f64>,
+    /// The same, in tokens
+    #[arg(long, value_name = "N")]
+    pub budget_tokens: Option<u64>,
     /// Which version of the workflow [default: the highest]
     #[arg(long, value_name = "N")]
     pub workflow_version: Option<i32>,
@@ -226,7 +236,7 @@ pub struct SubmitOptions {
 
 #[derive(Args, Default)]
 pub struct FollowOptions {
-    /// Approve every gate
+    /// Approve every gate but a budget's
     #[arg(short, long)]
     pub yes: bool,
     /// Write the run's artifacts to this folder
@@ -262,6 +272,8 @@ pub struct Decision {
     /// A file with your corrected draft
     #[arg(long, value_name = "FILE", requires = "decision")]
     pub draft: Option<PathBuf>,
+    #[command(flatten)]
+    pub budget: BudgetArgs,
 }
 
 #[derive(Args)]

@@ -43,6 +43,8 @@ fn from_arguments(arguments: &Decision) -> Result<Option<Value>, Failure> {
     let extras = [
         ("note", arguments.note.clone().map(Value::from)),
         ("sections", (!arguments.sections.is_empty()).then(|| json!(arguments.sections))),
+        ("usd", arguments.budget.usd.map(Value::from)),
+        ("tokens", arguments.budget.tokens.map(Value::from)),
         ("outline", arguments.outline.as_deref().map(read_text).transpose()?.map(Value::from)),
         ("draft", arguments.draft.as_deref().map(read_text).transpose()?.map(Value::from)),
     ];

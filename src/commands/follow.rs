@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use serde_json::json;
-use tidegate_engine::{Client, EventKind, Run, RunId, RunStatus, WaitKind};
+use tidegate_engine::{BUDGET_GATE, Client, EventKind, Run, RunId, RunStatus, WaitKind};
 
 use super::{decide, files};
 use crate::{
@@ -102,7 +102,7 @@ async fn until_it_rests(
             match (run.status, run.gates.first()) {
                 (RunStatus::Succeeded, _) => return Ok(Exit::Done),
                 (status, _) if status.is_finished() => return Ok(Exit::Failed),
-                (_, Some(gate)) if approve_all => {
+                (_, Some(gate)) if approve_all && gate.name != BUDGET_GATE => {
                     terminal::note(&view::whose_gate(&run, gate));
                     terminal::note(&view::gate_remarks(gate));
                     decide::unless_decided(client, gate, json!({ "action": "approve" })).await?;

@@ -6,6 +6,7 @@ mod database;
 mod decide;
 mod files;
 mod follow;
+mod gateway;
 mod inspect;
 mod schedules;
 mod services;
@@ -16,6 +17,7 @@ use tidegate_engine::{Graph, RunFilter};
 use tidegate_pipelines::author;
 
 pub use files::read_text;
+pub use gateway::no_such_prompt;
 
 use crate::{
     app::App,
@@ -79,6 +81,7 @@ pub async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
         Command::Gates { paging } => inspect::gates(app, &paging).await?,
         Command::Decide(decision) => return decide::decide(app, decision).await,
         Command::Control(command) => return control::execute(app, command).await,
+        Command::Gateway(command) => gateway::execute(app, command).await?,
         Command::Schedule(command) => schedules::execute(app, command).await?,
         Command::Graph { workflow, workflow_version } => {
             terminal::result(app.json, &app.graph(&workflow, workflow_version)?, Graph::to_mermaid);

@@ -1,7 +1,7 @@
 //! `author`, `run` and `submit`.
 
 use serde_json::Value;
-use tidegate_engine::{Page, RunId, Submission};
+use tidegate_engine::{Budget, Page, RunId, Submission};
 use tidegate_models::Collection;
 use tidegate_pipelines::{
     author::{SOURCES, STYLE},
@@ -51,6 +51,8 @@ fn submission(workflow: &str, input: Value, options: &SubmitOptions) -> Submissi
     (submission.idempotency_key, submission.project) = (options.key.clone(), options.project.clone());
     (submission.priority, submission.start_at, submission.version) =
         (options.priority, options.start_at, options.workflow_version);
+    submission.budget =
+        Some(Budget::new(options.budget_usd, options.budget_tokens)).filter(|budget| *budget != Budget::default());
     submission.deadline_seconds = options.deadline.map(|limit| limit.as_secs_f64());
     submission.execution_seconds = options.execution_deadline.map(|limit| limit.as_secs_f64());
     submission

@@ -6,7 +6,7 @@ use crate::{commands::read_text, failure::Failure};
 
 const PREFIX: &str = "TIDEGATE__";
 
-const NAMED: [(&str, &str); 17] = [
+const NAMED: [(&str, &str); 20] = [
     ("DATABASE_URL", "database.url"),
     ("TIDEGATE_HOME", "database.home"),
     ("TIDEGATE_MODEL", "models.default"),
@@ -18,6 +18,9 @@ const NAMED: [(&str, &str); 17] = [
     ("GOOGLE_API_KEY", "models.providers.gemini.api_key"),
     ("OPENROUTER_API_KEY", "models.providers.openrouter.api_key"),
     ("OLLAMA_BASE_URL", "models.providers.ollama.base_url"),
+    ("LANGSMITH_API_KEY", "models.prompts.langsmith.api_key"),
+    ("LANGSMITH_ENDPOINT", "models.prompts.langsmith.base_url"),
+    ("TIDEGATE_PROMPTS", "models.prompts.folder"),
     ("EXA_API_KEY", "search.exa_api_key"),
     ("EXA_BASE_URL", "search.exa_base_url"),
     ("SEARXNG_BASE_URL", "search.searxng_base_url"),

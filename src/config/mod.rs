@@ -184,7 +184,7 @@ mod tests {
         assert_eq!((config.author.min_word_count, config.author.duplicate_threshold), (50, 0.5));
         assert_eq!(
             (config.fetch.allow_hosts, config.models.default),
-            (vec!["a".to_owned(), "b".to_owned()], Some("123".to_owned()))
+            (vec!["a".to_owned(), "b".to_owned()], Some("123".into()))
         );
     }
 

@@ -2,6 +2,7 @@
 
 mod ask;
 mod events;
+pub mod spending;
 mod value;
 pub mod view;
 
@@ -52,6 +53,8 @@ pub fn progress(message: String, length: usize) -> ProgressBar {
 pub fn start_logging(is_service: bool) {
     let default = if is_service { "off,tidegate=info" } else { "off,tidegate=warn" };
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(default));
+    // async-openai logs the bodies that it cannot read, in which a provider may have echoed its key.
+    let filter = "async_openai=off".parse().into_iter().fold(filter, EnvFilter::add_directive);
     let logger = tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_writer(io::stderr)

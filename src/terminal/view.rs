@@ -3,7 +3,7 @@
 use chrono::{DateTime, Local, Utc};
 use console::{Alignment, measure_text_width, pad_str, truncate_str};
 use serde_json::Value;
-use tidegate_engine::{GateVisit, Page, Run, RunId, RunStatus, Schedule, Step, WaitKind, Waiting};
+use tidegate_engine::{BUDGET_GATE, GateVisit, Page, Run, RunId, RunStatus, Schedule, Step, WaitKind, Waiting};
 use tidegate_models::Hit;
 use tidegate_pipelines::documents::Skipped;
 
@@ -135,8 +135,13 @@ pub fn how_to_go_on(app: &App, run: &Run) -> String {
     match (&run.waiting_for, &run.gates[..]) {
         (_, []) if run.status == RunStatus::Paused => format!("The run is paused. To go on:\n{resume}"),
         (_, gates @ [first, ..]) => {
+            let verdict = |gate: &GateVisit| match gate.name.as_str() {
+                BUDGET_GATE if gate.payload["budget"]["usd"].is_null() => "raise --tokens N",
+                BUDGET_GATE => "raise --usd AMOUNT",
+                _ => "approve",
+            };
             let decide: String =
-                gates.iter().take(10).map(|gate| command(format!("decide {} approve", gate.id))).collect();
+                gates.iter().take(10).map(|gate| command(format!("decide {} {}", gate.id, verdict(gate)))).collect();
             format!(
                 "The run waits at `{}`. To see what it shows, decide, and go on:\n{}{decide}{resume}",
                 first.name,
@@ -184,7 +189,7 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-fn listing<T>(page: &Page<T>, when_empty: &str, header: &[&str], row: impl Fn(&T) -> Vec<String>) -> String {
+pub(super) fn listing<T>(page: &Page<T>, when_empty: &str, header: &[&str], row: impl Fn(&T) -> Vec<String>) -> String {
     if page.items.is_empty() {
         return when_empty.to_owned();
     }
@@ -206,7 +211,7 @@ fn table(header: &[&str], mut rows: Vec<Vec<String>>) -> String {
     rows.iter().map(|row| line(row).trim_end().to_owned() + "\n").collect()
 }
 
-fn brief(text: &str, width: usize) -> String {
+pub(super) fn brief(text: &str, width: usize) -> String {
     truncate_str(&super::harmless(text).split_whitespace().collect::<Vec<_>>().join(" "), width, "…").into_owned()
 }
 

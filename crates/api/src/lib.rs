@@ -16,6 +16,7 @@ mod problem;
 mod runs;
 mod schedules;
 mod service;
+mod usage;
 
 use std::{io, time::Duration};
 
@@ -81,6 +82,9 @@ fn routes(api: Api) -> Router {
         .route("/v1/runs/{id}/retry", post(control::retry))
         .route("/v1/runs/{id}/fork", post(control::fork))
         .route("/v1/runs/{id}/move", post(control::move_run))
+        .route("/v1/runs/{id}/calls", get(usage::calls))
+        .route("/v1/usage", get(usage::sums))
+        .route("/v1/budget", get(usage::budget).put(usage::set_budget))
         .route("/v1/schedules", get(schedules::list))
         .route("/v1/schedules/{name}", get(schedules::get).put(schedules::set).delete(schedules::remove))
         .route("/v1/schedules/{name}/pause", post(schedules::pause))

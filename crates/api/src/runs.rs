@@ -102,7 +102,8 @@ pub(crate) async fn trace(Caller { client, .. }: Caller, Path(id): Path<RunId>) 
     let (run, steps, gates, mut events) =
         (client.run(id).await?, client.all_steps(id).await?, client.gates_of(id).await?, client.events(id).await?);
     events.retain(|event| event.kind != EventKind::Token);
-    Ok(Json(json!({ "run": run, "steps": steps, "gates": gates, "events": events })))
+    let calls = client.all_calls(id).await?;
+    Ok(Json(json!({ "run": run, "steps": steps, "gates": gates, "events": events, "calls": calls })))
 }
 
 pub(crate) async fn artifact(

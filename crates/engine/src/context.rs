@@ -6,17 +6,13 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use sqlx::PgPool;
 use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
-use uuid::Uuid;
 
 use crate::{
-    Artifact, Client, Engine, Limits, OrFatal, RunId, StepError, StepResult, json,
-    store::{outlast_outage, rows::JobRow, write::text},
-    transition::Note,
+    Artifact, Client, Engine, Limits, OrFatal, RunId, StepResult, json, store::rows::JobRow, transition::Note,
 };
 
 /// A node's first argument: the [`StepContext`], and the workflow's services `D`.
@@ -64,36 +60,15 @@ struct Attempt {
 }
 
 #[derive(Default)]
-struct Pending {
+pub(crate) struct Pending {
     notes: Vec<Note>,
+    streamed: String,
     artifacts: Vec<Artifact>,
-    records: HashMap<String, Arc<OnceCell<Value>>>,
-    occurrences: HashMap<String, u32>,
+    /// By step and key.
+    pub records: HashMap<(i32, String), Arc<OnceCell<Value>>>,
+    pub occurrences: HashMap<String, u32>,
     has_used_a_limit: bool,
 }
-
-/// What one call to a paid service used.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Usage {
-    /// Who was called, such as `openai/gpt-5`.
-    pub service: String,
-    /// Tokens sent.
-    pub input_tokens: u32,
-    /// Tokens received.
-    pub output_tokens: u32,
-    /// The price, if it is known.
-    pub cost_usd: Option<f64>,
-}
-
-impl Usage {
-    /// A call to `service`, with no tokens and an unknown price.
-    pub fn of(service: impl Into<String>) -> Self {
-        Self { service: service.into(), ..Self::default() }
-    }
-}
-
-const KEY_BYTES: usize = 1024;
 
 impl StepContext {
     pub(crate) fn new(engine: Engine, job: JobRow, resumed: bool, cancellation: CancellationToken) -> Self {
@@ -151,12 +126,22 @@ impl StepContext {
     /// Streams a piece of text to watchers. Pieces are merged into a few events a second.
     pub fn token(&self, text: &str) {
         let text = json::clean_text(text);
-        let notes = &mut self.pending().notes;
+        let Pending { notes, streamed, .. } = &mut *self.pending();
+        streamed.push_str(&text);
         match notes.last_mut() {
             Some(Note::Token(merged)) => merged.push_str(&text),
             _ if text.is_empty() => {}
             _ => notes.push(Note::Token(text)),
         }
+    }
+
+    /// Takes back the last `bytes` that were streamed, as when another model stands in halfway.
+    /// Watchers get an `error` event with `reason`, and then again the text that still stands.
+    pub fn retract_tokens(&self, bytes: usize, reason: &str) {
+        let Pending { notes, streamed, .. } = &mut *self.pending();
+        streamed.truncate(streamed.floor_char_boundary(streamed.len().saturating_sub(bytes)));
+        notes.push(Note::Retracted(json::clean_text(reason)));
+        notes.extend((!streamed.is_empty()).then(|| Note::Token(streamed.clone())));
     }
 
     /// Attaches a file to the run. It is stored when the step commits, and replaces any of that name.
@@ -166,102 +151,6 @@ impl StepContext {
         artifacts.retain(|earlier| earlier.name != name);
         artifacts.push(artifact);
         Ok(())
-    }
-
-    /// Does `work` and records its result under `key`. A later attempt at this step, on any worker,
-    /// gets the recorded result and does not poll `work`. Errors are not recorded.
-    ///
-    /// Work that was in flight when a worker died was not recorded, and is done again.
-    pub async fn once<T>(&self, key: &str, work: impl Future<Output = StepResult<T>>) -> StepResult<T>
-    where
-        T: Serialize + DeserializeOwned,
-    {
-        if key.len() > KEY_BYTES || key.contains('\0') {
-            return Err(StepError::fatal(format!(
-                "a key of `once` has at most {KEY_BYTES} bytes and no NUL; use a hash of it"
-            )));
-        }
-        let cell = self.pending().records.entry(key.to_owned()).or_default().clone();
-        let value = cell
-            .get_or_try_init(|| async {
-                if let Some(recorded) = self.recorded(key).await? {
-                    return Ok(recorded);
-                }
-                let value = serde_json::to_value(work.await?).or_fatal()?;
-                self.record(key, value).await
-            })
-            .await?;
-        json::decode(key, value).or_fatal()
-    }
-
-    /// Like [`once`](Self::once), but the second call with a key in one attempt does its work too,
-    /// and is recorded apart from the first. For asking a model the same question twice.
-    pub async fn once_each<T>(&self, key: &str, work: impl Future<Output = StepResult<T>>) -> StepResult<T>
-    where
-        T: Serialize + DeserializeOwned,
-    {
-        let occurrence = *self.pending().occurrences.entry(key.to_owned()).and_modify(|count| *count += 1).or_insert(1);
-        self.once(&format!("{key}#{occurrence}"), work).await
-    }
-
-    /// Adds to the run's usage at once, whether or not the step goes on to commit.
-    pub async fn record_usage(&self, usage: Usage) -> StepResult<()> {
-        let (id, job) = (Uuid::now_v7(), &self.0.job);
-        let insert = || async {
-            let query = sqlx::query(
-                "INSERT INTO tidegate.usage (run_id, id, step_id, attempt, service, input_tokens, output_tokens, cost_usd)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING",
-            )
-            .bind(job.run_id)
-            .bind(id)
-            .bind(job.step_id)
-            .bind(job.epoch)
-            .bind(json::clean_text(&usage.service))
-            .bind(i64::from(usage.input_tokens))
-            .bind(i64::from(usage.output_tokens))
-            .bind(usage.cost_usd.filter(|cost| cost.is_finite()));
-            Ok(query.execute(self.pool()).await?)
-        };
-        outlast_outage(insert).await?;
-        Ok(())
-    }
-
-    async fn recorded(&self, key: &str) -> StepResult<Option<Value>> {
-        if !self.0.resumed {
-            return Ok(None);
-        }
-        let read = || async {
-            let query = sqlx::query_scalar(
-                "SELECT value FROM tidegate.once_results WHERE (run_id, step_id, key) = ($1, $2, $3)",
-            );
-            Ok(query.bind(self.run_id()).bind(self.step_id()).bind(key).fetch_optional(self.pool()).await?)
-        };
-        Ok(outlast_outage(read).await?)
-    }
-
-    /// Returns what is on record afterwards, so that every attempt goes on from the same value.
-    async fn record(&self, key: &str, mut value: Value) -> StepResult<Value> {
-        let what = format!("the result of once({key:?})");
-        let size = self.limits().admit(&what, &mut value).or_fatal()?;
-        self.limits().admit_output_size(&what, size).or_fatal()?;
-        let (value, job) = (text(&value)?, &self.0.job);
-        let insert = || async {
-            let query = sqlx::query_scalar(
-                "INSERT INTO tidegate.once_results AS o (run_id, step_id, key, value)
-                 SELECT run_id, step_id, $4, $5::json FROM tidegate.jobs
-                 WHERE (run_id, step_id, epoch) = ($1, $2, $3) AND worker_id IS NOT NULL FOR SHARE
-                 ON CONFLICT (run_id, step_id, key) DO UPDATE SET value = o.value RETURNING value",
-            );
-            Ok(query
-                .bind(job.run_id)
-                .bind(job.step_id)
-                .bind(job.epoch)
-                .bind(key)
-                .bind(&value)
-                .fetch_optional(self.pool())
-                .await?)
-        };
-        outlast_outage(insert).await?.ok_or_else(|| StepError::retryable("this worker no longer holds the step"))
     }
 
     pub(crate) fn job(&self) -> &JobRow {
@@ -289,7 +178,15 @@ impl StepContext {
         std::mem::take(&mut self.pending().artifacts)
     }
 
-    fn pending(&self) -> MutexGuard<'_, Pending> {
+    pub(crate) fn is_resumed(&self) -> bool {
+        self.0.resumed
+    }
+
+    pub(crate) fn engine(&self) -> &Engine {
+        &self.0.engine
+    }
+
+    pub(crate) fn pending(&self) -> MutexGuard<'_, Pending> {
         self.0.pending.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

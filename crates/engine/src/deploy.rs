@@ -152,8 +152,9 @@ pub(crate) async fn patch_state(
         other => other,
     };
     // A misspelt field would be dropped at the next step, and the patch would seem to do nothing.
-    let is_patched =
-        |path: &&String| patch.pointer(&format!("/{}", path.replace("?.", "").replace('.', "/"))).is_some();
+    let is_patched = |path: &&String| {
+        patch.get(path).is_some() || patch.pointer(&format!("/{}", path.replace("?.", "").replace('.', "/"))).is_some()
+    };
     if let Some(unknown) = (definition.check_state)(&after).map_err(in_patch)?.iter().find(is_patched) {
         return Err(Error::invalid(
             format!("patch.{}", unknown.replace("?.", "")),

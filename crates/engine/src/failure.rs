@@ -2,7 +2,7 @@
 
 use std::{fmt, time::Duration};
 
-use crate::{error_chain, json};
+use crate::{budget::Shortfall, error_chain, json};
 
 /// What a node returns.
 pub type StepResult<T> = Result<T, StepError>;
@@ -23,6 +23,7 @@ pub(crate) enum Severity {
     NotBefore(Duration),
     /// Until the shared limit with this key has room.
     Blocked(String),
+    OverBudget(Box<Shortfall>),
 }
 
 /// Error texts can quote a whole response body; this much is enough to act on.

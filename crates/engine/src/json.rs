@@ -83,7 +83,15 @@ pub fn clean_text(text: &str) -> String {
     text.replace('\0', "")
 }
 
-/// Removes NUL from keys and strings. Returns false if `value` nests deeper than `levels`.
+/// serde_json takes an object with such a key for a marker of its own, and cannot read it back.
+const RESERVED_KEYS: &str = "$serde_json::private::";
+
+fn clean_key(key: &str) -> String {
+    let key = clean_text(key);
+    if key.starts_with(RESERVED_KEYS) { format!("_{key}") } else { key }
+}
+
+/// Makes keys and strings storable. Returns false if `value` nests deeper than `levels`.
 pub(crate) fn clean(value: &mut Value, levels: usize) -> bool {
     match value {
         Value::String(text) => {
@@ -94,8 +102,8 @@ pub(crate) fn clean(value: &mut Value, levels: usize) -> bool {
         }
         Value::Array(items) => levels > 0 && items.iter_mut().all(|item| clean(item, levels - 1)),
         Value::Object(fields) => {
-            if fields.keys().any(|key| key.contains('\0')) {
-                *fields = std::mem::take(fields).into_iter().map(|(key, value)| (clean_text(&key), value)).collect();
+            if fields.keys().any(|key| key.contains('\0') || key.starts_with(RESERVED_KEYS)) {
+                *fields = std::mem::take(fields).into_iter().map(|(key, value)| (clean_key(&key), value)).collect();
             }
             levels > 0 && fields.values_mut().all(|field| clean(field, levels - 1))
         }

@@ -25,6 +25,7 @@
 //! assert!(workflow.build().is_ok());
 //! ```
 
+mod budget;
 mod client;
 mod context;
 mod deploy;
@@ -35,7 +36,9 @@ mod hints;
 mod ids;
 pub mod json;
 mod keys;
+mod ledger;
 mod limits;
+mod once;
 pub mod queue;
 mod retention;
 mod schedules;
@@ -45,19 +48,21 @@ pub mod testing;
 mod transition;
 mod workflow;
 
+pub use budget::{BUDGET_GATE, Budget, Reservation, Spending};
 pub use client::{
     Artifact, ArtifactInfo, Attempt, Client, Event, EventKind, GateStatus, GateVisit, Moved, Page, Run, RunError,
     RunFilter, RunStatus, RunUsage, Step, StepStatus, Submission, Submitted, Unmoved, WaitKind, Waiting,
 };
-pub use context::{Ctx, StepContext, Usage};
+pub use context::{Ctx, StepContext};
 pub use engine::{DEFAULT_POOL_SIZE, DEFAULT_TENANT, Engine, EngineBuilder};
 pub use error::{Error, closest, error_chain};
 pub use failure::{OrFatal, StepError, StepResult};
 pub use ids::{GateId, RunId, WorkerId};
 pub use keys::{ApiKey, Role};
+pub use ledger::{Call, CallState, Grouping, Usage, UsageFilter, UsageSum};
 pub use limits::Limits;
 pub use schedules::{Missed, Overlap, Schedule, ScheduleSpec};
-pub use shared_limit::SharedLimit;
+pub use shared_limit::{Permit, SharedLimit};
 pub use sqlx;
 pub use store::{
     connect_pool,

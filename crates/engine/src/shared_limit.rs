@@ -6,12 +6,14 @@ use uuid::Uuid;
 
 use crate::{
     Engine, Error, StepContext, StepError, StepResult,
+    client::LONGEST_DEADLINE,
     failure::Severity,
     hints::Hint,
     store::{self, outlast_outage},
 };
 
 const KEY_BYTES: usize = 1024;
+const ASK_AGAIN_AFTER: Duration = Duration::from_millis(100);
 
 /// A limit that every step which [acquires](StepContext::acquire) it shares, on any worker and in any tenant.
 ///
@@ -25,13 +27,21 @@ const KEY_BYTES: usize = 1024;
 pub struct SharedLimit {
     key: Cow<'static, str>,
     at_once: Option<u32>,
-    rate: Option<(u32, Duration)>,
+    rate: Option<u32>,
+    volume: Option<u64>,
+    window: Option<Duration>,
+}
+
+/// A place in a [`SharedLimit`]. It lasts until it is released or the attempt ends; dropping it does nothing.
+pub struct Permit {
+    ctx: StepContext,
+    place: Option<(String, Uuid)>,
 }
 
 impl SharedLimit {
     /// A limit that bounds nothing yet.
     pub const fn new(name: &'static str) -> Self {
-        Self { key: Cow::Borrowed(name), at_once: None, rate: None }
+        Self { key: Cow::Borrowed(name), at_once: None, rate: None, volume: None, window: None }
     }
 
     /// At most `steps` hold it at once.
@@ -42,7 +52,14 @@ impl SharedLimit {
 
     /// It is acquired at most `times` in any `window`.
     pub const fn rate(mut self, times: u32, window: Duration) -> Self {
-        self.rate = Some((times, window));
+        (self.rate, self.window) = (Some(times), Some(window));
+        self
+    }
+
+    /// The [amounts](StepContext::acquire_amount) that are acquired in any `window` sum to at most
+    /// `amount`. A limit has one window, for this and for its rate.
+    pub const fn volume(mut self, amount: u64, window: Duration) -> Self {
+        (self.volume, self.window) = (Some(amount), Some(window));
         self
     }
 
@@ -66,8 +83,9 @@ macro_rules! room {
         concat!(
             "least(l.at_once - (SELECT count(*) FROM tidegate.permits p WHERE p.key = l.key AND ",
             permit_stands!(),
-            "), l.rate - (SELECT coalesce(sum(amount), 0)::bigint FROM tidegate.limit_uses u
-                          WHERE u.key = l.key AND u.expires_at > tidegate.now()))"
+            "), (SELECT least(l.rate - count(*), (l.volume - coalesce(sum(amount), 0)::bigint) / greatest(l.wanted, 1))
+                 FROM tidegate.limit_uses u WHERE u.key = l.key AND u.expires_at > tidegate.now()),
+               CASE WHEN l.held_until > tidegate.now() THEN 0 ELSE 1000 END)"
         )
     };
 }
@@ -77,38 +95,103 @@ macro_rules! room {
 macro_rules! on_their_way {
     () => {
         "(SELECT count(*) FROM tidegate.jobs j WHERE j.blocked_on = l.key AND j.woken_at > now() - interval '2 s'
-          AND NOT EXISTS (SELECT FROM tidegate.permits p WHERE (p.key, p.run_id, p.step_id, p.epoch) = (l.key, j.run_id, j.step_id, j.epoch)))"
+          AND j.worker_id IS NULL)"
     };
+}
+
+impl Permit {
+    /// Frees the place now. Against the limit's rate and volume it counts as `amount`, and as if it had
+    /// been acquired `delay` later: when the service first answered, and so had surely seen the request.
+    pub async fn release(self, amount: u64, delay: Duration) -> StepResult<()> {
+        let Some((key, id)) = &self.place else { return Ok(()) };
+        let release = || async {
+            let query = sqlx::query(
+                "WITH freed AS (DELETE FROM tidegate.permits WHERE (key, id) = ($1, $2))
+                 UPDATE tidegate.limit_uses SET amount = $3, expires_at = expires_at + make_interval(secs => $4)
+                 WHERE (key, id) = ($1, $2)",
+            );
+            Ok(query.bind(key).bind(id).bind(signed(amount)).bind(delay.as_secs_f64()).execute(self.ctx.pool()).await?)
+        };
+        outlast_outage(release).await?;
+        self.ctx.engine().hints().announce([Hint::Chores]);
+        Ok(())
+    }
+}
+
+fn signed(number: u64) -> i64 {
+    i64::try_from(number).unwrap_or(i64::MAX)
 }
 
 impl StepContext {
     /// Takes a place in `limit` until this attempt ends. If there is none, this returns an error that
     /// frees the slot and uses up no attempt; the step starts again when its turn has come.
     pub async fn acquire(&self, limit: &SharedLimit) -> StepResult<()> {
-        let SharedLimit { key, at_once, rate } = limit;
-        if key.len() > KEY_BYTES || *at_once == Some(0) || rate.is_some_and(|(times, _)| times == 0) {
-            let rule =
-                format!("a shared limit must allow at least one step, and its key has at most {KEY_BYTES} bytes");
+        self.acquire_amount(limit, 0, Duration::ZERO).await.map(drop)
+    }
+
+    /// Like [`acquire`](Self::acquire), for `amount` of the limit's volume; more than all of it counts
+    /// as all. It waits up to `patience` where it stands before it gives up the slot.
+    pub async fn acquire_amount(&self, limit: &SharedLimit, amount: u64, patience: Duration) -> StepResult<Permit> {
+        let SharedLimit { key, at_once, rate, volume, window } = limit;
+        if key.len() > KEY_BYTES || key.starts_with('$') || [*at_once, *rate].contains(&Some(0)) || *volume == Some(0) {
+            let rule = format!(
+                "a shared limit must allow something, and its key has at most {KEY_BYTES} bytes and no `$` first"
+            );
             return Err(StepError::fatal(format!("{rule}; mend `{key}`")));
         }
-        let id = Uuid::now_v7();
-        if (at_once.is_none() && rate.is_none()) || outlast_outage(|| self.take(limit, id)).await? {
-            return Ok(());
+        if at_once.is_none() && window.is_none() {
+            return Ok(Permit { ctx: self.clone(), place: None });
         }
-        Err(StepError::new(format!("waiting for the shared limit `{key}`"), Severity::Blocked(key.to_string())))
+        let (id, began) = (Uuid::now_v7(), tokio::time::Instant::now());
+        while !outlast_outage(|| self.take(limit, id, amount.min(volume.unwrap_or(0)))).await? {
+            if began.elapsed() >= patience {
+                return Err(StepError::new(
+                    format!("waiting for the shared limit `{key}`"),
+                    Severity::Blocked(key.to_string()),
+                ));
+            }
+            tokio::time::sleep(ASK_AGAIN_AFTER).await;
+        }
+        Ok(Permit { ctx: self.clone(), place: Some((key.to_string(), id)) })
+    }
+
+    /// Tells every worker that the service behind `limit` wants no call for `time`.
+    pub async fn hold_back(&self, limit: &SharedLimit, time: Duration) -> StepResult<()> {
+        let hold = || async {
+            let query = sqlx::query(
+                "INSERT INTO tidegate.limits AS l (key, held_until, used_at) VALUES ($1, tidegate.now() + make_interval(secs => $2), now())
+                 ON CONFLICT (key) DO UPDATE SET held_until = greatest(l.held_until, excluded.held_until)",
+            );
+            Ok(query.bind(&*limit.key).bind(time.as_secs_f64().min(LONGEST_DEADLINE)).execute(self.pool()).await?)
+        };
+        outlast_outage(hold).await?;
+        Ok(())
+    }
+
+    /// How much longer `limit` is [held back](Self::hold_back), if it is.
+    pub async fn held_back(&self, limit: &SharedLimit) -> StepResult<Option<Duration>> {
+        let read = || async {
+            let query = sqlx::query_scalar(
+                "SELECT extract(epoch FROM held_until - tidegate.now())::float8 FROM tidegate.limits WHERE key = $1 AND held_until > tidegate.now()",
+            );
+            Ok(query.bind(&*limit.key).fetch_optional(self.pool()).await?)
+        };
+        Ok(outlast_outage(read).await?.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()))
     }
 
     /// Counting is a later statement than locking, so it sees what the lock's last holder took.
-    async fn take(&self, limit: &SharedLimit, id: Uuid) -> Result<bool, Error> {
+    async fn take(&self, limit: &SharedLimit, id: Uuid, amount: u64) -> Result<bool, Error> {
         let (job, key) = (self.job(), &*limit.key);
         let mut tx = store::begin(self.pool()).await?;
         sqlx::query(
-            "INSERT INTO tidegate.limits (key, at_once, rate, used_at) VALUES ($1, $2, $3, now())
-             ON CONFLICT (key) DO UPDATE SET at_once = $2, rate = $3, used_at = now()",
+            "INSERT INTO tidegate.limits (key, at_once, rate, volume, wanted, used_at) VALUES ($1, $2, $3, $4, $5, now())
+             ON CONFLICT (key) DO UPDATE SET at_once = $2, rate = $3, volume = $4, wanted = $5, used_at = now()",
         )
         .bind(key)
         .bind(limit.at_once.map(|steps| i32::try_from(steps).unwrap_or(i32::MAX)))
-        .bind(limit.rate.map(|(times, _)| i64::from(times)))
+        .bind(limit.rate.map(i64::from))
+        .bind(limit.volume.map(signed))
+        .bind(signed(amount))
         .execute(&mut *tx)
         .await?;
         // A step that has had to wait goes before those that have not.
@@ -126,7 +209,7 @@ impl StepContext {
                  ON CONFLICT DO NOTHING RETURNING key, id
              ), used AS (
                  INSERT INTO tidegate.limit_uses (key, id, amount, expires_at)
-                 SELECT key, id, 1, tidegate.now() + make_interval(secs => $7) FROM permit WHERE $7 IS NOT NULL
+                 SELECT key, id, $8, tidegate.now() + make_interval(secs => $7) FROM permit WHERE $7 IS NOT NULL
              )
              SELECT EXISTS (SELECT FROM permit) OR EXISTS (SELECT FROM tidegate.permits WHERE (key, id) = ($1, $2))"
         ))
@@ -136,7 +219,8 @@ impl StepContext {
         .bind(job.step_id)
         .bind(job.epoch)
         .bind(job.blocked_on.is_some())
-        .bind(limit.rate.map(|(_, window)| window.as_secs_f64().min(3e9)))
+        .bind(limit.window.map(|window| window.as_secs_f64().min(LONGEST_DEADLINE)))
+        .bind(signed(amount))
         .fetch_one(&mut *tx)
         .await?;
         tx.commit().await?;
@@ -146,11 +230,13 @@ impl StepContext {
 }
 
 /// Makes as many waiting steps ready as each limit has room for, and forgets limits that are not in use.
+/// A step whose wait was stored only after its limit was forgotten is woken to ask again.
 pub(crate) async fn wake_waiters(engine: &Engine) -> Result<(), Error> {
     let woken = sqlx::query(concat!(
         "WITH idle AS (
              DELETE FROM tidegate.limits WHERE key IN (
                  SELECT key FROM tidegate.limits l WHERE used_at < now() - interval '1 minute'
+                 AND (held_until IS NULL OR held_until <= tidegate.now())
                  AND NOT EXISTS (SELECT FROM tidegate.limit_uses u WHERE u.key = l.key AND u.expires_at > tidegate.now())
                  AND NOT EXISTS (SELECT FROM tidegate.jobs WHERE blocked_on = l.key AND woken_at IS NULL AND NOT paused)
                  AND NOT EXISTS (SELECT FROM tidegate.permits p WHERE p.key = l.key AND ",
@@ -164,8 +250,12 @@ pub(crate) async fn wake_waiters(engine: &Engine) -> Result<(), Error> {
         " - ",
         on_their_way!(),
         ") FOR UPDATE SKIP LOCKED) waiter
+         ), orphans AS MATERIALIZED (
+             SELECT run_id, step_id FROM tidegate.jobs WHERE blocked_on IS NOT NULL AND woken_at IS NULL AND NOT paused
+             AND NOT EXISTS (SELECT FROM tidegate.limits WHERE key = blocked_on) FOR UPDATE SKIP LOCKED
          )
-         UPDATE tidegate.jobs j SET woken_at = now() FROM next WHERE (j.run_id, j.step_id) = (next.run_id, next.step_id)"
+         UPDATE tidegate.jobs j SET woken_at = now() FROM (TABLE next UNION ALL TABLE orphans) next
+         WHERE (j.run_id, j.step_id) = (next.run_id, next.step_id)"
     ));
     if woken.execute(engine.pool()).await?.rows_affected() > 0 {
         engine.hints().announce([Hint::Jobs]);

@@ -27,6 +27,12 @@ pub enum Error {
         /// What went wrong.
         cause: String,
     },
+    /// An embeddings endpoint failed. The error says whether to try again.
+    #[error("{0}")]
+    Provider(StepError),
+    /// A prompt could not be pulled from its hub.
+    #[error("{0}")]
+    Hub(String),
     /// The database cannot hold a collection, or not these vectors.
     #[error("{0}")]
     Collection(String),
@@ -45,7 +51,8 @@ impl Error {
     /// The failure of a step that met this error: retryable only if time alone can mend it.
     pub fn in_step(self) -> StepError {
         match self {
-            Self::Download { .. } | Self::Engine(_) => StepError::retryable(self),
+            Self::Provider(error) => error,
+            Self::Download { .. } | Self::Hub(_) | Self::Engine(_) => StepError::retryable(self),
             Self::Config(_) | Self::Model { .. } | Self::Collection(_) => StepError::fatal(self),
         }
     }

@@ -10,28 +10,34 @@ mod config;
 mod embedder;
 mod error;
 mod hub;
-mod prompt;
+mod prompts;
+mod providers;
 
 use std::sync::Arc;
 
-pub use chat::{Chat, ChatModel};
+pub use chat::{Chat, ChatModel, Reply};
 pub use collections::{Change, Collection, Document, Embedded, Hit, Search, migrate, require_pgvector};
-pub use config::{ModelsConfig, ProviderConfig, Providers};
+pub use config::{Chain, Choice, ModelFacts, ModelsConfig, PromptsConfig, ProviderConfig, Providers};
 pub use embedder::{Embedder, Embedding};
 pub use error::Error;
-pub use prompt::Prompt;
+pub use prompts::{Prompt, PromptSet, PromptVersion, Prompts, Text};
 
 /// The models of one process. Each loads on first use; clones share them.
 #[derive(Clone)]
 pub struct Models {
     roles: Arc<chat::Roles>,
     embedder: Embedder,
+    prompts: Arc<Prompts>,
 }
 
 impl Models {
     /// Checks `config`. Nothing is downloaded or loaded yet.
     pub fn new(config: &ModelsConfig) -> Result<Self, Error> {
-        Ok(Self { roles: Arc::new(chat::Roles::new(config)?), embedder: Embedder::new(&config.embeddings)? })
+        Ok(Self {
+            roles: Arc::new(chat::Roles::new(config)?),
+            embedder: Embedder::configured(config)?,
+            prompts: Prompts::new(&config.prompts)?.into(),
+        })
     }
 
     /// Uses `embedder` in place of the configured one, so that several `Models` hold one copy in memory.
@@ -43,6 +49,11 @@ impl Models {
     /// The chat model for `role`: its own if the config names one, or else the default.
     pub fn role(&self, role: &str) -> &ChatModel {
         self.roles.get(role)
+    }
+
+    /// The prompts.
+    pub fn prompts(&self) -> &Prompts {
+        &self.prompts
     }
 
     /// The embedding model.

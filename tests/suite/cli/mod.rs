@@ -1,5 +1,6 @@
 mod bad_input;
 mod commands;
+mod gateway;
 mod processes;
 mod steering;
 

@@ -196,6 +196,16 @@ async fn a_deadline_by_the_clock_fails_a_parked_run_and_a_retry_asks_again() {
 }
 
 #[tokio::test]
+async fn a_deadline_ends_a_paused_run_after_its_hook() {
+    let kit = kit(reviewed().on_failure(CLEAN_UP, note_failure).deadline(DAY)).await;
+    let run = kit.start("flow", json!({})).await.unwrap().id;
+    kit.client().pause(run, "me").await.unwrap();
+    kit.advance(DAY).await.unwrap();
+    assert_eq!(kit.drive(run).await.unwrap().status, RunStatus::Failed);
+    assert_eq!(noted(&kit.client(), run).await[2], true);
+}
+
+#[tokio::test]
 async fn a_deadline_of_executing_time_counts_no_waiting_and_stops_a_running_step() {
     let (latch, stopped) = (Latch::default(), Latch::default());
     let slow = with!(latch, stopped => |ctx: Ctx, state| {

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tidegate_engine::{
-    Definition, END, Engine, Error, Gate, Next, RunStatus, StepError, Workflow, testing::advance_clock,
+    Definition, END, Engine, Error, Gate, Next, RunStatus, StepError, Workflow,
+    testing::{TestKit, advance_clock},
 };
 
 use super::{
@@ -96,6 +97,7 @@ async fn parked_runs_move_to_a_newer_version_that_fits_them() {
         (3, None, "`review`, which is gone"),
         (4, None, "holds: 2, 3"),
         (2, Some(json!({ "language": 1 })), "patch.language"),
+        (2, Some(json!({ "language": "pl", "a.b": 1 })), "patch.a.b"),
     ] {
         assert_mentions(&client.move_run(run.id, version, patch, "me").await.unwrap_err().to_string(), &[expected]);
     }
@@ -128,6 +130,22 @@ async fn a_run_that_failed_on_a_bug_is_moved_and_retried_on_the_mended_version()
     new.client().retry(run.id, "me").await.unwrap();
     ByHand::join(&new).await.finish_all().await;
     assert_eq!(output(&new, run.id).await, 2);
+}
+
+#[tokio::test]
+async fn a_run_that_failed_at_a_gate_moves_only_to_a_version_with_that_gate() {
+    let url = database().await;
+    let kit =
+        TestKit::new(connect(&url, parking::<Old>(1, "review").deadline(DAY).build()).await.unwrap()).await.unwrap();
+    let run = kit.start("flow", json!({ "name": "late" })).await.unwrap().id;
+    kit.advance(DAY).await.unwrap();
+    assert!(kit.drive(run).await.unwrap().error.unwrap().past_deadline);
+
+    let new = connect(&url, parking::<Old>(2, "approval").build()).await.unwrap();
+    assert_mentions(
+        &new.client().move_run(run, 2, None, "me").await.unwrap_err().to_string(),
+        &["`review`, which is gone"],
+    );
 }
 
 #[tokio::test]

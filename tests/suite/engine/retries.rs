@@ -90,7 +90,7 @@ async fn once_gives_a_retry_what_was_recorded_and_records_no_error() {
     let workflow = one_step(with!(paid, flaky => |ctx: Ctx, _| {
         let pay = || async { Ok(paid.tick()) };
         let (first, same) = tokio::try_join!(ctx.once("pay", pay()), ctx.once("pay", pay()))?;
-        let each = [ctx.once_each("again", pay()).await?, ctx.once_each("again", pay()).await?];
+        let each = [ctx.once(&ctx.numbered("again"), pay()).await?, ctx.once(&ctx.numbered("again"), pay()).await?];
         let works_third_time = async { if flaky.tick() < 3 { Err(StepError::retryable("down")) } else { Ok(()) } };
         ctx.once("flaky", works_third_time).await?;
         Ok(json!([first, same, each]))

@@ -46,6 +46,20 @@ async fn a_worker_takes_steps_only_from_its_queues() {
     assert_eq!(output(&engine, run).await, "done");
 }
 
+#[tokio::test]
+async fn a_step_that_waits_for_a_forgotten_limit_asks_again() {
+    let once_a_day = SharedLimit::new("crm").rate(1, DAY);
+    let engine =
+        engine(one_step(with!(once_a_day => |ctx: Ctx, _| ctx.acquire(&once_a_day).await.map(|()| json!("done")))))
+            .await;
+    let _worker = worker(&engine).await;
+    output(&engine, submit(&engine, json!({})).await).await;
+    let waiting = submit(&engine, json!({})).await;
+    until("it waits", async || count(&engine, "tidegate.jobs WHERE blocked_on = 'crm'").await == 1).await;
+    sqlx::raw_sql("DELETE FROM tidegate.limit_uses; DELETE FROM tidegate.limits").execute(engine.pool()).await.unwrap();
+    assert_eq!(output(&engine, waiting).await, "done");
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn a_limit_on_concurrency_holds_across_workers_and_is_counted_by_key() {
     let (url, latch) = (database().await, Latch::default());

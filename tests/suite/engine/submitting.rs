@@ -61,6 +61,9 @@ async fn input_that_sql_let_through_fails_its_run_and_names_the_field() {
     ByHand::join(&typed).await.finish_all().await;
     assert_mentions(&failure(&typed, run).await, &["input.base"]);
     assert_eq!(outcomes(&typed, run, 1).await.len(), 1);
+    let listed = by_sql(&typed, "'flow', '[1]'").await.unwrap();
+    ByHand::join(&typed).await.finish_all().await;
+    assert_mentions(&failure(&typed, listed).await, &["must be a JSON object"]);
 
     let checked = engine(
         one_step(async |_, _| Ok(json!(1))).check_input(async |_, _| Err(Error::invalid("input.topic", "is blank"))),
@@ -85,8 +88,11 @@ async fn sql_refuses_what_no_client_could_read_back() {
         ("'flow', to_json(repeat('x', 5000000))", "over the limit"),
         ("'flow', '[1e999]'", "above 1e308"),
         (&nested(101), "100 levels"),
+        (r#"'flow', '[1, {"a": {"$serde_json::private::RawValue": 1}}]'"#, "reserved"),
     ] {
         assert_mentions(&by_sql(&engine, arguments).await.unwrap_err(), &[expected]);
     }
-    assert_eq!(engine.client().runs(&Default::default()).await.unwrap().items.len(), 1);
+    submit(&engine, json!({ "$serde_json::private::RawValue": 1 })).await;
+    let stored = engine.client().runs(&Default::default()).await.unwrap().items;
+    assert_eq!((stored.len(), &stored[0].input), (2, &json!({ "_$serde_json::private::RawValue": 1 })));
 }

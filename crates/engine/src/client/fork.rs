@@ -100,6 +100,7 @@ impl Client {
             priority: Some(original.priority),
             deadline_seconds: original.deadline_seconds,
             execution_seconds: original.execution_seconds,
+            budget: original.budget,
             forked_from: Some(original.id),
             forked_step: Some(step.id),
             ..RunRequest::new(&self.tenant, &original.workflow, original.version, input)

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{check_label, parse_cursor};
 use crate::{
-    ApiKey, Client, Error, GateId, Page, Role, RunId,
+    ApiKey, BUDGET_GATE, Client, Error, GateId, Page, Role, RunId,
     json::{canonical, require_shape},
     workflow::Question,
 };
@@ -67,8 +67,9 @@ macro_rules! gate_select {
         "SELECT g.id, g.name, g.run_id, r.workflow, r.version, g.payload, g.status, g.groups, g.opened_at,
                 g.deadline_at, g.decision, g.decided_by,
                 CASE WHEN g.decision IS NOT NULL THEN g.closed_at END AS decided_at,
-                (SELECT node -> 'decision_schema' FROM tidegate.workflows w, json_array_elements(w.graph -> 'nodes') node
-                 WHERE (w.name, w.version) = (r.workflow, r.version) AND node ->> 'name' = g.name) AS decision_schema
+                coalesce((SELECT node -> 'decision_schema' FROM tidegate.workflows w, json_array_elements(w.graph -> 'nodes') node
+                 WHERE (w.name, w.version) = (r.workflow, r.version) AND node ->> 'name' = g.name),
+                         CASE WHEN g.name = 'over_budget' THEN tidegate.budget_decision_schema() END) AS decision_schema
          FROM tidegate.gates g JOIN tidegate.runs r ON r.id = g.run_id"
     };
 }
@@ -126,6 +127,9 @@ impl Client {
                 gate.groups.join(" or ")
             )));
         }
+        if key.role != Role::Admin && crate::budget::raises_a_tenants(&gate, &decision) {
+            return Err(Error::Forbidden("only an admin raises a tenant's budget; ask one, or end the run".to_owned()));
+        }
         self.decide_visit(gate, decision, &key.name).await
     }
 
@@ -133,6 +137,13 @@ impl Client {
         self.engine.limits().admit_input("decision", &mut decision)?;
         let (id, run) = (gate.id, gate.run_id);
         while gate.status == GateStatus::Open {
+            if gate.name == BUDGET_GATE {
+                if self.decide_budget(&gate, &decision, decided_by).await? {
+                    return Ok(run);
+                }
+                gate = self.gate(id).await?;
+                break;
+            }
             self.check_decision(&gate, &decision).await?;
             let (mut families, row) = self.lock(run).await?;
             // A run that was moved meanwhile may take decisions of another type.
@@ -155,6 +166,7 @@ impl Client {
             (GateStatus::Decided, Some((who, when))) => {
                 format!("{who} already decided gate {id} otherwise, at {}", when.format("%F %T UTC"))
             }
+            (GateStatus::Expired, _) if gate.name == BUDGET_GATE => format!("the budget behind gate {id} has changed"),
             (GateStatus::Expired, _) => format!("the deadline of gate {id} has passed"),
             _ => format!("gate {id} was closed when its run was stopped"),
         };

@@ -58,7 +58,7 @@ impl Client {
     }
 
     /// The run's status and the number of its last event; an error if this tenant has no such run.
-    async fn position(&self, run: RunId) -> Result<(RunStatus, i64), Error> {
+    pub(crate) async fn position(&self, run: RunId) -> Result<(RunStatus, i64), Error> {
         let query = sqlx::query_as("SELECT status, last_event FROM tidegate.runs WHERE id = $1 AND tenant = $2");
         query.bind(run).bind(&self.tenant).fetch_optional(self.pool()).await?.ok_or_else(|| no_such_run(run))
     }
@@ -82,22 +82,35 @@ impl<T> Page<T> {
         Self { items, next: None }
     }
 
+    /// The items of every page that `read` gives for a cursor and a limit.
+    pub(crate) async fn all<F: Future<Output = Result<Self, Error>>>(
+        read: impl Fn(Option<String>, u32) -> F,
+    ) -> Result<Vec<T>, Error> {
+        let Self { mut items, mut next } = read(None, LARGEST_PAGE).await?;
+        while next.is_some() {
+            let mut page = read(next, LARGEST_PAGE).await?;
+            items.append(&mut page.items);
+            next = page.next;
+        }
+        Ok(items)
+    }
+
     /// How many rows to ask for: one more than fits tells whether a next page exists.
-    fn rows_for(limit: u32) -> Result<i64, Error> {
+    pub(crate) fn rows_for(limit: u32) -> Result<i64, Error> {
         if !(1..=LARGEST_PAGE).contains(&limit) {
             return Err(Error::invalid("limit", format!("must be from 1 to {LARGEST_PAGE}")));
         }
         Ok(i64::from(limit) + 1)
     }
 
-    fn cut(mut items: Vec<T>, limit: u32, cursor: impl Fn(&T) -> String) -> Self {
+    pub(crate) fn cut(mut items: Vec<T>, limit: u32, cursor: impl Fn(&T) -> String) -> Self {
         let has_more = items.len() > limit as usize;
         items.truncate(limit as usize);
         Self { next: items.last().filter(|_| has_more).map(cursor), items }
     }
 }
 
-fn parse_cursor<T: std::str::FromStr>(cursor: Option<&str>) -> Result<Option<T>, Error> {
+pub(crate) fn parse_cursor<T: std::str::FromStr>(cursor: Option<&str>) -> Result<Option<T>, Error> {
     let refuse = |_| Error::invalid("cursor", "is not a cursor of this list; pass the `next` of the page before");
     cursor.map(|cursor| cursor.parse().map_err(refuse)).transpose()
 }

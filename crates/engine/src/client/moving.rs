@@ -95,10 +95,14 @@ impl Client {
                 .await?;
         }
         let to_retry = history.later.iter().filter(|_| run.status == RunStatus::Failed);
+        // A run that failed while it waited has no later step, and a retry follows its last route again.
+        let to_follow =
+            history.route.iter().filter(|_| run.status == RunStatus::Failed).flat_map(|route| route.nodes());
         let due = jobs
             .iter()
             .map(|job| (job.node.as_str(), job.kind))
-            .chain(to_retry.map(|step| (step.node.as_str(), step.kind)));
+            .chain(to_retry.map(|step| (step.node.as_str(), step.kind)))
+            .chain(to_follow);
         if let Some(misfit) = deploy::misfit(&mut families.store.tx, definition, &run, due.collect()).await? {
             return Err(Error::invalid(
                 "version",

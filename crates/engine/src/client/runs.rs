@@ -8,7 +8,7 @@ use serde_json::Value;
 use sqlx::{Postgres, QueryBuilder};
 
 use super::{events::POLL, gates::gate_select, no_such_run, parse_cursor};
-use crate::{ArtifactInfo, Client, Error, GateVisit, Page, RunId, hints::Hint, json};
+use crate::{ArtifactInfo, Budget, Client, Error, GateVisit, Page, RunId, hints::Hint, json};
 
 /// Where a run stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type)]
@@ -106,6 +106,9 @@ pub struct Run {
     /// What it and its descendants have spent.
     #[sqlx(json)]
     pub usage: RunUsage,
+    /// What they may spend.
+    #[sqlx(json(nullable))]
+    pub budget: Option<Budget>,
     /// The files that it has produced.
     #[sqlx(json)]
     pub artifacts: Vec<ArtifactInfo>,
@@ -207,10 +210,11 @@ pub struct RunFilter {
 const SELECT_RUNS: &str = concat!(
     "SELECT id, workflow, version, project, priority, status, input, output, error, created_at, finished_at,
         last_event AS last_event_id, '/v1/runs/' || id || '/trace' AS trace_url,
-        parent_id, forked_from, schedule, deadline_at,
+        parent_id, forked_from, schedule, deadline_at, budget,
         ARRAY(SELECT node FROM tidegate.jobs WHERE run_id = run.id
               UNION SELECT coalesce(wait ->> 'node', wait -> 'plan' ->> 'branch') WHERE wait IS NOT NULL ORDER BY 1) AS current_stages,
-        CASE WHEN wait ->> 'node' IS NOT NULL
+        CASE WHEN budget_gate IS NOT NULL THEN json_build_object('kind', 'decision', 'name', 'over_budget')
+             WHEN wait ->> 'node' IS NOT NULL
              THEN json_build_object('kind', wait -> 'for', 'name', wait -> 'node', 'until', wait -> 'until')
              WHEN wait -> 'plan' ->> 'child' IS NOT NULL
              THEN json_build_object('kind', 'children', 'name', wait -> 'plan' -> 'branch') END AS waiting_for,
@@ -221,7 +225,7 @@ const SELECT_RUNS: &str = concat!(
         (SELECT json_build_object(
              'input_tokens', coalesce(sum(input_tokens), 0), 'output_tokens', coalesce(sum(output_tokens), 0),
              'cost_usd', CASE WHEN count(cost_usd) = count(*) THEN coalesce(sum(cost_usd), 0) END)
-         FROM tidegate.usage WHERE run_id IN (
+         FROM tidegate.ledger WHERE state <> 'reserved' AND run_id IN (
              WITH RECURSIVE tree AS (SELECT run.id UNION ALL SELECT child.id FROM tree JOIN tidegate.runs child ON child.parent_id = tree.id)
              SELECT id FROM tree)) AS usage,
         (SELECT coalesce(json_agg(newest ORDER BY newest.name), '[]')

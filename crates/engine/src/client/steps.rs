@@ -126,13 +126,7 @@ impl Client {
 
     /// Every step of `run`, however many pages they fill.
     pub async fn all_steps(&self, run: RunId) -> Result<Vec<Step>, Error> {
-        let mut page = self.steps(run, None, super::LARGEST_PAGE).await?;
-        let mut steps = page.items;
-        while let Some(cursor) = page.next {
-            page = self.steps(run, Some(&cursor), super::LARGEST_PAGE).await?;
-            steps.append(&mut page.items);
-        }
-        Ok(steps)
+        Page::all(|cursor, limit| async move { self.steps(run, cursor.as_deref(), limit).await }).await
     }
 
     /// The state of `run` once `step` had finished, or its latest state.

@@ -7,7 +7,7 @@ use sqlx::PgConnection;
 
 use super::check_label;
 use crate::{
-    Client, Error, RunId,
+    Budget, Client, Error, RunId,
     hints::Hint,
     json,
     store::{
@@ -42,6 +42,8 @@ pub struct Submission {
     pub deadline_seconds: Option<f64>,
     /// Replaces the workflow's [deadline of executing time](crate::Workflow::execution_deadline).
     pub execution_seconds: Option<f64>,
+    /// What the run and its children may spend before it parks for a raise.
+    pub budget: Option<Budget>,
     /// Submitting again with the same key gives the same run.
     pub idempotency_key: Option<String>,
 }
@@ -58,6 +60,7 @@ impl Submission {
             start_at: None,
             deadline_seconds: None,
             execution_seconds: None,
+            budget: None,
             idempotency_key: None,
         }
     }
@@ -121,14 +124,17 @@ impl Client {
             start_at,
             deadline_seconds,
             execution_seconds,
+            budget,
             idempotency_key,
         } = submission;
+        budget.iter().try_for_each(|budget| budget.check("budget"))?;
         let definition = self.engine.version_of(&workflow, version)?;
         check_label("tenant", &self.tenant)?;
         project.iter().try_for_each(|project| check_label("project", project))?;
         idempotency_key.iter().try_for_each(|key| check_label("idempotency_key", key))?;
-        if start_at.is_some_and(|start| !(1..=9999).contains(&start.year())) {
-            return Err(Error::invalid("start_at", "must be in the years 1 to 9999"));
+        // The deadline counts from it, and must stay within four digits too.
+        if start_at.is_some_and(|start| !(1..=9000).contains(&start.year())) {
+            return Err(Error::invalid("start_at", "must be in the years 1 to 9000"));
         }
         for (field, limit) in [("deadline_seconds", deadline_seconds), ("execution_seconds", execution_seconds)] {
             if limit.is_some_and(|limit| !(0.001..=LONGEST_DEADLINE).contains(&limit)) {
@@ -150,6 +156,7 @@ impl Client {
             start_at,
             deadline_seconds,
             execution_seconds,
+            budget,
             ..plain
         })
     }

@@ -4,7 +4,7 @@
 
 use super::Queue;
 use crate::{
-    Error, RunId,
+    Error, RunId, budget,
     hints::Hint,
     schedules, shared_limit,
     store::{family::Families, or_give_up},
@@ -18,9 +18,11 @@ impl Queue {
         let due = sqlx::query_as(
             "SELECT EXISTS (SELECT FROM tidegate.runs WHERE wake_at <= tidegate.now()),
                     EXISTS (SELECT FROM tidegate.schedules WHERE NOT paused AND next_tick <= tidegate.now()),
-                    EXISTS (SELECT FROM tidegate.limits)",
+                    EXISTS (SELECT FROM tidegate.limits)
+                        OR EXISTS (SELECT FROM tidegate.jobs WHERE blocked_on IS NOT NULL AND woken_at IS NULL AND NOT paused),
+                    EXISTS (SELECT FROM tidegate.gates WHERE closed_at IS NULL AND name = 'over_budget')",
         );
-        let (timers, ticks, limits): (bool, bool, bool) =
+        let (timers, ticks, limits, budgets): (bool, bool, bool, bool) =
             or_give_up(async { Ok(due.fetch_one(self.engine.pool()).await?) }).await?;
         let mut results = Vec::new();
         if timers {
@@ -31,6 +33,9 @@ impl Queue {
         }
         if limits {
             results.push(or_give_up(shared_limit::wake_waiters(&self.engine)).await);
+        }
+        if budgets {
+            results.push(or_give_up(budget::release_outdated_gates(&self.engine)).await);
         }
         results.into_iter().collect()
     }

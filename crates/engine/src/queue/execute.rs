@@ -87,6 +87,8 @@ impl Execution<'_> {
         let (call, ctx, checked) = (handler.call.clone(), self.ctx.clone(), definition.clone());
         let work = async move {
             if let Some(input) = given.run_input.clone().filter(|_| given.is_input_unchecked) {
+                crate::json::require_shape("input", Some(&checked.graph.input_schema), &input)
+                    .map_err(StepError::fatal)?;
                 let check = (checked.check_input)(Question::about(&ctx.client(), input)).await;
                 check.map_err(|error| if error.is_transient() { error.into() } else { StepError::fatal(error) })?;
             }
@@ -190,6 +192,7 @@ impl Execution<'_> {
             Severity::Retryable => self.retryable(AttemptOutcome::Failed, message),
             Severity::Fatal => Outcome::Unfinished { how: AttemptOutcome::Failed, message, retry_after: None },
             Severity::Blocked(key) => Outcome::Blocked { key, message },
+            Severity::OverBudget(shortfall) => Outcome::OverBudget(*shortfall),
             Severity::NotBefore(wait) => {
                 Outcome::Unfinished { how: AttemptOutcome::Deferred, message, retry_after: Some(wait) }
             }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::{
-    Artifact, AttemptOutcome, EventKind, GateId, GateStatus, NodeKind, RunError, RunId, RunStatus, StepStatus,
+    Artifact, AttemptOutcome, Budget, EventKind, GateId, GateStatus, NodeKind, RunError, RunId, RunStatus, StepStatus,
     WorkerId,
     transition::{Meter, Route, Wait},
 };
@@ -47,6 +47,10 @@ pub(crate) struct RunRow {
     pub execution_seconds: Option<f64>,
     #[serde(skip)]
     pub created_at: DateTime<Utc>,
+    #[serde(skip)]
+    #[sqlx(json(nullable))]
+    pub budget: Option<Budget>,
+    pub budget_gate: Option<GateId>,
     pub status: RunStatus,
     pub paused: bool,
     pub last_event: i64,
@@ -79,7 +83,8 @@ macro_rules! run_columns {
     () => {
         "id, root_id, parent_id, parent_step, parent_node, parent_source, cardinality(ancestors) AS depth, tenant, \
          workflow, version, priority, hook_node, deadline_seconds, execution_seconds, created_at, status, paused, \
-         last_event, last_step, main_steps, wait, wake_at, deadline_at, meter, started_at, finished_at, error"
+         last_event, last_step, main_steps, wait, wake_at, deadline_at, meter, started_at, finished_at, error, \
+         budget, budget_gate"
     };
 }
 pub(crate) use run_columns;
@@ -245,6 +250,9 @@ pub(crate) struct Writes {
     pub gate_changes: BTreeMap<GateId, GateChange>,
     pub delivered_signals: Vec<(RunId, i64)>,
     pub children: Vec<ChildRow>,
+    /// Runs that were retried, and families whose steps may ask their budget again.
+    pub retried: Vec<RunId>,
+    pub unblocked: Vec<RunId>,
     pub artifacts: Vec<(JobKey, Artifact)>,
     /// Whether a job that a worker holds was deleted.
     pub revokes_claims: bool,

@@ -6,7 +6,7 @@ use serde_json::Value;
 use sqlx::PgConnection;
 
 use super::write::text;
-use crate::{Error, RunId, Submitted};
+use crate::{Budget, Error, RunId, Submitted};
 
 /// A value of the type `tidegate.run_request`.
 #[derive(Debug, Serialize)]
@@ -26,6 +26,7 @@ pub(crate) struct RunRequest {
     pub forked_from: Option<RunId>,
     pub forked_step: Option<i32>,
     pub schedule: Option<String>,
+    pub budget: Option<Budget>,
 }
 
 impl RunRequest {
@@ -46,6 +47,7 @@ impl RunRequest {
             forked_from: None,
             forked_step: None,
             schedule: None,
+            budget: None,
         }
     }
 }

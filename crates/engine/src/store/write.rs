@@ -57,13 +57,20 @@ WITH done_jobs AS (
 UPDATE tidegate.runs r
 SET status = n.status, paused = n.paused, last_event = n.last_event, last_step = n.last_step, main_steps = n.main_steps,
     wait = n.wait, wake_at = n.wake_at, deadline_at = n.deadline_at, meter = n.meter, started_at = n.started_at,
-    finished_at = n.finished_at, output = coalesce(n.output, r.output), error = n.error
+    finished_at = n.finished_at, output = coalesce(n.output, r.output), error = n.error, budget_gate = n.budget_gate
 FROM json_populate_recordset(NULL::tidegate.runs, $10::json) n
 WHERE r.id = n.id AND r.id = ANY($11)";
 
 const REOPEN_STEPS: &str = "
 DELETE FROM tidegate.steps s USING json_array_elements($1::json) key
 WHERE (s.run_id, s.step_id) = ((key ->> 0)::uuid, (key ->> 1)::int)";
+
+const FORGET_SPOILT: &str = "
+DELETE FROM tidegate.once_results WHERE spoilt AND run_id IN (SELECT json_array_elements_text($1::json)::uuid)";
+
+const UNBLOCK: &str = "
+UPDATE tidegate.jobs SET blocked_on = NULL, woken_at = NULL
+WHERE blocked_on = '$budget' AND root_id IN (SELECT json_array_elements_text($1::json)::uuid)";
 
 const DELIVER_SIGNALS: &str = "
 UPDATE tidegate.signals s SET delivered = true FROM json_array_elements($1::json) key
@@ -110,6 +117,8 @@ pub(crate) async fn store(conn: &mut PgConnection, runs: &[&RunRow], writes: &Wr
         .await?;
     unless_empty(conn, CHANGE_GATES, &writes.gate_changes.values().collect::<Vec<_>>()).await?;
     unless_empty(conn, DELIVER_SIGNALS, &writes.delivered_signals).await?;
+    unless_empty(conn, FORGET_SPOILT, &writes.retried).await?;
+    unless_empty(conn, UNBLOCK, &writes.unblocked).await?;
     unless_empty(conn, START_CHILDREN, &writes.children).await?;
     for ((run_id, step_id), artifact) in &writes.artifacts {
         sqlx::query(

@@ -132,7 +132,7 @@ impl TestKit {
                 "SELECT extract(epoch FROM min(due) - tidegate.now())::float8 FROM (
                      SELECT wake_at FROM tidegate.runs UNION ALL SELECT run_at FROM tidegate.jobs
                      UNION ALL SELECT next_tick FROM tidegate.schedules WHERE NOT paused
-                     UNION ALL SELECT expires_at FROM tidegate.limit_uses
+                     UNION ALL SELECT expires_at FROM tidegate.limit_uses UNION ALL SELECT held_until FROM tidegate.limits
                  ) timers (due) WHERE due > tidegate.now()",
             )
             .fetch_one(self.engine.pool())

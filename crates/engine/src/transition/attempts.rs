@@ -5,9 +5,10 @@ use std::{sync::Arc, time::Duration};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{FanPlan, Route, Transition, later};
+use super::{FanPlan, Message, Route, Transition, later};
 use crate::{
     Artifact, EventKind, NodeKind, RunStatus, StepStatus, WorkerId,
+    budget::{BLOCKED_ON_BUDGET, Shortfall},
     store::{
         rows::{AttemptRow, AttemptSpan, FieldRow, JobKey, JobRow, StepRow},
         state::Fields,
@@ -34,7 +35,7 @@ pub enum AttemptOutcome {
     TimedOut,
     /// The worker died or lost its lease. Counted apart from failures.
     Crashed,
-    /// The node asked to run later, or waits for a shared limit. Not counted.
+    /// The node asked to run later, or waits for a shared limit or a budget. Not counted.
     Deferred,
     /// The worker was told to stop at once, and gave the step back. Not counted.
     Interrupted,
@@ -48,6 +49,8 @@ pub(crate) enum Note {
     Started,
     Progress(String),
     Token(String),
+    /// The tokens so far are void, for this reason, though the attempt goes on.
+    Retracted(String),
 }
 
 #[derive(Debug, Clone)]
@@ -64,6 +67,8 @@ pub(crate) enum Outcome {
         key: String,
         message: String,
     },
+    /// The step runs again when the budget has changed.
+    OverBudget(Shortfall),
     Crashed,
 }
 
@@ -94,6 +99,13 @@ impl Transition<'_> {
                     self.step_event(EventKind::StageStart, job, json!({}));
                 }
                 Note::Progress(message) => self.step_event(EventKind::Progress, job, json!({ "message": message })),
+                Note::Retracted(message) => {
+                    self.step_event(
+                        EventKind::Error,
+                        job,
+                        json!({ "outcome": AttemptOutcome::Running, "message": message, "retry_at": null }),
+                    );
+                }
                 Note::Token(text) => self.step_event(EventKind::Token, job, json!({ "text": text })),
             }
             job.notes += 1;
@@ -115,6 +127,12 @@ impl Transition<'_> {
                 self.record_attempt(&job, AttemptOutcome::Deferred, message, json!({ "limit": key }));
                 // It keeps its due time, and with that its place among those who wait.
                 self.release(JobRow { blocked_on: Some(key.clone()), ..job });
+                Vec::new()
+            }
+            Outcome::OverBudget(shortfall) => {
+                self.record_attempt(&job, AttemptOutcome::Deferred, &shortfall.message, json!({}));
+                self.release(JobRow { blocked_on: Some(BLOCKED_ON_BUDGET.to_owned()), ..job });
+                self.outbox.push((self.run.root_id, Message::OverBudget(shortfall.clone())));
                 Vec::new()
             }
             Outcome::Crashed => {

@@ -143,8 +143,9 @@ impl<S: Store> Batch<S> {
             return Ok(());
         }
         self.store.write(&runs, &writes).await?;
-        let leaves_jobs =
-            writes.jobs.values().flatten().any(|job| job.worker_id.is_none()) || !writes.children.is_empty();
+        let leaves_jobs = writes.jobs.values().flatten().any(|job| job.worker_id.is_none())
+            || !writes.children.is_empty()
+            || !writes.unblocked.is_empty();
         let others = [leaves_jobs.then_some(Hint::Jobs), writes.revokes_claims.then_some(Hint::Revoked)];
         self.hints.extend(changed.into_iter().map(Hint::Run).chain(others.into_iter().flatten()));
         Ok(())
@@ -155,7 +156,7 @@ impl<S: Store> Batch<S> {
     fn next_round(&mut self) -> Vec<(RunId, Message)> {
         let (mut addressed, mut waiting) = (BTreeSet::new(), BTreeSet::new());
         let is_for_now = |(to, message): &mut (RunId, Message)| {
-            let reads = !matches!(message, Message::ChildEnded(_) | Message::ChildParked(_));
+            let reads = !matches!(message, Message::ChildEnded(_) | Message::ChildParked(_) | Message::OverBudget(_));
             if !addressed.insert(*to) && reads {
                 waiting.insert(*to);
             }
@@ -172,6 +173,7 @@ impl<S: Store> Batch<S> {
             Message::SetPaused { paused, by } => self.apply(to, |run| run.set_paused(live(), paused, &by)),
             Message::ChildEnded(end) => self.apply(to, |run| run.child_ended(end)),
             Message::ChildParked(is_parked) => self.apply(to, |run| run.child_parked(is_parked)),
+            Message::OverBudget(shortfall) => self.apply(to, |run| run.over_budget(&shortfall)),
             Message::Retry { by } => {
                 let history = self.store.history(to).await?;
                 self.apply(to, |run| run.retry(history, &by))

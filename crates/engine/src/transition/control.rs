@@ -57,6 +57,8 @@ impl Transition<'_> {
         self.stop(live, "the run failed");
         match (self.run.hook_node.clone(), &self.run.error) {
             (Some(hook), Some(error)) => {
+                // A deadline ends a paused run too, and the run cannot end before its hook has.
+                self.run.paused &= !error.past_deadline;
                 self.enqueue(&hook, NodeKind::Hook, error.step, Some(&json!(error)));
             }
             _ => self.end_run(RunStatus::Failed),
@@ -75,6 +77,7 @@ impl Transition<'_> {
         live.jobs.iter().for_each(|job| self.cancel_step(job, why));
         let by = format!("run {}", self.run.id);
         self.outbox.extend(live.children.into_iter().map(|child| (child, Message::Cancel { by: by.clone() })));
+        self.close_budget_gate(GateStatus::Cancelled, None);
         if let Some(Wait::Decision(gate)) = self.run.wait.take() {
             self.close_gate(&gate, GateStatus::Cancelled);
         }
@@ -106,6 +109,7 @@ impl Transition<'_> {
         (self.run.status, self.run.finished_at, self.run.error, self.run.meter) =
             (RunStatus::Running, None, None, None);
         self.run.deadline_at = self.run.deadline_seconds.map(|limit| later(self.now, seconds(limit)));
+        self.writes.retried.push(self.run.id);
         self.event(EventKind::RunRetried, json!({ "by": by }));
         self.go_on_from(history, |step| step.status != StepStatus::Succeeded);
     }

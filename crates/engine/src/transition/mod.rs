@@ -5,6 +5,7 @@
 
 mod attempts;
 mod batch;
+mod budget;
 mod control;
 mod fan_out;
 mod route;
@@ -26,7 +27,8 @@ pub(crate) use route::{Expiry, FanPlan, Route, Terms};
 pub(crate) use waits::{Meter, Wait};
 
 use crate::{
-    EventKind, Limits, NodeKind, RunError, RunId, RunStatus,
+    EventKind, GateStatus, Limits, NodeKind, RunError, RunId, RunStatus,
+    budget::Shortfall,
     store::rows::{EventRow, InputRow, JobKey, JobRow, RunRow, Writes},
 };
 
@@ -60,6 +62,8 @@ pub(crate) enum Message {
     CheckSignals,
     ChildEnded(ChildEnd),
     ChildParked(bool),
+    /// To a root: a step of its family has met a budget.
+    OverBudget(Shortfall),
 }
 
 /// Applies what happened to one run of a locked family.
@@ -81,6 +85,7 @@ impl Transition<'_> {
         let wait = self.run.wait.as_ref().filter(|wait| self.run.error.is_none() && wait.is_parked());
         self.run.status = match wait {
             _ if self.run.paused => RunStatus::Paused,
+            _ if self.run.budget_gate.is_some() => RunStatus::Waiting,
             Some(_) => RunStatus::Waiting,
             None if self.run.started_at.is_some() => RunStatus::Running,
             None => RunStatus::Queued,
@@ -165,6 +170,7 @@ impl Transition<'_> {
 
     fn end_run(&mut self, status: RunStatus) {
         let was_parked = self.run.status.is_parked();
+        self.close_budget_gate(GateStatus::Cancelled, None);
         (self.run.status, self.run.finished_at) = (status, Some(self.now));
         (self.run.wait, self.run.wake_at, self.run.paused) = (None, None, false);
         self.event(EventKind::RunFinished, json!({ "status": status, "error": self.run.error }));

@@ -6,6 +6,8 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::NodeKind;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "to", rename_all = "snake_case")]
 pub(crate) enum Route {
@@ -36,6 +38,40 @@ impl Route {
     /// Whether the step that follows does not say all there is to know about the way there.
     pub fn is_worth_storing(&self) -> bool {
         !matches!(self, Self::Node { .. } | Self::Return | Self::End)
+    }
+
+    /// The nodes that a run needs to follow it.
+    pub fn nodes(&self) -> Vec<(&str, NodeKind)> {
+        match self {
+            Self::Node { node } | Self::Sleep { node, .. } => vec![(node, NodeKind::Node)],
+            Self::Gate { node, terms } => with_way_out(node, NodeKind::Gate, terms.way_out()),
+            Self::Signal { node, timeout } => {
+                with_way_out(node, NodeKind::Signal, timeout.as_ref().map(|(_, node)| node.as_str()))
+            }
+            Self::FanOut(plan) => plan.nodes(),
+            Self::Return | Self::End => Vec::new(),
+        }
+    }
+}
+
+/// A node that waits, and the plain node at which the run goes on if it waits too long.
+pub(super) fn with_way_out<'a>(node: &'a str, kind: NodeKind, way_out: Option<&'a str>) -> Vec<(&'a str, NodeKind)> {
+    std::iter::once((node, kind)).chain(way_out.map(|node| (node, NodeKind::Node))).collect()
+}
+
+impl Terms {
+    pub fn way_out(&self) -> Option<&str> {
+        match &self.deadline {
+            Some((_, Expiry::GoTo(node))) => Some(node),
+            _ => None,
+        }
+    }
+}
+
+impl FanPlan {
+    pub fn nodes(&self) -> Vec<(&str, NodeKind)> {
+        let kind = if self.child.is_some() { NodeKind::Child } else { NodeKind::Branch };
+        vec![(&self.branch, kind), (&self.join, NodeKind::Join)]
     }
 }
 

@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Expiry, Fan, Message, Terms, Transition, later, seconds};
+use super::{Expiry, Fan, Message, Terms, Transition, later, route::with_way_out, seconds};
 use crate::{
     EventKind, GateId, GateStatus, NodeKind,
     store::rows::{GateChange, GateRow},
@@ -73,21 +73,12 @@ impl Wait {
 
     /// Every node that the wait may still lead to, the likeliest first.
     pub fn nodes(&self) -> Vec<(&str, NodeKind)> {
-        let (first, other) = match self {
-            Self::Sleep { node, .. } => ((node, NodeKind::Node), None),
-            Self::Signal { node, otherwise, .. } => {
-                ((node, NodeKind::Signal), otherwise.as_ref().map(|node| (node, NodeKind::Node)))
-            }
-            Self::Decision(gate) => match &gate.terms.deadline {
-                Some((_, Expiry::GoTo(node))) => ((&gate.node, NodeKind::Gate), Some((node, NodeKind::Node))),
-                _ => ((&gate.node, NodeKind::Gate), None),
-            },
-            Self::Branches(Fan { plan, .. }) => {
-                let kind = if plan.child.is_some() { NodeKind::Child } else { NodeKind::Branch };
-                ((&plan.branch, kind), Some((&plan.join, NodeKind::Join)))
-            }
-        };
-        std::iter::once(first).chain(other).map(|(node, kind)| (node.as_str(), kind)).collect()
+        match self {
+            Self::Sleep { node, .. } => vec![(node, NodeKind::Node)],
+            Self::Signal { node, otherwise, .. } => with_way_out(node, NodeKind::Signal, otherwise.as_deref()),
+            Self::Decision(gate) => with_way_out(&gate.node, NodeKind::Gate, gate.terms.way_out()),
+            Self::Branches(fan) => fan.plan.nodes(),
+        }
     }
 }
 

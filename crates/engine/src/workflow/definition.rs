@@ -10,13 +10,15 @@ use sqlx::PgPool;
 use super::{BranchResult, Commit, Graph, Next, RetryPolicy};
 use crate::{Client, Error, OrFatal, StepContext, StepResult, json, store::state::Fields, transition::Route};
 
+type FirstState = dyn Fn(&Value) -> Result<Fields, Error> + Send + Sync;
+
 /// A checked workflow, ready for an [`Engine`](crate::Engine). [`Workflow::build`](crate::Workflow::build) makes one.
 pub struct Definition {
     pub(crate) graph: Graph,
     pub(crate) handlers: HashMap<&'static str, Handler>,
     pub(crate) check_input: Checker,
     /// The state that an input begins with.
-    pub(crate) first_state: Box<dyn Fn(&Value) -> Result<Fields, Error> + Send + Sync>,
+    pub(crate) first_state: Box<FirstState>,
     /// Checks that a state can be read, and returns the paths of the fields that reading it ignores.
     pub(crate) check_state: fn(&Fields) -> Result<Vec<String>, Error>,
 }

@@ -140,6 +140,9 @@ impl Graph {
         {
             return Some(format!("{name:?} cannot be a name; use up to 100 letters, digits, `_`, `-` and `.`"));
         }
+        if self.node(crate::BUDGET_GATE).is_some() {
+            return Some(format!("`{}` is the name of the engine's own gate; rename that node", crate::BUDGET_GATE));
+        }
         if self.version < 1 {
             return Some("versions start at 1".to_owned());
         }

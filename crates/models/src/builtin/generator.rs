@@ -13,7 +13,6 @@ use super::{
 };
 use crate::{chat::Request, embedder::read_weights, error::Fault};
 
-const LONGEST_ANSWER: usize = 768;
 /// The least room that a prompt must leave for its answer.
 const SHORTEST_ROOM: usize = 256;
 
@@ -62,7 +61,7 @@ impl Generator {
         let (mut text, mut unfinished_character) = (String::new(), Vec::new());
 
         let ending = loop {
-            if tokens.len() >= context.min(prompt_length + LONGEST_ANSWER) {
+            if tokens.len() >= request.max_tokens.map_or(context, |cap| context.min(prompt_length + cap as usize)) {
                 break Ending::CutOff;
             }
             let mut logits = self.model.predict(&tokens, &is_cancelled)?;

@@ -20,7 +20,7 @@ use serde::Deserialize;
 const WIDEN_FROM_TOKENS: usize = 24;
 /// Bounds the memory of attention while a prompt is read.
 const TOKENS_PER_PASS: usize = 512;
-const LONGEST_CONTEXT: usize = 4096;
+pub(super) const LONGEST_CONTEXT: usize = 4096;
 
 #[derive(Debug, Clone, Deserialize)]
 pub(super) struct Config {

@@ -7,16 +7,26 @@ mod vocabulary;
 
 use std::{path::PathBuf, sync::Arc};
 
-use tidegate_engine::{StepContext, StepError, Usage};
+use tidegate_engine::StepContext;
 use tokio::sync::Mutex;
 
 use crate::{
-    Error,
-    chat::{Answer, Request},
+    Error, ModelFacts,
+    chat::{Answer, Counted, Request, failure::Failure},
     embedder::off_thread,
     hub::Source,
 };
-use generator::{Ending, Generator};
+use generator::{Ending, Generation, Generator};
+
+pub(crate) const FACTS: ModelFacts = ModelFacts {
+    input_price: Some(0.0),
+    output_price: Some(0.0),
+    context_tokens: Some(llama::LONGEST_CONTEXT as u32),
+    max_output_tokens: Some(768),
+    requests_per_minute: None,
+    tokens_per_minute: None,
+    at_once: None,
+};
 
 pub(crate) struct BuiltIn {
     name: String,
@@ -70,19 +80,16 @@ impl BuiltIn {
             })
             .await
         };
-        let generation = match generated.await {
-            Ok(generation) => generation,
-            Err(error) => return Answer { text: Err(error.in_step()), usage: None },
-        };
-        let mut usage = Usage::default();
-        (usage.input_tokens, usage.output_tokens, usage.cost_usd) =
-            (generation.input_tokens, generation.output_tokens, Some(0.0));
-        let text = match generation.ending {
-            Ending::Finished => Ok(generation.text),
-            Ending::CutOff => {
-                Err(StepError::retryable("the built-in model did not come to an end; a larger model would"))
+        let (text, raw, counted) = match generated.await {
+            Ok(Generation { text, ending, input_tokens: input, output_tokens: output }) => {
+                let cut_off = || {
+                    Failure::bad_answer("the built-in model did not come to an end; a larger model would".to_owned())
+                };
+                let whole = matches!(ending, Ending::Finished).then(|| text.clone());
+                (whole.ok_or_else(cut_off), text, Counted { input, output, cost: None })
             }
+            Err(error) => (Err(Failure::fatal(error.to_string())), String::new(), Counted::NOTHING),
         };
-        Answer { text, usage: Some(usage) }
+        Answer { text, raw, streamed: 0, counted: Some(counted), answered_at: None, refuses_temperature: false }
     }
 }

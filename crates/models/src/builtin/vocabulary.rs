@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokenizers::Tokenizer;
 
 use super::Files;
-use crate::{chat::Message, error::Fault, prompt};
+use crate::{chat::Message, error::Fault, prompts};
 
 pub(super) struct Vocabulary {
     tokenizer: Tokenizer,
@@ -54,7 +54,7 @@ impl Vocabulary {
             "messages": messages, "add_generation_prompt": true,
             "bos_token": self.settings["bos_token"], "eos_token": self.settings["eos_token"],
         });
-        let text = prompt::render(
+        let text = prompts::render(
             self.settings["chat_template"].as_str().unwrap_or_default(),
             values,
             UndefinedBehavior::Lenient,

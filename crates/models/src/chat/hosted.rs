@@ -3,63 +3,32 @@
 //! Requests and chunks are plain JSON, since providers differ from async-openai's strict types, and
 //! the client's own retries are replaced, since the engine owns them.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use async_openai::{Client, config::Config, error::OpenAIError, middleware::HttpRequestFactory};
-use futures::{StreamExt, stream::BoxStream};
-use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
-use secrecy::{ExposeSecret, SecretString};
+use async_openai::{Client, error::OpenAIError, middleware::HttpRequestFactory};
+use futures::{StreamExt, stream, stream::BoxStream};
 use serde_json::{Value, json};
-use tidegate_engine::{StepContext, StepError, StepResult, Usage, error_chain};
+use tidegate_engine::{StepContext, error_chain};
 use tokio::sync::OnceCell;
 
 use super::{
-    Answer, Message, Request,
-    failure::{Refusal, error_message},
-    providers::Preset,
+    Answer, Counted, Request,
+    failure::{Failure, Refusal},
 };
-use crate::{Error, ProviderConfig, USER_AGENT};
+use crate::{
+    Error,
+    providers::{Endpoint, http_client},
+};
 
-pub(super) struct Hosted {
-    preset: &'static Preset,
-    model: String,
+pub(crate) struct Hosted {
     endpoint: Endpoint,
+    model: String,
     timeout: Duration,
     /// Built on first use, since loading the system's roots slows every start.
     client: OnceCell<Client<Endpoint>>,
 }
 
-/// async-openai's own config reads OpenAI's variables, which must not reach another provider.
-#[derive(Clone)]
-struct Endpoint {
-    base_url: String,
-    key: SecretString,
-    headers: HeaderMap,
-}
-
-impl Config for Endpoint {
-    fn headers(&self) -> HeaderMap {
-        self.headers.clone()
-    }
-
-    fn url(&self, path: &str) -> String {
-        format!("{}{path}", self.base_url)
-    }
-
-    fn query(&self) -> Vec<(&str, &str)> {
-        Vec::new()
-    }
-
-    fn api_base(&self) -> &str {
-        &self.base_url
-    }
-
-    fn api_key(&self) -> &SecretString {
-        &self.key
-    }
-}
-
-/// What has arrived of a streamed answer.
+/// What has arrived of an answer.
 #[derive(Default)]
 struct Received {
     text: String,
@@ -67,92 +36,72 @@ struct Received {
     streamed: usize,
     refusal: String,
     finish_reason: Option<String>,
-    usage: Option<Usage>,
+    counted: Option<Counted>,
+    answered_at: Option<Instant>,
 }
 
 impl Hosted {
-    pub fn new(
-        preset: &'static Preset,
-        config: &ProviderConfig,
-        model: &str,
-        timeout: Duration,
-    ) -> Result<Self, Error> {
-        let key = config.api_key.as_ref().map_or("", |key| key.expose_secret().trim());
-        let mut headers = HeaderMap::new();
-        if !key.is_empty() {
-            let unusable = |_| {
-                Error::Config(format!(
-                    "the key for {} holds a line break or another control character; paste it again",
-                    preset.name
-                ))
-            };
-            let mut bearer = HeaderValue::from_str(&format!("Bearer {key}")).map_err(unusable)?;
-            bearer.set_sensitive(true);
-            headers.insert(AUTHORIZATION, bearer);
-        }
-        let base_url =
-            config.base_url.as_ref().map_or(preset.base_url, url::Url::as_str).trim_end_matches('/').to_owned();
-        if !base_url.starts_with("http://") && !base_url.starts_with("https://") {
-            return Err(Error::Config(format!("the base URL of {} must start with http:// or https://", preset.name)));
-        }
-        let endpoint = Endpoint { base_url, key: key.into(), headers };
-        Ok(Self { preset, model: model.to_owned(), endpoint, timeout, client: OnceCell::new() })
+    pub fn new(endpoint: Endpoint, model: &str, timeout: Duration) -> Self {
+        Self { endpoint, model: model.to_owned(), timeout, client: OnceCell::new() }
     }
 
-    /// A process that only submits or serves needs no key, so this is not checked at start-up.
     pub fn check_key(&self) -> Result<(), Error> {
-        match self.preset.key_variable {
-            Some(variable) if self.endpoint.headers.is_empty() && self.endpoint.base_url == self.preset.base_url => {
-                Err(Error::Config(format!("{} needs a key; set {variable}", self.name())))
-            }
-            _ => Ok(()),
-        }
+        self.endpoint.check_key(&self.name())
+    }
+
+    pub fn needs_schema_in_prompt(&self) -> bool {
+        self.endpoint.preset.needs_schema_in_prompt
     }
 
     pub async fn answer(&self, ctx: &StepContext, request: &Request) -> Answer {
-        let mut received = Received::default();
-        let text = match tokio::time::timeout(self.timeout, self.receive(ctx, request, &mut received)).await {
-            Ok(result) => result.and_then(|()| self.conclude(&received)),
-            Err(_) => Err(StepError::retryable(format!(
-                "{} did not finish in {} s; if it is always this slow, raise `models.timeout_seconds`",
-                self.name(),
+        let (mut received, name) = (Received::default(), self.name());
+        let opened = tokio::time::timeout(self.timeout, self.receive(ctx, request, &mut received)).await;
+        let refuses_temperature = opened
+            .as_ref()
+            .is_ok_and(|result| result.as_ref().err().and_then(refusal).is_some_and(Refusal::is_about_temperature));
+        let text = match opened {
+            Ok(Ok(())) => self.conclude(&received),
+            Ok(Err(error)) => {
+                // A request that was turned away, or never arrived, costs nothing.
+                let never_began =
+                    refusal(&error).is_some() || matches!(&error, OpenAIError::Reqwest(error) if error.is_connect());
+                if never_began && received.text.is_empty() {
+                    received.counted.get_or_insert(Counted::NOTHING);
+                }
+                Err(self.sort(&error))
+            }
+            Err(_) => Err(Failure::outage(format!(
+                "{name} did not finish in {} s; if it is always this slow, raise its `timeout_seconds`",
                 self.timeout.as_secs()
             ))),
         };
-        // A call that produced text was paid for, even if the provider never said how much.
-        Answer { text, usage: received.usage.or_else(|| (!received.text.is_empty()).then(Usage::default)) }
+        if let Some(rest) = text.as_ref().ok().and_then(|text| text.get(received.streamed..)).filter(|_| request.stream)
+        {
+            ctx.token(rest);
+        }
+        let Received { text: raw, streamed, counted, answered_at, .. } = received;
+        Answer { text, raw: self.endpoint.redact(&raw), streamed, counted, answered_at, refuses_temperature }
     }
 
-    async fn receive(&self, ctx: &StepContext, request: &Request, received: &mut Received) -> StepResult<()> {
-        let mut chunks = match self.open(self.body(request, request.temperature)).await {
-            Err(error)
-                if request.temperature.is_some() && refusal(&error).is_some_and(Refusal::is_about_temperature) =>
-            {
-                ctx.progress(format!("{} takes no temperature, so its own is used", self.name()));
-                self.open(self.body(request, None)).await
-            }
-            opened => opened,
-        }
-        .map_err(|error| self.sort(&error))?;
+    async fn receive(&self, ctx: &StepContext, request: &Request, received: &mut Received) -> Result<(), OpenAIError> {
+        let opened = self.open(self.body(request)).await;
+        received.answered_at = Some(Instant::now());
+        let mut chunks = opened?;
         while let Some(chunk) = chunks.next().await {
             let chunk = match chunk {
-                Ok(chunk) => chunk,
                 // The answer is whole; only the count of its tokens is missing.
                 Err(_) if received.finish_reason.is_some() => break,
-                Err(error) => return Err(self.sort(&error)),
+                chunk => chunk?,
             };
-            if let Some(message) = error_message(&chunk) {
-                return Err(StepError::retryable(format!(
-                    "{} failed while answering: {}",
-                    self.name(),
-                    self.redact(&message)
-                )));
+            if let Some(refusal) = Refusal::within(&chunk) {
+                return Err(OpenAIError::Boxed(refusal.into()));
             }
             received.take(&chunk);
             if request.stream {
-                let visible = without_thinking(&received.text);
-                ctx.token(visible.get(received.streamed..).unwrap_or_default());
-                received.streamed = visible.len();
+                let visible = self.visible(received);
+                let new = self.endpoint.safe_part(&visible).get(received.streamed..).unwrap_or_default();
+                ctx.token(new);
+                received.streamed += new.len();
             }
         }
         Ok(())
@@ -160,18 +109,31 @@ impl Hosted {
 
     async fn open(&self, body: Value) -> Result<BoxStream<'static, Result<Value, OpenAIError>>, OpenAIError> {
         let client = self.client.get_or_try_init(|| async { self.connect() }).await?;
-        Ok(client.chat().create_stream_byot::<_, Value>(body).await?.boxed())
+        match client.chat().create_stream_byot::<_, Value>(body).await {
+            Ok(chunks) => Ok(chunks.boxed()),
+            // One JSON document under HTTP 200, be it an error or a whole answer, is a stream of one chunk.
+            Err(error) => match refusal(&error)
+                .filter(|whole| whole.status == 200)
+                .and_then(|whole| serde_json::from_str(&whole.body).ok())
+            {
+                Some(only) => Ok(stream::iter([Ok(only)]).boxed()),
+                None => Err(error),
+            },
+        }
     }
 
     fn connect(&self) -> Result<Client<Endpoint>, OpenAIError> {
-        let http =
-            reqwest::Client::builder().user_agent(USER_AGENT).connect_timeout(Duration::from_secs(20)).build()?;
+        let http = http_client()?;
         let client = Client::build(http.clone(), self.endpoint.clone());
         Ok(client.with_http_service(tower::service_fn(move |request: HttpRequestFactory| {
             let http = http.clone();
             async move {
                 let response = http.execute(request.build().await?).await?;
-                if response.status().is_success() {
+                let is_json = response
+                    .headers()
+                    .get("content-type")
+                    .is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
+                if response.status().is_success() && !is_json {
                     Ok(response)
                 } else {
                     Err(OpenAIError::Boxed(Refusal::read(response).await.into()))
@@ -180,88 +142,88 @@ impl Hosted {
         })))
     }
 
-    fn body(&self, request: &Request, temperature: Option<f64>) -> Value {
-        let mut messages = request.messages.clone();
-        let mut body = json!({ "model": self.model, "stream": true, "stream_options": { "include_usage": true } });
-        match &request.schema {
-            Some(schema) if self.preset.enforces_schemas => {
-                let name =
-                    schema["title"].as_str().unwrap_or("answer").chars().filter(char::is_ascii_alphanumeric).take(64);
-                let format = json!({ "name": name.collect::<String>(), "strict": true, "schema": schema });
-                body["response_format"] = json!({ "type": "json_schema", "json_schema": format });
+    /// Gemini refuses a field that it does not know, so each is sent only where it is needed.
+    fn body(&self, request: &Request) -> Value {
+        let preset = self.endpoint.preset;
+        let mut body = json!({ "model": self.model, "messages": request.messages, "stream": true, "stream_options": { "include_usage": true } });
+        if let Some(schema) = request.schema.as_ref().filter(|_| preset.enforces_schemas) {
+            let name: String = schema["title"]
+                .as_str()
+                .unwrap_or_default()
+                .chars()
+                .filter(char::is_ascii_alphanumeric)
+                .take(64)
+                .collect();
+            let format =
+                json!({ "name": if name.is_empty() { "answer" } else { &name }, "strict": true, "schema": schema });
+            body["response_format"] = json!({ "type": "json_schema", "json_schema": format });
+            if preset.name == "openrouter" {
+                // Or it may route to a host that drops the schema.
+                body["provider"] = json!({ "require_parameters": true });
             }
-            Some(schema) => {
-                let content =
-                    format!("Answer with one JSON object, and nothing else, that fits this JSON Schema:\n{schema}");
-                messages.insert(0, Message { role: "system", content });
-            }
-            None => {}
         }
-        if let Some(temperature) = temperature {
-            body["temperature"] = temperature.into();
+        if let Some(temperature) = request.temperature {
+            body["temperature"] = temperature.min(preset.highest_temperature).into();
         }
-        body["messages"] = json!(messages);
+        if let Some(tokens) = request.max_tokens {
+            body[preset.cap_field] = tokens.into();
+        }
         body
     }
 
-    fn conclude(&self, received: &Received) -> StepResult<String> {
+    fn conclude(&self, received: &Received) -> Result<String, Failure> {
         let name = self.name();
         match received.finish_reason.as_deref() {
             _ if !received.refusal.is_empty() => {
-                Err(StepError::fatal(format!("{name} refused: {}", self.redact(&received.refusal))))
+                Err(Failure::fatal(format!("{name} refused: {}", self.endpoint.redact(&received.refusal))))
             }
-            None => Err(StepError::retryable(format!("the answer of {name} broke off before it was finished"))),
-            Some("length") => Err(StepError::retryable(format!(
-                "the answer of {name} was cut off at its token limit; raise that limit or its context size"
+            None => Err(Failure::outage(format!("the answer of {name} broke off before it was finished"))),
+            Some("length") => Err(Failure::bad_answer(format!(
+                "the answer of {name} was cut off at its token limit; raise its `max_output_tokens`"
             ))),
             Some("content_filter") => {
-                Err(StepError::fatal(format!("the content filter of {name} stopped the answer; reword the input")))
+                Err(Failure::fatal(format!("the content filter of {name} stopped the answer; reword the input")))
             }
-            Some("error") => Err(StepError::retryable(format!("{name} failed while answering"))),
-            Some(_) => Ok(without_thinking(&received.text).to_owned()),
+            Some("error" | "abort") => Err(Failure::outage(format!("{name} failed while answering"))),
+            Some(_) => Ok(self.visible(received)),
         }
     }
 
-    fn sort(&self, error: &OpenAIError) -> StepError {
-        match refusal(error) {
-            Some(refusal) => {
-                refusal.sort(&self.name(), self.preset.key_variable.unwrap_or("the config"), |text| self.redact(text))
-            }
-            None => StepError::retryable(format!(
-                "cannot get an answer from {}: {}. Check the network and the provider's base URL",
-                self.name(),
-                self.redact(&error_chain(error))
-            )),
-        }
+    fn visible(&self, received: &Received) -> String {
+        self.endpoint.redact(without_thinking(&received.text))
     }
 
-    fn redact(&self, text: &str) -> String {
-        // A placeholder like `x`, which local servers accept, would be found inside ordinary words.
-        match self.endpoint.key.expose_secret() {
-            key if key.len() >= 6 => text.replace(key, "[key]"),
-            _ => text.to_owned(),
-        }
+    fn sort(&self, error: &OpenAIError) -> Failure {
+        refusal(error).map(|refusal| refusal.sort(&self.name(), &self.endpoint)).unwrap_or_else(|| {
+            let cause = self.endpoint.redact(&error_chain(error));
+            Failure::outage(format!(
+                "cannot get an answer from {}: {cause}. Check the network and the provider's base URL",
+                self.name()
+            ))
+        })
     }
 
     fn name(&self) -> String {
-        format!("{}/{}", self.preset.name, self.model)
+        format!("{}/{}", self.endpoint.preset.name, self.model)
     }
 }
 
 impl Received {
     fn take(&mut self, chunk: &Value) {
         let choice = &chunk["choices"][0];
-        self.text.push_str(choice["delta"]["content"].as_str().unwrap_or_default());
-        self.refusal.push_str(choice["delta"]["refusal"].as_str().unwrap_or_default());
+        let said = choice.get("delta").unwrap_or(&choice["message"]);
+        self.text.push_str(&tidegate_engine::json::clean_text(said["content"].as_str().unwrap_or_default()));
+        self.refusal.push_str(said["refusal"].as_str().unwrap_or_default());
         if let Some(reason) = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {
             self.finish_reason = Some(reason.to_owned());
         }
         if chunk["usage"].is_object() {
             let count =
-                |field: &str| chunk["usage"][field].as_u64().and_then(|count| count.try_into().ok()).unwrap_or(0);
-            let usage = self.usage.get_or_insert_default();
-            (usage.input_tokens, usage.output_tokens) = (count("prompt_tokens"), count("completion_tokens"));
-            usage.cost_usd = chunk["usage"]["cost"].as_f64();
+                |field: &str| chunk["usage"][field].as_u64().and_then(|count| u32::try_from(count).ok()).unwrap_or(0);
+            // Gemini leaves the tokens of its thinking, which are billed as output, out of the completion's.
+            let (input, total) = (count("prompt_tokens"), count("total_tokens"));
+            let output = count("completion_tokens").max(total.saturating_sub(input));
+            self.counted = Some(Counted { input, output, cost: chunk["usage"]["cost"].as_f64() });
         }
     }
 }

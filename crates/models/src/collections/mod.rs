@@ -1,5 +1,6 @@
 //! Documents in pgvector, found by meaning.
 
+mod reembed;
 mod schema;
 mod search;
 mod store;
@@ -128,7 +129,7 @@ impl Collection {
             return Ok(());
         }
         Err(Error::Collection(format!(
-            "the collection `{}` holds vectors of {}, which cannot be compared with those of {model}; set `models.embeddings` to {1}",
+            "the collection `{}` holds vectors of {}, which cannot be compared with those of {model}; run `tidegate reembed`, or set `models.embeddings` to {1}",
             self.name, stored.model
         )))
     }

@@ -80,10 +80,11 @@ impl Collection {
         std::iter::once(first).chain(vectors).try_for_each(|vector| self.check_model(&stored, &vector.model))?;
         for Embedded { document, chunks } in documents {
             let id: i64 = sqlx::query_scalar(
-                "INSERT INTO tidegate.documents (collection_id, key, key_hash, title, text, metadata, fingerprint)
+                "INSERT INTO tidegate.documents AS d (collection_id, key, key_hash, title, text, metadata, fingerprint)
                  VALUES ($1, $2, $3, $4, $5, $6, $7)
                  ON CONFLICT (collection_id, key_hash) DO UPDATE SET title = excluded.title, text = excluded.text,
-                     metadata = excluded.metadata, fingerprint = excluded.fingerprint, updated_at = tidegate.now()
+                     metadata = excluded.metadata, fingerprint = excluded.fingerprint,
+                     updated_at = CASE WHEN d.fingerprint = excluded.fingerprint THEN d.updated_at ELSE tidegate.now() END
                  RETURNING id",
             )
             .bind(stored.id)
@@ -115,20 +116,28 @@ impl Collection {
     }
 
     async fn find_or_create(&self, conn: &mut PgConnection, sample: &Embedding) -> Result<Stored, Error> {
-        if let Some(stored) = self.find(&mut *conn).await? {
-            return Ok(stored);
-        }
-        let stored: Stored = sqlx::query_as(
-            "INSERT INTO tidegate.collections AS c (tenant, name, run_id, model, dimensions) VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT (run_id, tenant, name) DO UPDATE SET model = c.model RETURNING id, model, dimensions",
-        )
-        .bind(&self.tenant)
-        .bind(&self.name)
-        .bind(self.run)
-        .bind(&*sample.model)
-        .bind(i32::try_from(sample.values().len()).unwrap_or(i32::MAX))
-        .fetch_one(&mut *conn)
-        .await?;
+        // Held until the commit, so that the collection cannot move to another model under these vectors.
+        let held = sqlx::query_as(
+            "SELECT id, model, dimensions FROM tidegate.collections
+             WHERE tenant = $1 AND name = $2 AND (run_id = $3 OR run_id IS NULL AND $3 IS NULL) FOR SHARE",
+        );
+        let stored: Stored = match held
+            .bind(&self.tenant)
+            .bind(&self.name)
+            .bind(self.run)
+            .fetch_optional(&mut *conn)
+            .await?
+        {
+            Some(stored) => stored,
+            None => {
+                let create = sqlx::query_as(
+                    "INSERT INTO tidegate.collections AS c (tenant, name, run_id, model, dimensions) VALUES ($1, $2, $3, $4, $5)
+                     ON CONFLICT (run_id, tenant, name) DO UPDATE SET model = c.model RETURNING id, model, dimensions",
+                );
+                let create = create.bind(&self.tenant).bind(&self.name).bind(self.run).bind(&*sample.model);
+                create.bind(i32::try_from(sample.values().len()).unwrap_or(i32::MAX)).fetch_one(&mut *conn).await?
+            }
+        };
         let size = stored.dimensions;
         let index = format!("chunks_hnsw_{size}");
         // Looked up first, since even `IF NOT EXISTS` locks the table.

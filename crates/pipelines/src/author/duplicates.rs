@@ -16,6 +16,8 @@ const WORTH_SHOWING: f64 = 0.6;
 const MOST_SHOWN: usize = 3;
 
 pub(super) async fn check(ctx: Ctx, mut state: State) -> StepResult<Next> {
+    // Here, since the run may wait at a gate for days before it uses one.
+    ctx.services().models.prompts().pin(&ctx, &super::PROMPTS).await?;
     if state.brief.language.is_none() {
         state.brief.language = style::likeliest_language(&ctx, &state.brief).await.map_err(Error::in_step)?;
         ctx.progress(format!("Writing in {}. To choose another, give `language`.", state.brief.language_name()));

@@ -9,6 +9,7 @@ mod duplicates;
 mod mending;
 mod outline;
 mod planning;
+mod prompts;
 mod publishing;
 mod research;
 mod review;
@@ -24,6 +25,7 @@ use tidegate_models::Models;
 
 pub use catalogue::{DateOrder, read_catalogue};
 pub use config::{AuthorConfig, GateConfig, SearchConfig, SearchProvider};
+pub use prompts::PROMPTS;
 
 use crate::Fetcher;
 use contract::{

@@ -3,14 +3,14 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use tidegate_engine::{Error, StepError, StepResult};
-use tidegate_models::Prompt;
+use tidegate_engine::{Error, StepResult};
 
 use super::{
     Ctx, Next, OUTLINE, OUTLINE_REVIEW, PICK_STYLE, RESEARCH_ROLE,
     contract::{OutlineDecision, OutlineReview, ReviewAction},
     duplicates,
     outline::Outline,
+    prompts,
     state::{OutlineFeedback, State, soft_cap_warning},
 };
 use crate::{
@@ -18,7 +18,6 @@ use crate::{
     text::{is_same_heading, mentions, one_line},
 };
 
-const PROMPT: Prompt = Prompt::new("outline", include_str!("prompts/outline.j2"));
 /// Each heading costs a call to the writer.
 const MOST_HEADINGS: usize = 60;
 
@@ -57,11 +56,6 @@ pub(super) async fn propose(ctx: Ctx, mut state: State) -> StepResult<Next> {
     {
         outline = ask(&ctx, &state, Some(&fault)).await?;
     }
-    if outline.headings.len() < 2 {
-        return Err(StepError::fatal(
-            "the model proposed an outline with no sections; set a more capable RESEARCH_MODEL",
-        ));
-    }
     let review = OutlineReview {
         report: state.report.to_markdown(&state.brief),
         similar_articles: duplicates::similar_articles(&ctx, &state.brief.topic).await?,
@@ -80,13 +74,14 @@ pub(super) async fn propose(ctx: Ctx, mut state: State) -> StepResult<Next> {
 
 async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outline> {
     let (model, brief) = (ctx.services().models.role(RESEARCH_ROLE), &state.brief);
-    let prompt = PROMPT.render(json!({
+    let prompt = prompts::render(ctx, prompts::OUTLINE, json!({
         "small": model.is_builtin(), "topic": brief.topic, "keywords": brief.keywords, "language": brief.language_name(),
         "report": state.report, "words": ctx.services().config.min_word_count, "fault": fault,
         "rejected": state.outline.to_markdown(), "feedback": state.outline_feedback, "round": state.outline_rejections + 1,
-    }))?;
+    })).await?;
     let planned: ArticleOutline = if model.is_builtin() {
-        let FlatOutline { questions } = model.ask(prompt).typed(ctx).await?;
+        let has_sections = |flat: &FlatOutline| has_sections(&brief.topic, flat.questions.iter());
+        let FlatOutline { questions } = model.ask(prompt).checked(ctx, has_sections).await?.value;
         let edited_title = state
             .outline_feedback
             .as_ref()
@@ -97,7 +92,10 @@ async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outlin
             sections: sections.collect(),
         }
     } else {
-        model.ask(prompt).typed(ctx).await?
+        let has_sections = |outline: &ArticleOutline| {
+            has_sections(&outline.title, outline.sections.iter().map(|section| &section.heading))
+        };
+        model.ask(prompt).checked(ctx, has_sections).await?.value
     };
 
     // On the second try, the editor's own topic is a better title than one that cannot pass.
@@ -115,6 +113,11 @@ async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outlin
         format!("{} {}\n", "#".repeat(*level), one_line(text).trim_start_matches(['#', ' ']))
     };
     Ok(Outline::parse(&lines.iter().take(MOST_HEADINGS).map(line).collect::<String>()))
+}
+
+fn has_sections<'a>(title: &str, mut headings: impl Iterator<Item = &'a String>) -> Result<(), String> {
+    let is_one = |heading: &String| heading.contains(char::is_alphanumeric) && !is_same_heading(heading, title);
+    if headings.any(is_one) { Ok(()) } else { Err("it has no sections".to_owned()) }
 }
 
 pub(super) fn check_decision(decision: &OutlineDecision) -> Result<(), Error> {

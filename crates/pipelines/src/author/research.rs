@@ -4,10 +4,10 @@ use futures::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tidegate_engine::{Commit, StepError, StepResult};
-use tidegate_models::{Collection, Document, Error, Prompt};
+use tidegate_models::{Collection, Document, Error};
 
 use super::{
-    Ctx, Next, OUTLINE, RESEARCH_ROLE, SOURCES, SearchProvider,
+    Ctx, Next, OUTLINE, RESEARCH_ROLE, SOURCES, SearchProvider, prompts,
     search::{Page, local},
     state::{Brief, State},
 };
@@ -16,8 +16,6 @@ use crate::{
     text::{opening, sentences},
 };
 
-const SUMMARY: Prompt = Prompt::new("summary", include_str!("prompts/summary.j2"));
-const SYNTHESIS: Prompt = Prompt::new("synthesis", include_str!("prompts/synthesis.j2"));
 const SUMMARIES_AT_ONCE: usize = 4;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -119,8 +117,8 @@ async fn summarise(ctx: &Ctx, brief: &Brief, page: &Page) -> StepResult<Source> 
     let model = ctx.services().models.role(RESEARCH_ROLE);
     let small = model.is_builtin();
     let text = opening(&page.text, if small { 600 } else { 8000 });
-    let prompt = SUMMARY.render(json!({ "small": small, "topic": brief.topic, "language": brief.language_name(), "title": page.title, "url": page.url, "text": text }))?;
-    let answer = model.ask(prompt).wind_up_after(25).text(ctx).await?;
+    let prompt = prompts::render(ctx, prompts::SUMMARY, json!({ "small": small, "topic": brief.topic, "language": brief.language_name(), "title": page.title, "url": page.url, "text": text })).await?;
+    let answer = model.ask(prompt).documents([&page.url]).wind_up_after(25).text(ctx).await?;
     ctx.progress(format!("Read: {}", page.title));
     let summary = sentences(&paragraphs(&answer).join(" ")).into_iter().take(3).collect::<Vec<_>>().join(" ");
     Ok(Source { key: page.key.clone(), title: page.title.clone(), url: page.url.clone(), summary })
@@ -130,9 +128,12 @@ async fn synthesise(ctx: &Ctx, brief: &Brief, sources: &[Source]) -> StepResult<
     let model = ctx.services().models.role(RESEARCH_ROLE);
     let small = model.is_builtin();
     let sources = &sources[..sources.len().min(if small { 3 } else { usize::MAX })];
-    let prompt = SYNTHESIS.render(
+    let prompt = prompts::render(
+        ctx,
+        prompts::SYNTHESIS,
         json!({ "small": small, "topic": brief.topic, "language": brief.language_name(), "sources": sources }),
-    )?;
+    )
+    .await?;
     let mut paragraphs = paragraphs(&model.ask(prompt).wind_up_after(90).text(ctx).await?);
     paragraphs.truncate(3);
     if let [only] = &paragraphs[..] {

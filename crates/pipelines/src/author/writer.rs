@@ -6,20 +6,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tidegate_engine::StepResult;
-use tidegate_models::{Chat, ChatModel, Error, Prompt, Search};
+use tidegate_models::{Chat, ChatModel, Error, Search, Text};
 
 use super::{
     CHECK, Ctx, DRAFT_ROLE, Next, SOURCES,
     checks::{META_CHARACTERS, characters},
     draft::{Draft, Part, as_body, without_echo},
+    prompts,
     research::collection_for_run,
     state::State,
 };
 use crate::text::{fold, one_line, opening, sentences};
 
-const SYSTEM: Prompt = Prompt::new("writer", include_str!("prompts/writer.j2"));
-const SECTION: Prompt = Prompt::new("section", include_str!("prompts/section.j2"));
-const META: Prompt = Prompt::new("meta_description", include_str!("prompts/meta_description.j2"));
 const TEMPERATURE: f64 = 0.7;
 /// Models tend to write less than they are asked for.
 const LENGTH_MARGIN: f64 = 1.2;
@@ -68,7 +66,7 @@ pub(super) struct Writer<'a> {
     ctx: &'a Ctx,
     state: &'a State,
     model: &'a ChatModel,
-    system: String,
+    system: Text,
     /// For each section, the passages nearest to its heading, best first.
     notes: Vec<Vec<Note>>,
     pub draft: Draft,
@@ -77,10 +75,10 @@ pub(super) struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub async fn new(ctx: &'a Ctx, state: &'a State, draft: Draft) -> StepResult<Self> {
         let (model, brief) = (ctx.services().models.role(DRAFT_ROLE), &state.brief);
-        let system = SYSTEM.render(json!({
+        let system = prompts::render(ctx, prompts::WRITER, json!({
             "small": model.is_builtin(), "topic": brief.topic, "keywords": brief.keywords, "language": brief.language_name(),
             "fragments": state.fragments, "outline": state.outline.to_markdown(), "report": state.report,
-        }))?;
+        })).await?;
         // Recorded, so that a retry sends the very same prompts and gets its recorded answers.
         let notes = ctx.once("notes", async { take_notes(ctx, state, &draft).await.map_err(Error::in_step) }).await?;
         Ok(Self { ctx, state, model, system, notes, draft })
@@ -102,14 +100,20 @@ impl<'a> Writer<'a> {
         let (skip, take) =
             if small { (usize::from(instructions.extend_by.is_some()), 1) } else { (0, NOTES_PER_SECTION) };
         let notes: Vec<&Note> = self.notes[index].iter().skip(skip).take(take).collect();
-        let prompt = SECTION.render(json!({
+        let prompt = prompts::render(self.ctx, prompts::SECTION, json!({
             "small": small, "topic": self.state.brief.topic, "keyword": self.state.brief.primary_keyword(), "words": words,
             "is_introduction": index == 0, "heading": self.draft.heading_of(Part::Section(index)), "has_subsections": self.has_subsections(index),
             "notes": notes, "article": self.draft.to_markdown(), "present": section.body, "instructions": instructions,
-        }))?;
+        })).await?;
         let heading = section.heading.as_ref().map(|heading| heading.to_markdown()).unwrap_or_default();
         self.ctx.token(&format!("{heading}\n\n"));
-        let answer = self.ask(prompt).wind_up_after(words).streamed().text(self.ctx).await?;
+        let answer = self
+            .ask(prompt)
+            .documents(notes.iter().map(|note| &note.url))
+            .wind_up_after(words)
+            .streamed()
+            .text(self.ctx)
+            .await?;
         let body = as_body(without_echo(&answer, self.draft.heading_of(Part::Section(index))));
         self.ctx.token("\n\n");
         if instructions.extend_by.is_none() {
@@ -124,10 +128,10 @@ impl<'a> Writer<'a> {
     /// Models cannot count characters, so several are asked for and the one that fits best is taken.
     /// One that is too long may lose whole sentences, never a part of one.
     async fn meta_description(&self, instructions: &Instructions<'_>) -> StepResult<String> {
-        let prompt = META.render(json!({
+        let prompt = prompts::render(self.ctx, prompts::META, json!({
             "small": self.model.is_builtin(), "topic": self.state.brief.topic, "keyword": self.state.brief.primary_keyword(),
             "introduction": opening(self.draft.text_of(Part::Section(0)), 500), "present": self.draft.meta_description, "instructions": instructions,
-        }))?;
+        })).await?;
         let offered: MetaDescriptions = self.ask(prompt).typed(self.ctx).await?;
         let candidates = std::iter::once(offered.meta_description).chain(offered.alternatives).flat_map(|text| {
             let sentences = sentences(&text);
@@ -141,8 +145,8 @@ impl<'a> Writer<'a> {
         Ok(one_line(&candidates.chain(present).min_by_key(distance).unwrap_or_default()))
     }
 
-    fn ask(&self, prompt: String) -> Chat<'_> {
-        self.model.ask(prompt).system(&self.system).temperature(TEMPERATURE)
+    fn ask(&self, prompt: Text) -> Chat<'_> {
+        self.model.ask(prompt).system(self.system.clone()).temperature(TEMPERATURE)
     }
 
     fn has_subsections(&self, index: usize) -> bool {

@@ -63,6 +63,8 @@ impl Memory {
             deadline_seconds: None,
             execution_seconds: None,
             created_at: self.now,
+            budget: None,
+            budget_gate: None,
             status: RunStatus::Queued,
             paused: false,
             last_event: 0,

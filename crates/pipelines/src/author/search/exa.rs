@@ -8,6 +8,10 @@ use tidegate_engine::{StepContext, StepError, StepResult, Usage};
 
 use super::{Brief, PAGE_BYTES, Page, WebSearch, endpoint};
 
+/// What a budget sets aside, in US dollars: the price of a search, and a margin for each page's text.
+const MOST_PER_SEARCH: f64 = 0.007;
+const MOST_PER_PAGE: f64 = 0.002;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Reply {
@@ -33,12 +37,17 @@ pub(super) async fn search(web: &WebSearch, ctx: &StepContext, brief: &Brief, wa
         key.set_sensitive(true);
         let body = json!({ "query": brief.query(), "type": "auto", "numResults": wanted, "contents": { "text": { "maxCharacters": PAGE_BYTES } } });
         let url = endpoint(web.config.exa_base_url.as_ref(), "https://api.exa.ai", "/search");
-        let reply: Reply =
-            web.call("Exa", web.client()?.post(url).header("x-api-key", key).json(&body), remedy).await?;
+        let request = web.client()?.post(url).header("x-api-key", key).json(&body);
 
         let mut usage = Usage::of("exa");
-        usage.cost_usd = reply.cost_dollars["total"].as_f64();
-        ctx.record_usage(usage).await?;
+        usage.cost_usd = Some(MOST_PER_SEARCH + MOST_PER_PAGE * wanted as f64);
+        let reservation = ctx.reserve(&usage).await?;
+        let reply: StepResult<Reply> = web.call("Exa", request, remedy).await;
+        let reported = reply.as_ref().map_or(Some(0.0), |reply| reply.cost_dollars["total"].as_f64());
+        usage.is_estimate = reported.is_none() && reservation.is_binding();
+        usage.cost_usd = if usage.is_estimate { usage.cost_usd } else { reported };
+        reservation.settle(usage).await?;
+        let reply = reply?;
         let pages = reply.results.into_iter().filter_map(|found| {
             let texts = [found.text, found.summary, found.highlights.map(|highlights| highlights.join("\n\n"))];
             texts.iter().flatten().find_map(|text| Page::from_web(&found.url, found.title.as_deref(), text))
