@@ -96,7 +96,10 @@ async fn yes_does_not_raise_a_budget_and_spending_can_be_read() {
         shell.run(&["calls", id]).await.expect(0),
         &["exa", "$0.0070", "author/summary", text(&prompts["items"][0]["hash"])],
     );
-    assert_mentions(shell.run(&["prompts", "show", "author/summary"]).await.expect(0), &["Sum up"]);
+    for (saved, shown) in [("\u{feff}Sum\rit\r\nup", "Sum\nit\nup"), ("", "{{ text }}")] {
+        shell.write("prompts/author/summary.j2", saved);
+        assert_mentions(shell.run(&["prompts", "show", "author/summary"]).await.expect(0), &[shown]);
+    }
     assert_mentions(shell.run(&["prompts", "show", "summary"]).await.refusal(2), &["did you mean `author/summary`"]);
     let sums = shell.run(&["usage", "--by", "model", "--json"]).await.json(0);
     assert_eq!(sums["items"][1]["calls"], CALLS_TO_PLAN + CALLS_TO_WRITE);

@@ -109,7 +109,7 @@ async fn a_child_is_a_step_whose_result_or_failure_the_next_one_gets() {
         assert_mentions(kit.drive(run.id).await.unwrap().output.unwrap().as_str().unwrap(), &[expected]);
     }
     let unreadable = kit.start("flow", json!({ "child": 7 })).await.unwrap();
-    assert_mentions(unreadable.output.unwrap().as_str().unwrap(), &["input: ", "expected an object"]);
+    assert_mentions(unreadable.output.unwrap().as_str().unwrap(), &["input: ", "must be a JSON object"]);
 }
 
 #[tokio::test]

@@ -67,7 +67,9 @@ pub struct PromptVersion {
 
 impl PromptVersion {
     fn new(name: &str, origin: String, source: &str) -> Result<Self, Error> {
-        let source = tidegate_engine::json::clean_text(source.trim_start_matches('\u{feff}')).replace("\r\n", "\n");
+        let source = tidegate_engine::json::clean_text(source.trim_start_matches('\u{feff}'))
+            .replace("\r\n", "\n")
+            .replace('\r', "\n");
         let parsed = environment(UndefinedBehavior::Strict)
             .and_then(|environment| environment.template_from_str(&source).map(drop));
         parsed.map_err(|error| {
@@ -182,7 +184,9 @@ impl Prompts {
     }
 
     fn local(&self, prompt: &Prompt) -> Result<PromptVersion, Error> {
-        let Some(path) = self.path(prompt.name).filter(|path| path.exists()) else {
+        // In `prompts show NAME > FILE`, the shell has emptied the file before it is read.
+        let has_text = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() > 0);
+        let Some(path) = self.path(prompt.name).filter(has_text) else {
             return PromptVersion::new(prompt.name, "built in".to_owned(), prompt.source);
         };
         let unreadable =
