@@ -3,6 +3,7 @@
 use std::{cell::Cell, path::Path, time::Duration};
 
 use secrecy::ExposeSecret;
+use tidegate_delivery::{Courier, CourierHandle};
 use tidegate_embedded::Postgres;
 use tidegate_engine::{Client, Definition, Engine, EngineBuilder, Error, Graph, connect_pool};
 use tidegate_models::Models;
@@ -98,7 +99,7 @@ impl App {
     }
 
     pub async fn client(&self) -> Result<Client, Failure> {
-        Ok(self.engine().await?.tenant(&self.tenant))
+        Ok(self.engine().await?.tenant(&self.tenant).acting_as(&actor()))
     }
 
     pub async fn worker(&self) -> Result<Worker, Failure> {
@@ -107,6 +108,15 @@ impl App {
         Ok(worker
             .lease(Duration::from_secs_f64(settings.lease_seconds))
             .poll_interval(Duration::from_millis(settings.poll_milliseconds)))
+    }
+
+    /// Links lead to `server.public_url`, or else to the server at `address`.
+    pub fn courier(&self, address: &str) -> Result<Courier, Failure> {
+        Ok(Courier::new(&self.config.delivery(address), &self.tenant)?)
+    }
+
+    pub async fn start_courier(&self) -> Result<CourierHandle, Failure> {
+        Ok(self.courier(&self.config.server.listen)?.start(self.engine().await?).await?)
     }
 
     /// Downloads what `workflow` needs and checks its keys, so that neither fails a run halfway.
@@ -121,8 +131,7 @@ impl App {
 
     /// A command line that goes on in this tenant.
     pub fn command(&self, arguments: impl std::fmt::Display) -> String {
-        let started_as = std::env::args_os().next().unwrap_or_default();
-        let program = Path::new(&started_as).file_name().map_or("tidegate".into(), |name| name.to_string_lossy());
+        let program = program();
         match self.tenant.as_str() {
             tidegate_engine::DEFAULT_TENANT => format!("{program} {arguments}"),
             tenant => format!("{program} --tenant '{}' {arguments}", tenant.replace('\'', r"'\''")),
@@ -135,6 +144,12 @@ impl App {
             let _ = tokio::time::timeout(Duration::from_secs(1), engine.flush()).await;
         }
     }
+}
+
+/// The name that this process was started by.
+pub fn program() -> String {
+    let started_as = std::env::args_os().next().unwrap_or_default();
+    Path::new(&started_as).file_name().map_or("tidegate".to_owned(), |name| name.to_string_lossy().into_owned())
 }
 
 /// Whoever can run this command can reach the database, so the login name is a record, not a proof.

@@ -7,6 +7,7 @@
 
 mod app;
 mod cli;
+mod collections;
 mod commands;
 mod config;
 mod failure;
@@ -36,8 +37,9 @@ pub fn main_with(workflows: impl FnOnce(&Models) -> Result<Vec<Definition>, Erro
 fn run(workflows: impl FnOnce(&Models) -> Result<Vec<Definition>, Error>) -> Result<Exit, Failure> {
     config::load_dotenv()?;
     let cli = Cli::parse();
-    terminal::start_logging(cli.command.is_service());
-    let app = App::new(Config::load(cli.global.config.as_deref())?, cli.global, workflows)?;
+    let config = Config::load(cli.global.config.as_deref())?;
+    terminal::start_logging(cli.command.is_service(), config.log.format);
+    let app = App::new(config, cli.global, workflows)?;
     let runtime =
         tokio::runtime::Runtime::new().map_err(|error| Failure::failed(format!("cannot start threads: {error}")))?;
     let exit = runtime.block_on(async {

@@ -1,19 +1,24 @@
 //! The command line.
 
 mod gateway;
+mod operations;
 mod steering;
 
 use std::{path::PathBuf, time::Duration};
 
 use chrono::{DateTime, Utc};
 use clap::{Args, Parser, Subcommand, ValueEnum, builder::NonEmptyStringValueParser};
-use tidegate_engine::{DEFAULT_TENANT, GateId, Role, RunId, RunStatus, json::parse_time};
+use tidegate_engine::{DEFAULT_TENANT, GateId, RunId, RunStatus, json::parse_time};
 
 pub use gateway::{BudgetArgs, GatewayCommand, PromptCommand};
-pub use steering::{Control, Move, ScheduleCommand};
+pub use operations::{Keys, Operations};
+pub use steering::{Control, Move, ScheduleCommand, Targets};
 
 fn duration(text: &str) -> Result<Duration, String> {
-    humantime::parse_duration(text).map_err(|_| "give a number and a unit, such as 90s, 15m, 2h or 30d".to_owned())
+    text.parse()
+        .map(Duration::from_secs)
+        .or_else(|_| humantime::parse_duration(text))
+        .map_err(|_| "give a number and a unit, such as 90s, 15m, 2h or 30d".to_owned())
 }
 
 /// Durable workflows for language-model pipelines that wait for people.
@@ -129,7 +134,7 @@ pub enum Command {
         #[command(flatten)]
         paging: Paging,
     },
-    /// Show a run with its steps and its open gate
+    /// Show a run: its attempts on a timeline, its open gate, and why it stands still
     Show {
         run: RunId,
         /// Write the run's artifacts to this folder
@@ -172,9 +177,10 @@ pub enum Command {
         #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=1000))]
         limit: u16,
     },
-    /// Manage API keys
-    #[command(subcommand)]
-    Keys(Keys),
+    #[command(flatten)]
+    Operations(Operations),
+    /// Check the database, the models, mail and the workers, and say what to do
+    Doctor,
     /// Manage the database
     #[command(subcommand)]
     Db(Db),
@@ -302,22 +308,6 @@ pub enum SourceType {
 pub enum DateOrder {
     Dmy,
     Mdy,
-}
-
-#[derive(Subcommand)]
-pub enum Keys {
-    /// Create a key and print it. It cannot be shown again
-    Create {
-        /// viewer, submitter, reviewer or admin
-        #[arg(long)]
-        role: Role,
-        /// The name recorded with its decisions [default: the role]
-        #[arg(long)]
-        name: Option<String>,
-        /// A group that its holder belongs to; repeat for more
-        #[arg(long = "group", value_name = "GROUP")]
-        groups: Vec<String>,
-    },
 }
 
 #[derive(Subcommand)]

@@ -1,16 +1,21 @@
 //! The arguments of the commands that steer runs and schedules.
 
+use chrono::{DateTime, Utc};
 use clap::{Args, Subcommand};
-use tidegate_engine::RunId;
+use tidegate_engine::{RunId, RunStatus, json::parse_time};
 
 #[derive(Subcommand)]
 pub enum Control {
     /// End a run and its children, and close their gates
-    Cancel { run: RunId },
+    #[command(after_help = "Example: tidegate cancel --project spring --status waiting --dry-run")]
+    Cancel(Targets),
     /// Start no more steps of a run, until `resume`
     Pause { run: RunId },
     /// Take up a failed run at the step that failed
-    Retry { run: RunId },
+    #[command(after_help = "Example: tidegate retry --workflow author --error \"HTTP 401\" --dry-run")]
+    Retry(Targets),
+    /// Try a run's waiting steps now, without waiting out their backoff
+    Wake { run: RunId },
     /// Start a new run from a step of another, and print its id
     #[command(after_help = "Example: tidegate fork RUN --step 3 --patch '{\"brief\": {\"language\": \"pl\"}}'")]
     Fork {
@@ -38,6 +43,41 @@ pub enum Control {
     /// Move parked runs to a newer version of their workflow
     #[command(after_help = "Example: tidegate move --workflow onboarding --to 2 --dry-run")]
     Move(Move),
+}
+
+/// One run, or all that some filters match.
+#[derive(Args)]
+pub struct Targets {
+    /// One run. Without it, every run that the filters match
+    #[arg(conflicts_with_all = ["workflow", "status", "project", "schedule", "error", "after", "before", "all", "dry_run"])]
+    pub run: Option<RunId>,
+    /// Only runs of this workflow
+    #[arg(long)]
+    pub workflow: Option<String>,
+    /// Only runs with this status
+    #[arg(long)]
+    pub status: Option<RunStatus>,
+    /// Only runs of this project
+    #[arg(long)]
+    pub project: Option<String>,
+    /// Only runs that this schedule started
+    #[arg(long)]
+    pub schedule: Option<String>,
+    /// Only runs whose error holds this text
+    #[arg(long, value_name = "TEXT")]
+    pub error: Option<String>,
+    /// Only runs submitted at or after this
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    pub after: Option<DateTime<Utc>>,
+    /// Only runs submitted before this
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    pub before: Option<DateTime<Utc>>,
+    /// Every run that it applies to
+    #[arg(long)]
+    pub all: bool,
+    /// Only say which runs match
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
 #[derive(Args)]

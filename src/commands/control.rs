@@ -1,12 +1,12 @@
-//! `cancel`, `pause`, `retry`, `fork`, `signal` and `move`.
+//! `cancel`, `pause`, `retry`, `wake`, `fork`, `signal` and `move`.
 
 use serde_json::{Value, json};
-use tidegate_engine::{Client, RunId};
+use tidegate_engine::{BulkAction, Client, RunId, Selection};
 
 use super::files::read_json;
 use crate::{
     app::{App, actor},
-    cli::{Control, Move},
+    cli::{Control, Move, Targets},
     failure::{Exit, Failure},
     terminal::{self, view},
 };
@@ -14,7 +14,9 @@ use crate::{
 pub async fn execute(app: &App, command: Control) -> Result<Exit, Failure> {
     let (client, by) = (app.client().await?, actor());
     let (run, done) = match command {
-        Control::Cancel { run } => (run, client.cancel(run, &by).await.map(|()| "Cancelled.".to_owned())?),
+        Control::Cancel(Targets { run: Some(run), .. }) => {
+            (run, client.cancel(run, &by).await.map(|()| "Cancelled.".to_owned())?)
+        }
         Control::Pause { run } => {
             client.pause(run, &by).await?;
             (
@@ -25,9 +27,12 @@ pub async fn execute(app: &App, command: Control) -> Result<Exit, Failure> {
                 ),
             )
         }
-        Control::Retry { run } => {
+        Control::Cancel(targets) => return in_bulk(app, &client, BulkAction::Cancel, targets).await,
+        Control::Wake { run } => (run, client.wake(run, &by).await.map(|()| view::taken_on(app, "Woken", run))?),
+        Control::Retry(Targets { run: Some(run), .. }) => {
             (run, client.retry(run, &by).await.map(|()| view::taken_on(app, "Enqueued again", run))?)
         }
+        Control::Retry(targets) => return in_bulk(app, &client, BulkAction::Retry, targets).await,
         Control::Fork { run, step, patch } => {
             let fork = client.fork(run, step, read_patch(patch)?, &by).await?;
             terminal::note(&view::taken_on(app, "Forked", fork));
@@ -40,6 +45,32 @@ pub async fn execute(app: &App, command: Control) -> Result<Exit, Failure> {
         Control::Move(arguments) => return move_runs(app, &client, arguments).await,
     };
     report(app, &client, run, done).await
+}
+
+async fn in_bulk(app: &App, client: &Client, action: BulkAction, targets: Targets) -> Result<Exit, Failure> {
+    let mut selection = Selection::default();
+    (selection.workflow, selection.status, selection.project) = (targets.workflow, targets.status, targets.project);
+    (selection.schedule, selection.error, selection.all) = (targets.schedule, targets.error, targets.all);
+    (selection.created_after, selection.created_before) = (targets.after, targets.before);
+    if selection == Selection::default() {
+        return Err(Failure::bad_input("no run was named; give its id, a filter such as `--workflow`, or `--all`"));
+    }
+    selection.dry_run = targets.dry_run;
+    terminal::result(app.json, &client.in_bulk(action, &selection, &actor()).await?, |outcome| {
+        let verb = match (action, outcome.dry_run) {
+            (BulkAction::Retry, true) => "Would retry",
+            (BulkAction::Retry, false) => "Retried",
+            (_, true) => "Would cancel",
+            (_, false) => "Cancelled",
+        };
+        let lines = outcome
+            .runs
+            .iter()
+            .map(RunId::to_string)
+            .chain(outcome.skipped.iter().map(|run| format!("Left: {}", run.reason)));
+        lines.chain([format!("{verb} {}.", view::counted(outcome.runs.len(), "run"))]).collect::<Vec<_>>().join("\n")
+    });
+    Ok(Exit::Done)
 }
 
 async fn move_runs(app: &App, client: &Client, arguments: Move) -> Result<Exit, Failure> {

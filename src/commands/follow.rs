@@ -63,15 +63,21 @@ pub async fn follow(app: &App, id: RunId, executor: Executor, options: &FollowOp
             "No worker that can run it is alive. Start one with `{worker}`, or work it here: {resume}"
         ));
     }
-    let worker = if is_worked_here { Some(app.worker().await?.only_run(id).start().await?) } else { None };
+    let worker = match is_worked_here {
+        true => Some((app.start_courier().await?, app.worker().await?.only_run(id).start().await?)),
+        false => None,
+    };
     // `watch` tells the whole story; `resume` goes on from where the last command stopped.
     let after = if executor == Executor::Workers { 0 } else { run.last_event_id };
     let exit = tokio::select! {
         exit = until_it_rests(app, &client, id, after, options.yes) => exit,
         () = signals.next() => Ok(Exit::Interrupted),
     };
-    if let Some(worker) = worker {
+    if let Some((courier, worker)) = worker {
         let _ = tokio::time::timeout(GIVE_BACK_WITHIN, worker.stop_now()).await;
+        if !matches!(exit, Ok(Exit::Interrupted)) {
+            courier.stop().await;
+        }
     }
     let exit = exit?;
     if exit == Exit::Interrupted {

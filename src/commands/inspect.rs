@@ -31,7 +31,8 @@ pub async fn show(app: &App, id: RunId, out: Option<&Path>) -> Result<(), Failur
     let client = app.client().await?;
     let run = client.run(id).await?;
     let steps = if app.json { Vec::new() } else { client.all_steps(id).await? };
-    terminal::result(app.json, &run, |run| view::run(app, run, &steps));
+    let stuck = if app.json { None } else { client.why_stuck(id).await? };
+    terminal::result(app.json, &run, |run| view::run(app, run, &steps, stuck.as_ref()));
     if let Some(folder) = out {
         files::write_artifacts(&client, &run, folder).await?;
     }

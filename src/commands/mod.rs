@@ -4,10 +4,12 @@ mod collections;
 mod control;
 mod database;
 mod decide;
+mod doctor;
 mod files;
 mod follow;
 mod gateway;
 mod inspect;
+mod operations;
 mod schedules;
 mod services;
 mod start;
@@ -21,7 +23,7 @@ pub use gateway::no_such_prompt;
 
 use crate::{
     app::App,
-    cli::{Command, FollowOptions, Keys},
+    cli::{Command, FollowOptions},
     failure::{Exit, Failure},
     terminal,
 };
@@ -90,13 +92,8 @@ pub async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
         Command::Search { collection, text, limit } => {
             collections::search(app, &collection, &text, limit.into()).await?
         }
-        Command::Keys(Keys::Create { role, name, groups }) => {
-            let (client, name) = (app.client().await?, name.unwrap_or_else(|| role.to_string()));
-            let key = client.create_key(&name, role, &groups).await?;
-            let created =
-                json!({ "key": key, "name": name, "role": role, "groups": groups, "tenant": client.tenant() });
-            terminal::result(app.json, &created, |_| key.clone());
-        }
+        Command::Operations(command) => operations::execute(app, command).await?,
+        Command::Doctor => return doctor::execute(app).await,
         Command::Db(command) => database::execute(app, command).await?,
     }
     Ok(Exit::Done)

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use tidegate_api::Server;
 use tidegate_worker::{Worker, WorkerHandle};
 use tokio::net::TcpListener;
 
-use crate::{app::App, failure::Failure, signals::StopSignals};
+use crate::{app::App, collections::Searchable, failure::Failure, signals::StopSignals};
 
 pub async fn serve(app: &App, listen: Option<String>, workers: Option<usize>) -> Result<(), Failure> {
     let address = listen.unwrap_or_else(|| app.config.server.listen.clone());
@@ -18,15 +19,19 @@ pub async fn serve(app: &App, listen: Option<String>, workers: Option<usize>) ->
     sync_schedules(app).await?;
     let listener = TcpListener::bind(&address).await.map_err(refused)?;
     let mut signals = StopSignals::catch()?;
+    let address = listener.local_addr().map_err(refused)?;
+    let courier = app.courier(&address.to_string())?.start(&engine).await?;
     let worker = match workers {
         Some(0) => None,
         slots => Some(start_worker(app, slots, None).await?),
     };
-    tracing::info!("listening on http://{}", listener.local_addr().map_err(refused)?);
-    let served = tidegate_api::serve(engine, listener, signals.next()).await;
+    tracing::info!("listening on http://{address}");
+    let server = Server::new(engine).collections(Searchable(app.models.embedder().clone()));
+    let served = server.serve(listener, signals.next()).await;
     if let Some(worker) = worker {
         drain(&worker, &mut signals).await;
     }
+    courier.stop().await;
     served.map_err(|error| Failure::failed(format!("the server stopped: {error}")))
 }
 
@@ -34,9 +39,11 @@ pub async fn work(app: &App, concurrency: Option<usize>, queues: Option<Vec<Stri
     app.engine().await?;
     sync_schedules(app).await?;
     let mut signals = StopSignals::catch()?;
+    let courier = app.start_courier().await?;
     let worker = start_worker(app, concurrency, queues).await?;
     signals.next().await;
     drain(&worker, &mut signals).await;
+    courier.stop().await;
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use crate::{commands::read_text, failure::Failure};
 
 const PREFIX: &str = "TIDEGATE__";
 
-const NAMED: [(&str, &str); 20] = [
+const NAMED: &[(&str, &str)] = &[
     ("DATABASE_URL", "database.url"),
     ("TIDEGATE_HOME", "database.home"),
     ("TIDEGATE_MODEL", "models.default"),
@@ -25,6 +25,18 @@ const NAMED: [(&str, &str); 20] = [
     ("EXA_BASE_URL", "search.exa_base_url"),
     ("SEARXNG_BASE_URL", "search.searxng_base_url"),
     ("TIDEGATE_ALLOW_HOSTS", "fetch.allow_hosts"),
+    ("TIDEGATE_PUBLIC_URL", "server.public_url"),
+    ("TIDEGATE_LOG_FORMAT", "log.format"),
+    ("SMTP_HOST", "mail.host"),
+    ("SMTP_PORT", "mail.port"),
+    ("SMTP_USER", "mail.user"),
+    ("SMTP_PASSWORD", "mail.password"),
+    ("SMTP_FROM", "mail.from"),
+    ("HITL_REVIEWER_EMAIL", "mail.reviewers"),
+    ("OTEL_EXPORTER_OTLP_ENDPOINT", "traces.otlp_endpoint"),
+    ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "traces.otlp_endpoint"),
+    ("OTEL_EXPORTER_OTLP_HEADERS", "traces.otlp_headers"),
+    ("OTEL_SERVICE_NAME", "traces.service_name"),
     ("DUPLICATE_THRESHOLD", "author.duplicate_threshold"),
     ("MIN_WORD_COUNT", "author.min_word_count"),
 ];
@@ -37,7 +49,7 @@ pub fn settings() -> Result<Vec<(String, String, String)>, Failure> {
         Some((name, key))
     });
     let mut settings = Vec::new();
-    for (name, key) in NAMED.into_iter().map(|(name, key)| (name.to_owned(), key.to_owned())).chain(general) {
+    for (name, key) in NAMED.iter().map(|&(name, key)| (name.to_owned(), key.to_owned())).chain(general) {
         match env::var(&name) {
             Ok(value) if !value.trim().is_empty() => settings.push((name, key, value)),
             Err(env::VarError::NotUnicode(_)) => {

@@ -10,14 +10,15 @@ use std::{
 
 use secrecy::SecretString;
 use serde::Deserialize;
-use tidegate_engine::{DEFAULT_POOL_SIZE, Error, Limits, ScheduleSpec};
+use tidegate_delivery::{Courier, MailConfig, NotifyConfig, Settings, TracesConfig};
+use tidegate_engine::{DEFAULT_POOL_SIZE, DEFAULT_TENANT, Error, Limits, ScheduleSpec};
 use tidegate_models::ModelsConfig;
 use tidegate_pipelines::author::{AuthorConfig, DRAFT_ROLE, RESEARCH_ROLE, SearchConfig};
 use tidegate_worker::Worker;
 
 pub use environment::load_dotenv;
 
-use crate::failure::Failure;
+use crate::{failure::Failure, terminal::LogFormat};
 use layers::Layers;
 
 const DEFAULT_FILE: &str = "tidegate.toml";
@@ -34,8 +35,18 @@ pub struct Config {
     pub fetch: FetchConfig,
     pub author: AuthorConfig,
     pub limits: Limits,
+    pub log: LogConfig,
+    pub mail: MailConfig,
+    pub notify: BTreeMap<String, NotifyConfig>,
+    pub traces: TracesConfig,
     pub retention: RetentionConfig,
     pub schedules: Option<BTreeMap<String, ScheduleSpec>>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LogConfig {
+    pub format: LogFormat,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -56,6 +67,7 @@ pub struct DatabaseConfig {
 #[serde(default, deny_unknown_fields)]
 pub struct ServerConfig {
     pub listen: String,
+    pub public_url: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -81,7 +93,7 @@ impl Default for DatabaseConfig {
 
 impl Default for ServerConfig {
     fn default() -> Self {
-        Self { listen: "127.0.0.1:8080".to_owned() }
+        Self { listen: "127.0.0.1:8080".to_owned(), public_url: None }
     }
 }
 
@@ -108,6 +120,15 @@ impl Config {
         layers.finish()
     }
 
+    /// The settings of a courier whose links lead to `server.public_url`, or else to `address`.
+    pub fn delivery(&self, address: &str) -> Settings {
+        let mut settings = Settings::default();
+        settings.public_url = self.server.public_url.clone().unwrap_or_else(|| format!("http://{address}"));
+        (settings.mail, settings.notify, settings.traces) =
+            (self.mail.clone(), self.notify.clone(), self.traces.clone());
+        settings
+    }
+
     /// What the types alone do not refuse.
     fn check(&self) -> Result<(), Error> {
         let ranges = [
@@ -128,6 +149,14 @@ impl Config {
                 self.retention.days.is_none_or(|days| days > 0.0 && days <= 36_500.0),
                 "must be above 0 and at most 36500; leave it out to keep every run",
             ),
+            (
+                "server.public_url",
+                self.server
+                    .public_url
+                    .as_ref()
+                    .is_none_or(|url| url.starts_with("http://") || url.starts_with("https://")),
+                "must start with http:// or https://",
+            ),
             ("models.timeout_seconds", self.models.timeout_seconds >= 1, "must be at least 1"),
         ];
         if let Some((key, _, rule)) = ranges.into_iter().find(|(_, holds, _)| !holds) {
@@ -136,6 +165,7 @@ impl Config {
         for (name, schedule) in self.schedules.iter().flatten() {
             schedule.check_calendar().map_err(|error| error.within(&format!("schedules.{name}")))?;
         }
+        Courier::new(&self.delivery(&self.server.listen), DEFAULT_TENANT)?;
         self.author.check()?;
         self.search.check()
     }
@@ -169,7 +199,8 @@ mod tests {
         let example = include_str!("../../config/tidegate.toml");
         assert_eq!(format!("{:?}", load(example, &[]).unwrap()), format!("{:?}", Config::default()));
         let is_setting = |line: &&str| {
-            line.starts_with("[schedules.") || line.split_once(" = ").is_some_and(|(key, _)| !key.contains(' '))
+            line.starts_with('[') && line.contains('.') && line.ends_with(']')
+                || line.split_once(" = ").is_some_and(|(key, _)| !key.contains(' '))
         };
         let uncommented: Vec<&str> =
             example.lines().map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line)).collect();

@@ -2,7 +2,10 @@
 
 mod ask;
 mod events;
+mod logging;
+pub mod operations;
 pub mod spending;
+mod timeline;
 mod value;
 pub mod view;
 
@@ -11,10 +14,10 @@ use std::io::{self, IsTerminal, Write};
 use console::style;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use tracing_subscriber::EnvFilter;
 
 pub use ask::{Answer, ask};
 pub use events::EventPrinter;
+pub use logging::{LogFormat, start_logging};
 
 /// Prints a command's result, as JSON or in words.
 pub fn result<T: Serialize>(as_json: bool, value: &T, in_words: impl FnOnce(&T) -> String) {
@@ -47,20 +50,6 @@ pub fn progress(message: String, length: usize) -> ProgressBar {
     let bar = ProgressBar::new(length as u64).with_style(style).with_message(message);
     bar.tick();
     bar
-}
-
-/// A service logs what it does; any other command logs only warnings, as plain lines. `RUST_LOG` replaces both.
-pub fn start_logging(is_service: bool) {
-    let default = if is_service { "off,tidegate=info" } else { "off,tidegate=warn" };
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(default));
-    // async-openai logs the bodies that it cannot read, in which a provider may have echoed its key.
-    let filter = "async_openai=off".parse().into_iter().fold(filter, EnvFilter::add_directive);
-    let logger = tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(io::stderr)
-        .with_ansi(console::colors_enabled_stderr())
-        .with_target(false);
-    if is_service { logger.init() } else { logger.without_time().with_level(false).init() }
 }
 
 /// A model's or a page's text cannot move the cursor or retitle the window.

@@ -3,11 +3,15 @@
 use chrono::{DateTime, Local, Utc};
 use console::{Alignment, measure_text_width, pad_str, truncate_str};
 use serde_json::Value;
-use tidegate_engine::{BUDGET_GATE, GateVisit, Page, Run, RunId, RunStatus, Schedule, Step, WaitKind, Waiting};
+use tidegate_engine::{BUDGET_GATE, GateVisit, Page, Run, RunId, RunStatus, Schedule, Step, Stuck, WaitKind, Waiting};
 use tidegate_models::Hit;
 use tidegate_pipelines::documents::Skipped;
 
-use super::value::{inline, readable};
+use super::{
+    operations,
+    timeline::timeline,
+    value::{inline, readable},
+};
 use crate::app::App;
 
 /// The fields of a payload that are worth a line even when nobody is asked.
@@ -53,7 +57,7 @@ pub fn hits(page: &Page<Hit>) -> String {
     listing(page, "The collection is empty.", &["SCORE", "TITLE", "DATE", "TEXT"], row)
 }
 
-pub fn run(app: &App, run: &Run, steps: &[Step]) -> String {
+pub fn run(app: &App, run: &Run, steps: &[Step], stuck: Option<&Stuck>) -> String {
     let mut text = format!(
         "Run {} of {} version {}: {}\ninput: {}\ncreated: {}\n",
         run.id,
@@ -74,31 +78,13 @@ pub fn run(app: &App, run: &Run, steps: &[Step]) -> String {
             run.artifacts.iter().map(|artifact| artifact.name.as_str()).collect::<Vec<_>>().join(", ")
         ));
     }
-    text.push_str(&format!(
-        "\n{}\n",
-        table(&["STEP", "NODE", "STATUS", "ATTEMPTS", "TOOK", "LAST ERROR"], steps.iter().map(step_row).collect())
-    ));
+    text.push_str(&format!("\n{}\n", timeline(steps)));
     if let Some(error) = &run.error {
         text.push_str(&format!("Failed in `{}`: {}\n", error.node, error.message));
     }
     text.push_str(&outcome(run));
     text.extend(run.gates.iter().take(10).map(|open| format!("Waiting at {}\n{}\n", open.name, gate(open))));
-    text + &how_to_go_on(app, run)
-}
-
-fn step_row(step: &Step) -> Vec<String> {
-    let took = step.attempts.last().and_then(|attempt| Some(attempt.finished_at? - attempt.started_at));
-    let error =
-        step.error.as_deref().or_else(|| step.attempts.iter().rev().find_map(|attempt| attempt.error.as_deref()));
-    vec![
-        step.id.to_string(),
-        step.branch.map_or(step.node.clone(), |branch| format!("{}[{branch}]", step.node))
-            + &step.child_run.map(|child| format!(" {child}")).unwrap_or_default(),
-        step.run_at.map_or(step.status.to_string(), |due| format!("{}, due {}", step.status, time(due))),
-        step.attempts.len().to_string(),
-        took.map(|took| format!("{:.1} s", took.as_seconds_f64())).unwrap_or_default(),
-        brief(error.unwrap_or_default(), 100),
-    ]
+    text + &how_to_go_on(app, run) + &stuck.map(|stuck| format!("\n{}", operations::stuck(stuck))).unwrap_or_default()
 }
 
 pub fn outcome(run: &Run) -> String {
@@ -193,11 +179,14 @@ pub(super) fn listing<T>(page: &Page<T>, when_empty: &str, header: &[&str], row:
     if page.items.is_empty() {
         return when_empty.to_owned();
     }
-    let more = page.next.as_ref().map(|cursor| format!("There are more: add --cursor {cursor}"));
-    table(header, page.items.iter().map(row).collect()) + &more.unwrap_or_default()
+    table(header, page.items.iter().map(row).collect()) + &more(page)
 }
 
-fn table(header: &[&str], mut rows: Vec<Vec<String>>) -> String {
+pub(super) fn more<T>(page: &Page<T>) -> String {
+    page.next.as_ref().map(|cursor| format!("There are more: add --cursor {cursor}")).unwrap_or_default()
+}
+
+pub(super) fn table(header: &[&str], mut rows: Vec<Vec<String>>) -> String {
     rows.insert(0, header.iter().map(|name| (*name).to_owned()).collect());
     let widths: Vec<usize> = (0..header.len())
         .map(|column| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0))
@@ -215,6 +204,6 @@ pub(super) fn brief(text: &str, width: usize) -> String {
     truncate_str(&super::harmless(text).split_whitespace().collect::<Vec<_>>().join(" "), width, "…").into_owned()
 }
 
-fn time(time: DateTime<Utc>) -> String {
+pub(super) fn time(time: DateTime<Utc>) -> String {
     time.with_timezone(&Local).format("%F %T").to_string()
 }

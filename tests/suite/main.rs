@@ -6,4 +6,5 @@ mod cli;
 mod embedded;
 mod engine;
 mod models;
+mod operations;
 mod support;

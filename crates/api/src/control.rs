@@ -8,9 +8,10 @@ use axum::{
     http::{StatusCode, header},
     response::IntoResponse,
 };
-use serde::Deserialize;
-use serde_json::{Value, json};
-use tidegate_engine::{Error, Moved, Role, Run, RunId, json::decode_object};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tidegate_engine::{BulkAction, BulkOutcome, Error, Moved, Run, RunId, json::decode_object};
 
 use crate::{
     Api,
@@ -23,18 +24,25 @@ use crate::{
 macro_rules! action {
     ($($name:ident),+) => {$(
         pub(crate) async fn $name(State(api): State<Api>, caller: Caller, Path(id): Path<RunId>, wait: Wait) -> Result<Json<Run>, Problem> {
-            caller.require(Role::Admin)?;
             caller.client.$name(id, &caller.key.name).await?;
             Ok(Json(wait.for_run(&api, &caller.client, id).await?))
         }
     )+};
 }
 
-action!(cancel, pause, resume, retry);
+action!(cancel, pause, resume, retry, wake);
 
-#[derive(Deserialize)]
+pub(crate) async fn retry_all(caller: Caller, JsonBody(body): JsonBody) -> Result<Json<BulkOutcome>, Problem> {
+    Ok(Json(caller.client.in_bulk(BulkAction::Retry, &decode_object("", &body)?, &caller.key.name).await?))
+}
+
+pub(crate) async fn cancel_all(caller: Caller, JsonBody(body): JsonBody) -> Result<Json<BulkOutcome>, Problem> {
+    Ok(Json(caller.client.in_bulk(BulkAction::Cancel, &decode_object("", &body)?, &caller.key.name).await?))
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Fork {
+pub(crate) struct Fork {
     step: i32,
     patch: Option<Value>,
 }
@@ -46,8 +54,6 @@ pub(crate) async fn fork(
     wait: Wait,
     JsonBody(body): JsonBody,
 ) -> Result<impl IntoResponse, Problem> {
-    // A patch can put into the state what a gate would have refused.
-    caller.require(Role::Admin)?;
     let Fork { step, patch } = decode_object("", &body)?;
     let fork = caller.client.fork(id, step, patch, &caller.key.name).await?;
     let run = wait.for_run(&api, &caller.client, fork).await?;
@@ -62,14 +68,13 @@ pub(crate) async fn signal(
     IdempotencyKey(key): IdempotencyKey,
     JsonBody(payload): JsonBody,
 ) -> Result<Json<Run>, Problem> {
-    caller.require(Role::Submitter)?;
     caller.client.signal(id, &name, payload, key.as_deref(), &caller.key.name).await?;
     Ok(Json(wait.for_run(&api, &caller.client, id).await?))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Move {
+pub(crate) struct Move {
     version: i32,
     patch: Option<Value>,
 }
@@ -79,15 +84,14 @@ pub(crate) async fn move_run(
     Path(id): Path<RunId>,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Run>, Problem> {
-    caller.require(Role::Admin)?;
     let Move { version, patch } = decode_object("", &body)?;
     caller.client.move_run(id, version, patch, &caller.key.name).await?;
     Ok(Json(caller.client.run(id).await?))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct MoveAll {
+pub(crate) struct MoveAll {
     workflow: String,
     version: i32,
     patch: Option<Value>,
@@ -96,20 +100,23 @@ struct MoveAll {
 }
 
 pub(crate) async fn move_runs(caller: Caller, JsonBody(body): JsonBody) -> Result<Json<Moved>, Problem> {
-    caller.require(Role::Admin)?;
     let MoveAll { workflow, version, patch, dry_run } = decode_object("", &body)?;
     Ok(Json(caller.client.move_runs(&workflow, version, patch, dry_run, &caller.key.name).await?))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Prune {
+pub(crate) struct Prune {
     older_than_seconds: f64,
 }
 
-pub(crate) async fn prune(caller: Caller, JsonBody(body): JsonBody) -> Result<Json<Value>, Problem> {
-    caller.require(Role::Admin)?;
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Pruned {
+    pruned: u64,
+}
+
+pub(crate) async fn prune(caller: Caller, JsonBody(body): JsonBody) -> Result<Json<Pruned>, Problem> {
     let age = Duration::try_from_secs_f64(decode_object::<Prune>("", &body)?.older_than_seconds);
     let age = age.map_err(|_| Error::invalid("older_than_seconds", "must be a number of seconds, from 0 up"))?;
-    Ok(Json(json!({ "pruned": caller.client.prune(age).await? })))
+    Ok(Json(Pruned { pruned: caller.client.prune(age).await? }))
 }

@@ -9,7 +9,8 @@ use axum::{
         sse::{self, KeepAlive},
     },
 };
-use futures::StreamExt;
+use futures::{StreamExt, stream};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use tidegate_engine::{Error, RunId};
 
@@ -20,7 +21,7 @@ use crate::{
     problem::Problem,
 };
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Cursor {
     /// For a first connection; a reconnecting client sends the header, which wins.
@@ -46,7 +47,16 @@ pub(crate) async fn stream(
         return Ok(StatusCode::NO_CONTENT.into_response());
     }
     let events = caller.client.follow(id, after).await.map_err(Problem::bad_request)?;
-    let frames = events.take_until(api.stopping.cancelled_owned()).map(|event| {
+    // On a task of its own, a query ends and frees its connection even if the client stops reading.
+    let (sender, mut received) = tokio::sync::mpsc::channel(16);
+    let events = events.take_until(api.stopping.cancelled_owned()).take_until(caller.revoked(api.engine));
+    tokio::spawn(async move {
+        let mut events = std::pin::pin!(events.take_until(sender.closed()));
+        while let Some(event) = events.next().await
+            && sender.send(event).await.is_ok()
+        {}
+    });
+    let frames = stream::poll_fn(move |cx| received.poll_recv(cx)).map(|event| {
         let event = event?;
         Ok::<_, BoxError>(
             sse::Event::default().id(event.id.to_string()).event(event.kind.to_string()).json_data(&event)?,

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use axum::{
-    body,
+    body::{self, Bytes},
     extract::{self, FromRequest, FromRequestParts, Request},
     http::{StatusCode, header, request::Parts},
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 use tidegate_engine::{Client, Error, Run, RunId};
@@ -16,6 +17,17 @@ use crate::{Api, problem::Problem};
 /// Room for the fields around an input. The engine measures the input itself.
 const ENVELOPE_BYTES: usize = 64 * 1024;
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+
+pub(crate) async fn read_body(request: Request, api: &Api) -> Result<Bytes, Problem> {
+    let limit = api.engine.limits().input_bytes;
+    let read =
+        tokio::time::timeout(api.patience, body::to_bytes(request.into_body(), limit.saturating_add(ENVELOPE_BYTES)))
+            .await;
+    read.map_err(|_| Problem::new(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time; send it again"))?.map_err(|_| {
+        let detail = format!("the body is over the limit of {limit} bytes, or broke off; make it smaller or raise `limits.input_bytes`");
+        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
+    })
+}
 
 pub(crate) struct JsonBody(pub Value);
 
@@ -31,11 +43,7 @@ impl FromRequest<Api> for JsonBody {
                 "send JSON, with `Content-Type: application/json`",
             ));
         }
-        let limit = api.engine.limits().input_bytes;
-        let bytes = body::to_bytes(request.into_body(), limit.saturating_add(ENVELOPE_BYTES)).await.map_err(|_| {
-            let detail = format!("the body is over the limit of {limit} bytes, or broke off; make it smaller or raise `limits.input_bytes`");
-            Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
-        })?;
+        let bytes = read_body(request, api).await?;
         let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
         let malformed = |error: serde_json::Error| match error.to_string() {
             cause if cause.starts_with("recursion limit") => {
@@ -93,11 +101,19 @@ impl<T: DeserializeOwned + Send> FromRequestParts<Api> for Path<T> {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Paging {
     pub cursor: Option<String>,
     pub limit: Option<u32>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct WaitSeconds {
+    /// Answer once the run is parked or finished, or after this many seconds.
+    #[schemars(range(min = 0, max = 3600))]
+    wait: Option<f64>,
 }
 
 /// `?wait=SECONDS`.
@@ -107,12 +123,7 @@ impl FromRequestParts<Api> for Wait {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, api: &Api) -> Result<Self, Problem> {
-        #[derive(Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct Seconds {
-            wait: Option<f64>,
-        }
-        let Query(Seconds { wait }) = Query::from_request_parts(parts, api).await?;
+        let Query(WaitSeconds { wait }) = Query::from_request_parts(parts, api).await?;
         let wait = Duration::try_from_secs_f64(wait.unwrap_or(0.0)).ok().filter(|wait| *wait <= LONGEST_WAIT);
         let out_of_range = || Error::invalid("wait", format!("must be from 0 to {} seconds", LONGEST_WAIT.as_secs()));
         wait.map(Self).ok_or_else(|| Problem::bad_request(out_of_range()))

@@ -1,7 +1,7 @@
 //! `/v1/gates`.
 
 use axum::{Json, extract::State};
-use tidegate_engine::{GateId, GateVisit, Page, Role, Run};
+use tidegate_engine::{GateId, GateVisit, Page, Run};
 
 use crate::{
     Api,
@@ -26,7 +26,6 @@ pub(crate) async fn decide(
     wait: Wait,
     JsonBody(decision): JsonBody,
 ) -> Result<Json<Run>, Problem> {
-    caller.require(Role::Reviewer)?;
     let run = caller.client.decide_as(id, decision, &caller.key).await?;
     Ok(Json(wait.for_run(&api, &caller.client, run).await?))
 }

@@ -8,25 +8,33 @@
 //! ```
 
 mod auth;
+mod collections;
 mod control;
 mod events;
 mod extract;
 mod gates;
+mod keys;
+mod listener;
+mod metrics;
+mod openapi;
+mod operations;
 mod problem;
+mod review;
+mod route;
+mod routes;
 mod runs;
 mod schedules;
 mod service;
 mod usage;
 
-use std::{io, time::Duration};
+use std::{io, sync::Arc, time::Duration};
 
-use axum::{
-    Router,
-    routing::{get, post},
-};
+use axum::{Extension, Router, middleware::from_fn_with_state, routing::get};
 use tidegate_engine::Engine;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
+
+pub use collections::{CollectionInfo, Collections, Match};
 
 /// How long requests in progress may take once the server stops.
 const STOP_GRACE: Duration = Duration::from_secs(5);
@@ -36,63 +44,73 @@ struct Api {
     engine: Engine,
     /// Ends streams and long polls, which would otherwise hold up a stop.
     stopping: CancellationToken,
+    collections: Option<Arc<dyn Collections>>,
+    requests: metrics::Requests,
+    patience: Duration,
 }
 
 /// Every route, to merge into an application of your own.
 pub fn router(engine: Engine) -> Router {
-    routes(Api { engine, stopping: CancellationToken::new() })
+    Server::new(engine).router()
 }
 
 /// Serves the API on `listener` until `stop` resolves.
 pub async fn serve(engine: Engine, listener: TcpListener, stop: impl Future<Output = ()>) -> io::Result<()> {
-    let stopping = CancellationToken::new();
-    let app = routes(Api { engine, stopping: stopping.clone() });
-    let server = axum::serve(listener, app).with_graceful_shutdown(stopping.clone().cancelled_owned());
-    let patience = async {
-        stop.await;
-        stopping.cancel();
-        tokio::time::sleep(STOP_GRACE).await;
-    };
-    tokio::select! {
-        served = server => served,
-        () = patience => Ok(()),
-    }
+    Server::new(engine).serve(listener, stop).await
 }
 
-fn routes(api: Api) -> Router {
-    Router::new()
-        .route("/health", get(service::health))
-        .route("/ready", get(service::ready))
-        .route("/v1/workflows", get(service::workflows))
-        .route("/v1/workflows/{name}/graph", get(service::graph))
-        .route("/v1/runs/batch", post(runs::submit_batch))
-        .route("/v1/runs/move", post(control::move_runs))
-        .route("/v1/runs/prune", post(control::prune))
-        .route("/v1/runs", post(runs::submit).get(runs::list))
-        .route("/v1/runs/{id}", get(runs::get))
-        .route("/v1/runs/{id}/steps", get(runs::steps))
-        .route("/v1/runs/{id}/state", get(runs::state))
-        .route("/v1/runs/{id}/trace", get(runs::trace))
-        .route("/v1/runs/{id}/artifacts/{name}", get(runs::artifact))
-        .route("/v1/runs/{id}/events", get(events::stream))
-        .route("/v1/runs/{id}/signals/{name}", post(control::signal))
-        .route("/v1/runs/{id}/cancel", post(control::cancel))
-        .route("/v1/runs/{id}/pause", post(control::pause))
-        .route("/v1/runs/{id}/resume", post(control::resume))
-        .route("/v1/runs/{id}/retry", post(control::retry))
-        .route("/v1/runs/{id}/fork", post(control::fork))
-        .route("/v1/runs/{id}/move", post(control::move_run))
-        .route("/v1/runs/{id}/calls", get(usage::calls))
-        .route("/v1/usage", get(usage::sums))
-        .route("/v1/budget", get(usage::budget).put(usage::set_budget))
-        .route("/v1/schedules", get(schedules::list))
-        .route("/v1/schedules/{name}", get(schedules::get).put(schedules::set).delete(schedules::remove))
-        .route("/v1/schedules/{name}/pause", post(schedules::pause))
-        .route("/v1/schedules/{name}/resume", post(schedules::resume))
-        .route("/v1/gates", get(gates::list))
-        .route("/v1/gates/{id}", get(gates::get))
-        .route("/v1/gates/{id}/decision", post(gates::decide))
-        .fallback(service::no_such_route)
-        .method_not_allowed_fallback(service::wrong_method)
-        .with_state(api)
+/// The API with settings other than the defaults.
+#[must_use]
+pub struct Server(Api);
+
+impl Server {
+    /// The API of `engine`.
+    pub fn new(engine: Engine) -> Self {
+        let (stopping, patience) = (CancellationToken::new(), Duration::from_secs(60));
+        Self(Api { engine, stopping, collections: None, requests: metrics::Requests::default(), patience })
+    }
+
+    /// What `/v1/collections` reads. Without it, there are none.
+    pub fn collections(self, collections: impl Collections) -> Self {
+        Self(Api { collections: Some(Arc::new(collections)), ..self.0 })
+    }
+
+    /// How long a client may take to send a body, or go without reading its answer; a minute by default.
+    pub fn patience(self, patience: Duration) -> Self {
+        Self(Api { patience, ..self.0 })
+    }
+
+    /// Every route, to merge into an application of your own.
+    pub fn router(self) -> Router {
+        let add = |router: Router<Api>, route: route::Route| {
+            let handler = route
+                .role
+                .into_iter()
+                .fold(route.handler, |handler, role| handler.route_layer(Extension(auth::Needs(role))));
+            router.route(route.path, handler.route_layer(from_fn_with_state(self.0.requests.clone(), metrics::observe)))
+        };
+        routes::all()
+            .into_iter()
+            .fold(Router::new(), add)
+            .route("/gates/{id}", get(review::ask_for_key).post(review::show_or_decide))
+            .fallback(service::no_such_route)
+            .method_not_allowed_fallback(service::wrong_method)
+            .with_state(self.0)
+    }
+
+    /// Serves on `listener` until `stop` resolves.
+    pub async fn serve(self, listener: TcpListener, stop: impl Future<Output = ()>) -> io::Result<()> {
+        let (stopping, listener) =
+            (self.0.stopping.clone(), listener::Impatient { listener, patience: self.0.patience });
+        let server = axum::serve(listener, self.router()).with_graceful_shutdown(stopping.clone().cancelled_owned());
+        let grace = async {
+            stop.await;
+            stopping.cancel();
+            tokio::time::sleep(STOP_GRACE).await;
+        };
+        tokio::select! {
+            served = server => served,
+            () = grace => Ok(()),
+        }
+    }
 }

@@ -5,13 +5,28 @@ use axum::{
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 use tidegate_engine::Error;
 
 #[derive(Debug)]
 pub(crate) struct Problem {
-    status: StatusCode,
+    pub status: StatusCode,
+    pub detail: String,
+    field: Option<String>,
+}
+
+/// An error, as RFC 9457 describes it.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Problem")]
+pub(crate) struct Document {
+    r#type: &'static str,
+    title: &'static str,
+    status: u16,
+    /// The cause and the remedy.
     detail: String,
+    /// The path of the value that was refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
     field: Option<String>,
 }
 
@@ -56,15 +71,14 @@ impl From<Error> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let mut document = json!({
-            "type": "about:blank",
-            "title": self.status.canonical_reason(),
-            "status": self.status.as_u16(),
-            "detail": self.detail,
-        });
-        if let Some(field) = self.field {
-            document["field"] = field.into();
-        }
+        let title = self.status.canonical_reason().unwrap_or_default();
+        let document = Document {
+            r#type: "about:blank",
+            title,
+            status: self.status.as_u16(),
+            detail: self.detail,
+            field: self.field,
+        };
         let mut response =
             (self.status, [(header::CONTENT_TYPE, "application/problem+json")], Json(document)).into_response();
         if self.status == StatusCode::UNAUTHORIZED {

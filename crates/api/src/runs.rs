@@ -6,9 +6,10 @@ use axum::{
     http::{StatusCode, header},
     response::IntoResponse,
 };
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
-use tidegate_engine::{Error, EventKind, Page, Role, Run, RunFilter, RunId, Step, Submission, json};
+use serde_json::{Map, Value};
+use tidegate_engine::{Error, Page, Run, RunFilter, RunId, Step, Submission, Trace, json};
 
 use crate::{
     Api,
@@ -24,7 +25,6 @@ pub(crate) async fn submit(
     IdempotencyKey(key): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<impl IntoResponse, Problem> {
-    caller.require(Role::Submitter)?;
     let mut submission: Submission = json::decode_object("", &body)?;
     submission.idempotency_key = submission.idempotency_key.or(key);
     let submitted = caller.client.submit(submission).await?;
@@ -33,10 +33,11 @@ pub(crate) async fn submit(
     Ok((status, [(header::LOCATION, format!("/v1/runs/{}", run.id))], Json(run)))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Batch {
+pub(crate) struct Batch {
     #[serde(alias = "runs")]
+    #[schemars(with = "Vec<crate::openapi::AnySubmission>")]
     items: Vec<Value>,
 }
 
@@ -45,7 +46,6 @@ pub(crate) async fn submit_batch(
     IdempotencyKey(key): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<impl IntoResponse, Problem> {
-    caller.require(Role::Submitter)?;
     let items = match body {
         Value::Array(items) => items,
         body => json::decode_object::<Batch>("", &body)?.items,
@@ -84,7 +84,7 @@ pub(crate) async fn steps(
     Ok(Json(steps.map_err(Problem::bad_request)?))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct AsOf {
     step: Option<i32>,
@@ -98,12 +98,8 @@ pub(crate) async fn state(
     Ok(Json(caller.client.state(id, as_of.step).await?))
 }
 
-pub(crate) async fn trace(Caller { client, .. }: Caller, Path(id): Path<RunId>) -> Result<Json<Value>, Problem> {
-    let (run, steps, gates, mut events) =
-        (client.run(id).await?, client.all_steps(id).await?, client.gates_of(id).await?, client.events(id).await?);
-    events.retain(|event| event.kind != EventKind::Token);
-    let calls = client.all_calls(id).await?;
-    Ok(Json(json!({ "run": run, "steps": steps, "gates": gates, "events": events, "calls": calls })))
+pub(crate) async fn trace(caller: Caller, Path(id): Path<RunId>) -> Result<Json<Trace>, Problem> {
+    Ok(Json(caller.client.trace(id).await?))
 }
 
 pub(crate) async fn artifact(

@@ -1,7 +1,7 @@
 //! `/v1/schedules`.
 
 use axum::{Json, http::StatusCode};
-use tidegate_engine::{Page, Role, Schedule, json::decode_object};
+use tidegate_engine::{Page, Schedule, json::decode_object};
 
 use crate::{
     auth::Caller,
@@ -22,22 +22,18 @@ pub(crate) async fn set(
     Path(name): Path<String>,
     JsonBody(spec): JsonBody,
 ) -> Result<Json<Schedule>, Problem> {
-    caller.require(Role::Admin)?;
     Ok(Json(caller.client.set_schedule(&name, decode_object("", &spec)?).await?))
 }
 
 pub(crate) async fn remove(caller: Caller, Path(name): Path<String>) -> Result<StatusCode, Problem> {
-    caller.require(Role::Admin)?;
     caller.client.remove_schedule(&name).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 pub(crate) async fn pause(caller: Caller, Path(name): Path<String>) -> Result<Json<Schedule>, Problem> {
-    caller.require(Role::Admin)?;
     Ok(Json(caller.client.pause_schedule(&name, true).await?))
 }
 
 pub(crate) async fn resume(caller: Caller, Path(name): Path<String>) -> Result<Json<Schedule>, Problem> {
-    caller.require(Role::Admin)?;
     Ok(Json(caller.client.pause_schedule(&name, false).await?))
 }

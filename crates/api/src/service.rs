@@ -7,8 +7,8 @@ use axum::{
     extract::State,
     http::{Method, StatusCode, Uri},
 };
-use serde::Deserialize;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use tidegate_engine::{Graph, Page};
 
 use crate::{
@@ -20,13 +20,18 @@ use crate::{
 
 const READY_WITHIN: Duration = Duration::from_secs(2);
 
-pub(crate) async fn health() -> Json<Value> {
-    Json(json!({ "status": "ok" }))
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Status {
+    status: &'static str,
 }
 
-pub(crate) async fn ready(State(api): State<Api>) -> Result<Json<Value>, Problem> {
+pub(crate) async fn health() -> Json<Status> {
+    Json(Status { status: "ok" })
+}
+
+pub(crate) async fn ready(State(api): State<Api>) -> Result<Json<Status>, Problem> {
     match tokio::time::timeout(READY_WITHIN, api.engine.ping()).await {
-        Ok(Ok(())) => Ok(Json(json!({ "status": "ready" }))),
+        Ok(Ok(())) => Ok(Json(Status { status: "ready" })),
         _ => Err(Problem::new(
             StatusCode::SERVICE_UNAVAILABLE,
             "the database does not answer; check that Postgres is running",
@@ -38,7 +43,7 @@ pub(crate) async fn workflows(State(api): State<Api>, _: Caller) -> Json<Page<Gr
     Json(Page::whole(api.engine.workflows().cloned().collect()))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Version {
     version: Option<i32>,

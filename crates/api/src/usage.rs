@@ -1,7 +1,7 @@
 //! The ledger, its sums, and the tenant's budget.
 
 use axum::Json;
-use tidegate_engine::{Call, Page, Role, RunId, Spending, UsageFilter, UsageSum, json::decode_object};
+use tidegate_engine::{Call, Page, RunId, Spending, UsageFilter, UsageSum, json::decode_object};
 
 use crate::{
     auth::Caller,
@@ -27,7 +27,6 @@ pub(crate) async fn budget(caller: Caller) -> Result<Json<Spending>, Problem> {
 }
 
 pub(crate) async fn set_budget(caller: Caller, JsonBody(budget): JsonBody) -> Result<Json<Spending>, Problem> {
-    caller.require(Role::Admin)?;
     caller.client.set_daily_budget(decode_object("", &budget)?).await?;
     Ok(Json(caller.client.daily_budget().await?))
 }

@@ -3,6 +3,7 @@
 use std::{fmt, time::Duration};
 
 use chrono::NaiveDate;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sqlx::{PgConnection, types::Json};
@@ -28,7 +29,7 @@ const ASK_AGAIN_AFTER: Duration = Duration::from_millis(200);
 const ROUNDING: f64 = 1e-12;
 
 /// The most that may be spent. Whichever bound is met first holds.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Budget {
@@ -103,8 +104,19 @@ pub(crate) struct Shortfall {
     day: NaiveDate,
 }
 
+impl Shortfall {
+    /// The flags of a decision that raises each bound to twice what the waiting call needs.
+    pub fn doubled(&self) -> String {
+        let least = self.spent + self.needed;
+        let usd = self.budget.usd.map(|usd| format!("--usd {}", (usd.max(least.usd) * 200.0).ceil() / 100.0));
+        let tokens =
+            self.budget.tokens.map(|tokens| format!("--tokens {}", tokens.max(least.tokens).saturating_mul(2)));
+        usd.into_iter().chain(tokens).collect::<Vec<_>>().join(" ")
+    }
+}
+
 /// A tenant's daily budget, and what has been spent of it.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Spending {
     /// The budget, if there is one.
@@ -303,15 +315,15 @@ impl Client {
     /// Sets what this tenant may spend on each day, UTC. A budget with no bounds removes it.
     pub async fn set_daily_budget(&self, budget: Budget) -> Result<(), Error> {
         crate::client::check_label("tenant", &self.tenant)?;
+        let mut tx = store::begin(self.pool()).await?;
         if budget == Budget::default() {
-            sqlx::query("DELETE FROM tidegate.budgets WHERE tenant = $1")
-                .bind(&self.tenant)
-                .execute(self.pool())
-                .await?;
+            sqlx::query("DELETE FROM tidegate.budgets WHERE tenant = $1").bind(&self.tenant).execute(&mut *tx).await?;
         } else {
             budget.check("budget")?;
-            self.store_daily_budget(&mut *self.pool().acquire().await?, budget).await?;
+            self.store_daily_budget(&mut tx, budget).await?;
         }
+        self.record(&mut *tx, "budget.set", serde_json::json!(budget)).await?;
+        tx.commit().await?;
         release_outdated_gates(&self.engine).await
     }
 

@@ -96,7 +96,7 @@ impl Engine {
 
     /// A client that sees only `tenant`'s runs and gates.
     pub fn tenant(&self, tenant: &str) -> Client {
-        Client { engine: self.clone(), tenant: json::clean_text(tenant) }
+        Client { engine: self.clone(), tenant: json::clean_text(tenant), actor: "library".to_owned() }
     }
 
     /// The database.

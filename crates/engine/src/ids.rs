@@ -11,7 +11,8 @@ macro_rules! id {
     ($(#[$doc:meta])* $name:ident, $noun:literal) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(Serialize, Deserialize, sqlx::Type)]
+        #[derive(Serialize, Deserialize, schemars::JsonSchema, sqlx::Type)]
+        #[schemars(inline)]
         #[serde(transparent)]
         #[sqlx(transparent)]
         pub struct $name(Uuid);
@@ -19,6 +20,11 @@ macro_rules! id {
         impl $name {
             pub(crate) fn generate() -> Self {
                 Self(Uuid::now_v7())
+            }
+
+            /// Its 16 bytes.
+            pub fn as_bytes(&self) -> &[u8; 16] {
+                self.0.as_bytes()
             }
         }
 
@@ -47,6 +53,10 @@ id!(
 id!(
     /// Names one visit to a gate. A run that comes back to the same gate gets a new id.
     GateId, "gate"
+);
+id!(
+    /// Names an API key. It is not the key's secret.
+    KeyId, "key"
 );
 id!(
     /// Names a worker for as long as it keeps its lease.

@@ -2,14 +2,16 @@
 
 use std::{fmt, str::FromStr};
 
+use chrono::{DateTime, Utc};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use sha2::{Digest, Sha256};
-use uuid::Uuid;
 
-use crate::{Client, Engine, Error, client::check_label, json};
+use crate::{Client, Engine, Error, KeyId, client::check_label, json, store};
 
 /// What a key may do. Every role may read its tenant's runs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(type_name = "text", rename_all = "snake_case")]
 #[non_exhaustive]
@@ -46,47 +48,98 @@ impl FromStr for Role {
 }
 
 /// Who holds a key.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
 #[non_exhaustive]
 pub struct ApiKey {
+    /// What it is listed and revoked by.
+    pub id: KeyId,
     /// The tenant whose data it reaches.
     pub tenant: String,
-    /// The name recorded with its decisions.
+    /// The name recorded with its decisions and actions.
     pub name: String,
     /// What it may do.
     pub role: Role,
     /// The groups that its holder belongs to.
     pub groups: Vec<String>,
+    /// When it was made.
+    pub created_at: DateTime<Utc>,
+    /// When it was revoked.
+    pub revoked_at: Option<DateTime<Utc>>,
+}
+
+/// A key that has just been made.
+#[derive(Clone, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct NewKey {
+    /// Its secret, which cannot be read again.
+    pub key: String,
+    /// Its holder.
+    #[serde(flatten)]
+    pub holder: ApiKey,
+}
+
+macro_rules! key_columns {
+    () => {
+        " id, tenant, name, role, groups, created_at, revoked_at "
+    };
 }
 
 impl Client {
     /// Creates a key for this tenant and returns its secret, which cannot be read again.
     pub async fn create_key(&self, name: &str, role: Role, groups: &[String]) -> Result<String, Error> {
+        Ok(self.issue_key(name, role, groups).await?.key)
+    }
+
+    /// Like [`create_key`](Self::create_key), with the key's id.
+    pub async fn issue_key(&self, name: &str, role: Role, groups: &[String]) -> Result<NewKey, Error> {
         check_label("tenant", &self.tenant)?;
         check_label("name", name)?;
         groups.iter().try_for_each(|group| check_label("group", group))?;
-        let secret = format!("tg_{}", hex::encode(rand::random::<[u8; 32]>()));
-        sqlx::query(
-            "INSERT INTO tidegate.api_keys (id, tenant, name, role, groups, hash) VALUES ($1, $2, $3, $4, $5, $6)",
-        )
-        .bind(Uuid::now_v7())
-        .bind(&self.tenant)
-        .bind(name)
-        .bind(role)
-        .bind(groups)
-        .bind(hash(&secret))
-        .execute(self.pool())
-        .await?;
-        Ok(secret)
+        let key = format!("tg_{}", hex::encode(rand::random::<[u8; 32]>()));
+        let mut tx = store::begin(self.pool()).await?;
+        let insert = sqlx::query_as(concat!(
+            "INSERT INTO tidegate.api_keys (id, tenant, name, role, groups, hash) VALUES ($1, $2, $3, $4, $5, $6) RETURNING",
+            key_columns!()
+        ));
+        let insert =
+            insert.bind(KeyId::generate()).bind(&self.tenant).bind(name).bind(role).bind(groups).bind(hash(&key));
+        let holder: ApiKey = insert.fetch_one(&mut *tx).await?;
+        self.record(&mut *tx, "key.create", json!({ "id": holder.id, "name": name, "role": role, "groups": groups }))
+            .await?;
+        tx.commit().await?;
+        Ok(NewKey { key, holder })
+    }
+
+    /// This tenant's keys, oldest first, revoked ones included.
+    pub async fn keys(&self) -> Result<Vec<ApiKey>, Error> {
+        let query =
+            sqlx::query_as(concat!("SELECT", key_columns!(), "FROM tidegate.api_keys WHERE tenant = $1 ORDER BY id"));
+        Ok(query.bind(&self.tenant).fetch_all(self.pool()).await?)
+    }
+
+    /// Revokes a key, from its next request on. Revoking it again changes nothing.
+    pub async fn revoke_key(&self, id: KeyId) -> Result<ApiKey, Error> {
+        let mut tx = store::begin(self.pool()).await?;
+        let revoke = sqlx::query_as(concat!(
+            "UPDATE tidegate.api_keys SET revoked_at = coalesce(revoked_at, tidegate.now()) WHERE (tenant, id) = ($1, $2) RETURNING",
+            key_columns!()
+        ));
+        let key: Option<ApiKey> = revoke.bind(&self.tenant).bind(id).fetch_optional(&mut *tx).await?;
+        let key = key.ok_or_else(|| Error::NotFound(format!("there is no key {id}; list the keys for their ids")))?;
+        self.record(&mut *tx, "key.revoke", json!({ "id": id, "name": key.name })).await?;
+        tx.commit().await?;
+        Ok(key)
     }
 }
 
 impl Engine {
     /// The holder of `secret`, unless it is unknown or revoked.
     pub async fn authenticate(&self, secret: &str) -> Result<Option<ApiKey>, Error> {
-        let query = sqlx::query_as(
-            "SELECT tenant, name, role, groups FROM tidegate.api_keys WHERE hash = $1 AND revoked_at IS NULL",
-        );
+        let query = sqlx::query_as(concat!(
+            "SELECT",
+            key_columns!(),
+            "FROM tidegate.api_keys WHERE hash = $1 AND revoked_at IS NULL"
+        ));
         Ok(query.bind(hash(secret)).fetch_optional(self.pool()).await?)
     }
 }

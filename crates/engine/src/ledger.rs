@@ -3,6 +3,7 @@
 use std::{fmt, time::Duration};
 
 use chrono::{DateTime, Utc};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sqlx::{AssertSqlSafe, PgExecutor};
@@ -47,7 +48,7 @@ impl Usage {
 }
 
 /// How far a [`Call`]'s figures can be trusted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, sqlx::Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(type_name = "text", rename_all = "snake_case")]
 #[non_exhaustive]
@@ -61,7 +62,7 @@ pub enum CallState {
 }
 
 /// One row of the ledger.
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
 #[non_exhaustive]
 pub struct Call {
     /// Its id.
@@ -91,7 +92,7 @@ pub struct Call {
 }
 
 /// What to sum usage by.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Grouping {
@@ -117,7 +118,7 @@ impl fmt::Display for Grouping {
 }
 
 /// Which usage to sum. As a query string, it is that of `GET /v1/usage`.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct UsageFilter {
@@ -145,7 +146,7 @@ pub struct UsageFilter {
 }
 
 /// The sum of some calls that have ended.
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
 #[non_exhaustive]
 pub struct UsageSum {
     /// What they have in common; empty for no project.

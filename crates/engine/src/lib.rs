@@ -39,6 +39,8 @@ mod keys;
 mod ledger;
 mod limits;
 mod once;
+mod operations;
+mod outbox;
 pub mod queue;
 mod retention;
 mod schedules;
@@ -57,16 +59,21 @@ pub use context::{Ctx, StepContext};
 pub use engine::{DEFAULT_POOL_SIZE, DEFAULT_TENANT, Engine, EngineBuilder};
 pub use error::{Error, closest, error_chain};
 pub use failure::{OrFatal, StepError, StepResult};
-pub use ids::{GateId, RunId, WorkerId};
-pub use keys::{ApiKey, Role};
+pub use ids::{GateId, KeyId, RunId, WorkerId};
+pub use keys::{ApiKey, NewKey, Role};
 pub use ledger::{Call, CallState, Grouping, Usage, UsageFilter, UsageSum};
 pub use limits::Limits;
+pub use operations::{
+    AuditEntry, AuditFilter, BulkAction, BulkOutcome, QueueDepth, Reading, RunningStep, Selection, Stuck, StuckFilter,
+    StuckReason, Trace, WorkerInfo,
+};
+pub use outbox::{Delivery, DeliveryFilter, DeliveryStatus, Destination, Occasion, Outbox, Undelivered};
 pub use schedules::{Missed, Overlap, Schedule, ScheduleSpec};
 pub use shared_limit::{Permit, SharedLimit};
 pub use sqlx;
 pub use store::{
     connect_pool,
-    migrate::{Migration, migrate},
+    migrate::{Migration, migrate, pending_engine_migrations, pending_migrations},
 };
 pub use transition::AttemptOutcome;
 pub use workflow::{

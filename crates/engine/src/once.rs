@@ -48,10 +48,17 @@ impl StepContext {
         let job = self.job();
         let mark = || async {
             let query = sqlx::query(
-                "UPDATE tidegate.once_results SET spoilt = true WHERE run_id = $1 AND step_id IN (0, $2) AND key = ANY($4)
+                "UPDATE tidegate.once_results SET spoilt = true WHERE run_id = $1 AND step_id IN ($5, $2) AND key = ANY($4)
                  AND EXISTS (SELECT FROM tidegate.jobs WHERE (run_id, step_id, epoch) = ($1, $2, $3) AND worker_id IS NOT NULL)",
             );
-            Ok(query.bind(job.run_id).bind(job.step_id).bind(job.epoch).bind(keys).execute(self.pool()).await?)
+            Ok(query
+                .bind(job.run_id)
+                .bind(job.step_id)
+                .bind(job.epoch)
+                .bind(keys)
+                .bind(WHOLE_RUN)
+                .execute(self.pool())
+                .await?)
         };
         outlast_outage(mark).await?;
         Ok(())

@@ -37,6 +37,8 @@ impl Engine {
 impl Client {
     /// Like [`Engine::prune`], for this tenant alone.
     pub async fn prune(&self, age: Duration) -> Result<u64, Error> {
+        // First, since it is many transactions and may be cut short.
+        self.record(self.pool(), "runs.prune", serde_json::json!({ "older_than_seconds": age.as_secs_f64() })).await?;
         self.engine.prune_in(Some(&self.tenant), age).await
     }
 }

@@ -84,6 +84,14 @@ impl Source {
         }))
     }
 
+    /// Whether `file` is there without a download.
+    pub fn has(&self, file: &str) -> bool {
+        match self {
+            Self::Folder(folder) => folder.join(file).is_file(),
+            Self::Hub(repository) => repository.cached(file).is_file(),
+        }
+    }
+
     /// The path of `file`, downloading it first if need be.
     pub async fn file(&self, file: &str) -> Result<PathBuf, Error> {
         match self {
@@ -121,9 +129,12 @@ impl Repository {
             .map_or(self.revision.clone(), |commit| commit.trim().to_owned())
     }
 
+    fn cached(&self, file: &str) -> PathBuf {
+        self.folder().join("snapshots").join(self.commit()).join(file)
+    }
+
     async fn fetch(&self, file: &str) -> Result<PathBuf, Failure> {
-        let folder = self.folder();
-        let cached = folder.join("snapshots").join(self.commit()).join(file);
+        let (folder, cached) = (self.folder(), self.cached(file));
         if cached.is_file() {
             return Ok(cached);
         }

@@ -10,16 +10,20 @@ mod config;
 mod embedder;
 mod error;
 mod hub;
+mod probe;
 mod prompts;
 mod providers;
 
 use std::sync::Arc;
 
 pub use chat::{Chat, ChatModel, Reply};
-pub use collections::{Change, Collection, Document, Embedded, Hit, Search, migrate, require_pgvector};
+pub use collections::{
+    Change, Collection, Document, Embedded, Hit, Search, migrate, pending_migrations, require_pgvector,
+};
 pub use config::{Chain, Choice, ModelFacts, ModelsConfig, PromptsConfig, ProviderConfig, Providers};
 pub use embedder::{Embedder, Embedding};
 pub use error::Error;
+pub use probe::Readiness;
 pub use prompts::{Prompt, PromptSet, PromptVersion, Prompts, Text};
 
 /// The models of one process. Each loads on first use; clones share them.

@@ -17,6 +17,9 @@ pub(crate) struct Preset {
     /// OpenAI's reasoning models refuse the old name, and Ollama ignores the new one.
     pub cap_field: &'static str,
     pub highest_temperature: f64,
+    pub routes_to_other_hosts: bool,
+    /// The version that its own API asks for, where the list of models is not part of the compatible one.
+    native_version: Option<&'static str>,
     /// The context to assume for a provider that drops what does not fit, and does not say so.
     pub silent_context: Option<u32>,
     /// How its models' names begin, and the one to use when only a key is set.
@@ -32,6 +35,8 @@ const LOCAL: Preset = Preset {
     needs_schema_in_prompt: true,
     cap_field: "max_tokens",
     highest_temperature: 2.0,
+    routes_to_other_hosts: false,
+    native_version: None,
     silent_context: None,
     family: None,
     config: |providers| &providers.vllm,
@@ -55,6 +60,7 @@ pub(crate) static PRESETS: [Preset; 7] = [
         enforces_schemas: false,
         needs_schema_in_prompt: true,
         highest_temperature: 1.0,
+        native_version: Some("2023-06-01"),
         family: Some(("claude", "claude-sonnet-4-5")),
         config: |providers| &providers.anthropic,
         ..HOSTED
@@ -71,6 +77,7 @@ pub(crate) static PRESETS: [Preset; 7] = [
         name: "openrouter",
         base_url: "https://openrouter.ai/api/v1",
         key_variable: Some("OPENROUTER_API_KEY"),
+        routes_to_other_hosts: true,
         config: |providers| &providers.openrouter,
         ..HOSTED
     },
@@ -129,6 +136,16 @@ impl Endpoint {
             }
             _ => Ok(()),
         }
+    }
+
+    pub fn listing_headers(&self) -> HeaderMap {
+        let Some(version) = self.preset.native_version else { return self.headers.clone() };
+        let mut headers = HeaderMap::new();
+        headers.insert("anthropic-version", HeaderValue::from_static(version));
+        if let Ok(key) = secret_header(self.preset.name, self.key.expose_secret()) {
+            headers.insert("x-api-key", key);
+        }
+        headers
     }
 
     /// `text` without the key, which some providers echo.

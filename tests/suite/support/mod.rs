@@ -4,6 +4,8 @@ pub mod http;
 pub mod latch;
 pub mod process;
 pub mod provider;
+pub mod receiver;
+pub mod tools;
 
 use std::{path::PathBuf, sync::LazyLock, time::Duration};
 

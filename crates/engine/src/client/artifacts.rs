@@ -1,5 +1,6 @@
 //! The files that a run produces.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Client, Error, RunId, json};
@@ -17,7 +18,7 @@ pub struct Artifact {
 }
 
 /// An [`Artifact`] without its content.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ArtifactInfo {
     /// Its name.

@@ -1,26 +1,41 @@
 //! What an operator can do to a run. Each takes `by`, the name that is recorded with it.
 
+use serde_json::json;
+
 use super::check_label;
-use crate::{Client, Error, RunId, RunStatus, store::rows::RunRow, transition::Message};
+use crate::{Client, Error, RunId, RunStatus, hints::Hint, store::rows::RunRow, transition::Message};
 
 impl Client {
     /// Ends the run and its descendants, stops their running steps and closes their gates. The
     /// failure hook does not run. Cancelling a cancelled run changes nothing.
     pub async fn cancel(&self, run: RunId, by: &str) -> Result<(), Error> {
         let refusal = |run: &RunRow| has_ended(run, "cancelled").filter(|_| run.status != RunStatus::Cancelled);
-        self.tell(run, by, refusal, Message::Cancel { by: by.to_owned() }).await
+        self.tell(run, by, "run.cancel", refusal, Message::Cancel { by: by.to_owned() }).await
     }
 
     /// Lets the running steps of the run and its descendants end, and starts no other. Decisions and
     /// signals are still taken, and deadlines still pass.
     pub async fn pause(&self, run: RunId, by: &str) -> Result<(), Error> {
-        self.tell(run, by, |run| has_ended(run, "paused"), Message::SetPaused { paused: true, by: by.to_owned() }).await
+        self.tell(
+            run,
+            by,
+            "run.pause",
+            |run| has_ended(run, "paused"),
+            Message::SetPaused { paused: true, by: by.to_owned() },
+        )
+        .await
     }
 
     /// Undoes [`pause`](Self::pause), for the run and all its descendants.
     pub async fn resume(&self, run: RunId, by: &str) -> Result<(), Error> {
-        self.tell(run, by, |run| has_ended(run, "resumed"), Message::SetPaused { paused: false, by: by.to_owned() })
-            .await
+        self.tell(
+            run,
+            by,
+            "run.resume",
+            |run| has_ended(run, "resumed"),
+            Message::SetPaused { paused: false, by: by.to_owned() },
+        )
+        .await
     }
 
     /// Takes up a failed run at the step that failed, with fresh attempts and deadlines and all that
@@ -35,13 +50,33 @@ impl Client {
                 Some(format!("has not failed: it is {status}; only a failed run can be retried, but any can be forked"))
             }
         };
-        self.tell(run, by, refusal, Message::Retry { by: by.to_owned() }).await
+        self.tell(run, by, "run.retry", refusal, Message::Retry { by: by.to_owned() }).await
+    }
+
+    /// Makes the steps of the run and its descendants that wait out a backoff, a provider's pause or a
+    /// shared limit try again now. A limit that is still full turns them away again.
+    pub async fn wake(&self, run: RunId, by: &str) -> Result<(), Error> {
+        check_label("by", by)?;
+        let (mut families, row) = self.lock(run).await?;
+        if let Some(refusal) = has_ended(&row, "woken") {
+            return Err(Error::Conflict(format!("run {run} {refusal}")));
+        }
+        let wake = sqlx::query(
+            "UPDATE tidegate.jobs j SET run_at = least(run_at, tidegate.now()), woken_at = CASE WHEN blocked_on IS NOT NULL THEN now() END
+             FROM tidegate.runs r WHERE j.root_id = $1 AND r.id = j.run_id AND $2 = ANY(r.ancestors || r.id) AND worker_id IS NULL AND epoch > 0",
+        );
+        let steps = wake.bind(row.root_id).bind(run).execute(&mut *families.store.tx).await?.rows_affected();
+        self.record_by(&mut *families.store.tx, by, "run.wake", Some(run), json!({ "steps": steps })).await?;
+        families.commit(&self.engine).await?;
+        self.engine.hints().announce([Hint::Jobs]);
+        Ok(())
     }
 
     async fn tell(
         &self,
         id: RunId,
         by: &str,
+        action: &str,
         refusal: impl FnOnce(&RunRow) -> Option<String>,
         message: Message,
     ) -> Result<(), Error> {
@@ -50,6 +85,7 @@ impl Client {
         if let Some(refusal) = refusal(&run) {
             return Err(Error::Conflict(format!("run {id} {refusal}")));
         }
+        self.record_by(&mut *families.store.tx, by, action, Some(id), json!({})).await?;
         families.send(id, message);
         families.commit(&self.engine).await
     }

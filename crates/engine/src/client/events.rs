@@ -4,6 +4,7 @@ use std::{fmt, time::Duration};
 
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream, stream::BoxStream};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -14,7 +15,7 @@ pub(super) const POLL: Duration = Duration::from_secs(1);
 const EVENTS_PER_READ: i64 = 500;
 
 /// What an [`Event`] reports.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(type_name = "text", rename_all = "snake_case")]
 #[non_exhaustive]
@@ -68,7 +69,7 @@ impl fmt::Display for EventKind {
 }
 
 /// Something that happened in a run.
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
 #[non_exhaustive]
 pub struct Event {
     /// Its number in the run: from 1, without gaps.
@@ -125,6 +126,13 @@ impl Client {
                 }
             });
         Ok(batches.try_flatten().boxed())
+    }
+
+    pub(crate) async fn events_but_tokens(&self, run: RunId) -> Result<Vec<Event>, Error> {
+        let query = sqlx::query_as(
+            "SELECT id, kind, at, data FROM tidegate.events WHERE run_id = $1 AND kind <> 'token' ORDER BY id",
+        );
+        Ok(query.bind(run).fetch_all(self.pool()).await?)
     }
 
     async fn read_events(&self, run: RunId, after: i64, limit: i64) -> Result<Vec<Event>, Error> {

@@ -72,6 +72,8 @@ impl Client {
             fork.event(EventKind::RunForked, json!({ "from": run, "step": step.id, "patch": patch, "by": by }));
             fork.begin_after(history, &step.node, step.kind);
         });
+        let detail = json!({ "fork": fork, "step": step.id, "patched": patch.is_some() });
+        self.record_by(&mut *families.store.tx, by, "run.fork", Some(run), detail).await?;
         families.commit(&self.engine).await?;
         Ok(fork)
     }

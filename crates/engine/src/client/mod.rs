@@ -11,6 +11,7 @@ mod signals;
 mod steps;
 mod submit;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use sqlx::PgPool;
 
@@ -33,6 +34,7 @@ use crate::{
 pub struct Client {
     pub(crate) engine: Engine,
     pub(crate) tenant: String,
+    pub(crate) actor: String,
 }
 
 impl Client {
@@ -48,10 +50,7 @@ impl Client {
 
     /// Locks the family of one of this tenant's runs, and returns the run as it stands under the lock.
     pub(crate) async fn lock(&self, run: RunId) -> Result<(Families, RunRow), Error> {
-        let root = sqlx::query_scalar("SELECT root_id FROM tidegate.runs WHERE id = $1 AND tenant = $2");
-        let root =
-            root.bind(run).bind(&self.tenant).fetch_optional(self.pool()).await?.ok_or_else(|| no_such_run(run))?;
-        let mut families = Families::lock(&self.engine, &[root]).await?;
+        let mut families = Families::lock(&self.engine, &[self.root_of(run).await?]).await?;
         families.load([run]).await?;
         let row = families.run(run).cloned().ok_or_else(|| no_such_run(run))?;
         Ok((families, row))
@@ -65,8 +64,9 @@ impl Client {
 }
 
 /// A part of a list.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
+#[schemars(rename = "{T}Page")]
 pub struct Page<T> {
     /// The items of this part.
     pub items: Vec<T>,
@@ -115,7 +115,7 @@ pub(crate) fn parse_cursor<T: std::str::FromStr>(cursor: Option<&str>) -> Result
     cursor.map(|cursor| cursor.parse().map_err(refuse)).transpose()
 }
 
-fn no_such_run(run: RunId) -> Error {
+pub(crate) fn no_such_run(run: RunId) -> Error {
     Error::NotFound(format!("there is no run {run}; check the id and the tenant"))
 }
 

@@ -1,5 +1,6 @@
 //! Moving runs to a newer version of their workflow.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -12,7 +13,7 @@ use crate::{
 };
 
 /// What came of [`Client::move_runs`].
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Moved {
     /// The runs that were moved.
@@ -21,13 +22,13 @@ pub struct Moved {
     pub unmoved: Vec<Unmoved>,
 }
 
-/// A run that could not be moved.
-#[derive(Debug, Serialize)]
+/// A run that an action on many left as it was.
+#[derive(Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Unmoved {
     /// The run.
     pub id: RunId,
-    /// Why, and what would let it move.
+    /// Why, and what to do about it.
     pub reason: String,
 }
 
@@ -127,6 +128,8 @@ impl Client {
         families.apply(id, |moved| {
             moved.event(EventKind::RunMoved, json!({ "from": run.version, "to": version, "patch": patch, "by": by }))
         });
+        let detail = json!({ "from": run.version, "to": version, "patched": patch.is_some() });
+        self.record_by(&mut *families.store.tx, by, "run.move", Some(id), detail).await?;
         families.commit(&self.engine).await?;
         self.engine.hints().announce([Hint::Jobs]);
         Ok(())

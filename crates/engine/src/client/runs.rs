@@ -3,6 +3,7 @@
 use std::{collections::HashMap, fmt, str::FromStr, time::Duration};
 
 use chrono::{DateTime, Utc};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sqlx::{Postgres, QueryBuilder};
@@ -11,7 +12,7 @@ use super::{events::POLL, gates::gate_select, no_such_run, parse_cursor};
 use crate::{ArtifactInfo, Budget, Client, Error, GateVisit, Page, RunId, hints::Hint, json};
 
 /// Where a run stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, sqlx::Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(type_name = "text", rename_all = "snake_case")]
 #[non_exhaustive]
@@ -63,7 +64,7 @@ impl FromStr for RunStatus {
 }
 
 /// One execution of a workflow.
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
 #[non_exhaustive]
 pub struct Run {
     /// Its id.
@@ -121,7 +122,7 @@ pub struct Run {
 }
 
 /// What a run waits for.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Waiting {
     /// What kind of thing.
@@ -133,7 +134,7 @@ pub struct Waiting {
 }
 
 /// What kind of thing a run waits for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum WaitKind {
@@ -154,7 +155,7 @@ impl fmt::Display for WaitKind {
 }
 
 /// Why a run failed.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct RunError {
     /// The step that failed.
@@ -168,7 +169,7 @@ pub struct RunError {
 }
 
 /// The sum of what a run's steps spent, failed attempts included.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct RunUsage {
     /// Tokens sent.
@@ -180,7 +181,7 @@ pub struct RunUsage {
 }
 
 /// Which runs to list. As a query string, it is that of `GET /v1/runs`.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RunFilter {
@@ -306,18 +307,20 @@ impl Client {
             query.push(" AND parent_id = ").push_bind(parent);
         }
         if let Some(status) = filter.status {
-            // The second condition lets the planner use the index of unfinished runs.
-            query.push(" AND status = ").push_bind(status).push(if status.is_finished() {
-                ""
-            } else {
-                " AND finished_at IS NULL"
+            // The second condition lets the planner use an index that leaves out most other runs.
+            query.push(" AND status = ").push_bind(status).push(match status {
+                RunStatus::Succeeded => String::new(),
+                RunStatus::Waiting => " AND standing IS NOT NULL AND finished_at IS NULL".to_owned(),
+                RunStatus::Queued | RunStatus::Running => " AND standing IN ('moving', 'blocked_by_child')".to_owned(),
+                _ => format!(" AND standing = '{status}'"),
             });
         }
         if let Some(cursor) = parse_cursor::<RunId>(filter.cursor.as_deref())? {
             query.push(" AND id < ").push_bind(cursor);
         }
         query.push(" ORDER BY id DESC LIMIT ").push_bind(Page::<Run>::rows_for(limit)?);
-        let runs = query.build_query_as().fetch_all(self.pool()).await?;
+        // Not kept prepared: which index is best depends on how rare the values are.
+        let runs = query.build_query_as().persistent(false).fetch_all(self.pool()).await?;
         Ok(Page::cut(runs, limit, |run: &Run| run.id.to_string()))
     }
 

@@ -1,6 +1,6 @@
 //! Messages from outside to a run.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{check_label, control::has_ended};
 use crate::{
@@ -63,6 +63,7 @@ impl Client {
             .bind(idempotency_key)
             .execute(&mut *families.store.tx)
             .await?;
+        self.record_by(&mut *families.store.tx, by, "run.signal", Some(run), json!({ "name": name })).await?;
         families.commit(&self.engine).await
     }
 }

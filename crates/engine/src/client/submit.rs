@@ -1,6 +1,7 @@
 //! Starting runs.
 
 use chrono::{DateTime, Datelike, Utc};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use sqlx::PgConnection;
@@ -21,7 +22,7 @@ use crate::{
 pub(crate) const LONGEST_DEADLINE: f64 = 36_500.0 * 86_400.0;
 
 /// A request for a run. As JSON, it is the body of `POST /v1/runs`.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Submission {

@@ -46,8 +46,8 @@ impl Queue {
         F: Future<Output = ()>,
     {
         let job = &claim.job;
-        let span =
-            tracing::info_span!("step", run = %job.run_id, step = job.step_id, node = job.node, attempt = job.epoch);
+        let (worker, attempt) = (job.worker_id.map(tracing::field::display), job.epoch);
+        let span = tracing::info_span!("step", run = %job.run_id, step = job.step_id, node = job.node, attempt, worker, tenant = job.tenant);
         let cancellation = interrupt.child_token();
         let _attempt_is_over = cancellation.clone().drop_guard();
         let ctx = StepContext::new(self.engine.clone(), job.clone(), claim.resumed, cancellation);
@@ -108,6 +108,7 @@ impl Execution<'_> {
                 () = &mut deadline => {
                     node.abort();
                     let message = format!("the step ran past its timeout of {:?}", handler.timeout);
+                    tracing::info!(error = message, "the attempt did not succeed");
                     return Some(self.retryable(AttemptOutcome::TimedOut, message));
                 }
                 () = tokio::time::sleep(next_report) => {
@@ -119,6 +120,9 @@ impl Execution<'_> {
                 }
             }
         };
+        if result.is_ok() {
+            tracing::info!("the node has done its work");
+        }
         let sealed = match result.map(|commit| commit.0) {
             Ok(Deferred::Ready(produced)) => self.seal(definition, &before, produced),
             Ok(Deferred::InTransaction(write)) => return self.commit_alone(definition, &before, write).await,

@@ -5,8 +5,9 @@ mod ticks;
 use std::{collections::BTreeMap, fmt};
 
 use chrono::{DateTime, Utc};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use sqlx::PgConnection;
 
 pub(crate) use ticks::start_due;
@@ -20,7 +21,7 @@ use crate::{
 use ticks::Calendar;
 
 /// What to start, and when. As JSON, it is the body of `PUT /v1/schedules/{name}`.
-#[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, sqlx::FromRow)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ScheduleSpec {
@@ -52,7 +53,7 @@ fn utc() -> String {
 }
 
 fn no_fields() -> Value {
-    serde_json::json!({})
+    json!({})
 }
 
 impl ScheduleSpec {
@@ -78,7 +79,7 @@ impl ScheduleSpec {
 }
 
 /// The rule for ticks that passed while no worker ran.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, sqlx::Type)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(type_name = "text", rename_all = "snake_case")]
 #[non_exhaustive]
@@ -93,7 +94,7 @@ pub enum Missed {
 }
 
 /// The rule for a tick that comes while the schedule's last run has not ended.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, sqlx::Type)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(type_name = "text", rename_all = "snake_case")]
 #[non_exhaustive]
@@ -120,7 +121,7 @@ impl fmt::Display for Overlap {
 }
 
 /// A stored schedule.
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
 #[non_exhaustive]
 pub struct Schedule {
     /// Its name in its tenant.
@@ -178,9 +179,13 @@ impl Client {
     /// Creates or replaces the schedule `name`. Its next tick changes only if its times do.
     pub async fn set_schedule(&self, name: &str, spec: ScheduleSpec) -> Result<Schedule, Error> {
         let spec = self.admit_schedule(name, spec).await?;
-        if !self.put_schedule(&mut *self.pool().acquire().await?, name, &spec, false).await? {
+        let mut tx = store::begin(self.pool()).await?;
+        if !self.put_schedule(&mut tx, name, &spec, false).await? {
             return Err(owned_by_config(name));
         }
+        self.record(&mut *tx, "schedule.set", json!({ "name": name, "cron": spec.cron, "workflow": spec.workflow }))
+            .await?;
+        tx.commit().await?;
         self.schedule(name).await
     }
 
@@ -203,23 +208,30 @@ impl Client {
 
     /// Removes a schedule. Its runs stay.
     pub async fn remove_schedule(&self, name: &str) -> Result<(), Error> {
-        if self.schedule(name).await?.from_config {
-            return Err(owned_by_config(name));
+        let Schedule { name, from_config, .. } = self.schedule(name).await?;
+        if from_config {
+            return Err(owned_by_config(&name));
         }
         let remove = sqlx::query("DELETE FROM tidegate.schedules WHERE (tenant, name) = ($1, $2) AND NOT from_config");
-        remove.bind(&self.tenant).bind(name).execute(self.pool()).await?;
-        Ok(())
+        let mut tx = store::begin(self.pool()).await?;
+        remove.bind(&self.tenant).bind(&name).execute(&mut *tx).await?;
+        self.record(&mut *tx, "schedule.remove", json!({ "name": name })).await?;
+        Ok(tx.commit().await?)
     }
 
     /// Pauses or resumes a schedule. Ticks that pass while it is paused are not made up for.
     pub async fn pause_schedule(&self, name: &str, paused: bool) -> Result<Schedule, Error> {
-        let next_tick =
-            Calendar::of(&self.schedule(name).await?.spec)?.after(now(&mut *self.pool().acquire().await?).await?);
+        let Schedule { name, spec, .. } = self.schedule(name).await?;
+        let mut tx = store::begin(self.pool()).await?;
+        let next_tick = Calendar::of(&spec)?.after(now(&mut tx).await?);
         let update = sqlx::query(
             "UPDATE tidegate.schedules SET paused = $3, next_tick = $4 WHERE (tenant, name) = ($1, $2) AND paused <> $3",
         );
-        update.bind(&self.tenant).bind(name).bind(paused).bind(next_tick).execute(self.pool()).await?;
-        self.schedule(name).await
+        update.bind(&self.tenant).bind(&name).bind(paused).bind(next_tick).execute(&mut *tx).await?;
+        self.record(&mut *tx, if paused { "schedule.pause" } else { "schedule.resume" }, json!({ "name": name }))
+            .await?;
+        tx.commit().await?;
+        self.schedule(&name).await
     }
 
     async fn admit_schedule(&self, name: &str, spec: ScheduleSpec) -> Result<ScheduleSpec, Error> {

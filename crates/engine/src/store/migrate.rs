@@ -30,6 +30,7 @@ impl Migration {
 pub(crate) const ENGINE: &[Migration] = &[
     Migration::new("runs", include_str!("../../migrations/0001_runs.sql")),
     Migration::new("submit", include_str!("../../migrations/0002_submit.sql")),
+    Migration::new("operations", include_str!("../../migrations/0003_operations.sql")),
 ];
 
 const LEDGER: &str = "
@@ -42,11 +43,21 @@ const LEDGER: &str = "
         PRIMARY KEY (component, version)
     )";
 
+/// How many of `component`'s migrations the database lacks. It writes nothing.
+pub async fn pending_migrations(pool: &PgPool, component: &str, migrations: &[Migration]) -> Result<usize, Error> {
+    Ok(migrations.len() - applied(&mut *pool.acquire().await?, component, migrations).await?)
+}
+
+/// Like [`pending_migrations`], for the engine's own tables.
+pub async fn pending_engine_migrations(pool: &PgPool) -> Result<usize, Error> {
+    pending_migrations(pool, "engine", ENGINE).await
+}
+
 /// Applies those of `component`'s migrations that the database lacks, all or none.
 ///
 /// Processes that call this at once take turns, and only the first changes anything.
 pub async fn migrate(pool: &PgPool, component: &str, migrations: &[Migration]) -> Result<(), Error> {
-    if applied(&mut *pool.acquire().await?, component, migrations).await? == migrations.len() {
+    if pending_migrations(pool, component, migrations).await? == 0 {
         return Ok(());
     }
     let refused = |error: sqlx::Error| {

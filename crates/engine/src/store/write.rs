@@ -4,7 +4,7 @@ use serde::Serialize;
 use sqlx::PgConnection;
 
 use super::rows::{RunRow, Writes};
-use crate::{Error, RunId};
+use crate::{Error, RunId, outbox::notices};
 
 // Reading rows from JSON turns a JSON null into an SQL null; `coalesce` turns it back.
 const STORE: &str = "
@@ -78,13 +78,18 @@ WHERE (s.run_id, s.id) = ((key ->> 0)::uuid, (key ->> 1)::bigint)";
 
 // A gate that is open to everyone stays so when it is escalated.
 const CHANGE_GATES: &str = "
+    WITH changed AS (
 UPDATE tidegate.gates g
 SET status = c.status, decided_by = c.decided_by,
     decision = CASE WHEN c.decided_by IS NOT NULL THEN coalesce(c.decision, 'null') END,
     groups = CASE WHEN c.added_group IS NULL OR g.groups = '{}' THEN g.groups ELSE g.groups || c.added_group END,
     closed_at = CASE WHEN c.status <> 'open' THEN c.at END
 FROM json_to_recordset($1::json) AS c (id uuid, status text, added_group text, decision json, decided_by text, at timestamptz)
-WHERE g.id = c.id";
+WHERE g.id = c.id RETURNING g.*)
+    INSERT INTO tidegate.audit (tenant, id, at, actor, action, run_id, detail)
+    SELECT tenant, tidegate.new_id(), closed_at, decided_by, 'gate.decide', run_id,
+           json_build_object('gate_id', id, 'gate', name, 'action', left(decision ->> 'action', 100))
+    FROM changed WHERE decided_by IS NOT NULL";
 
 const START_CHILDREN: &str = "
 SELECT FROM tidegate.start_runs((
@@ -116,6 +121,7 @@ pub(crate) async fn store(conn: &mut PgConnection, runs: &[&RunRow], writes: &Wr
         .execute(&mut *conn)
         .await?;
     unless_empty(conn, CHANGE_GATES, &writes.gate_changes.values().collect::<Vec<_>>()).await?;
+    unless_empty(conn, notices::POST, &notices::of(runs, &writes.events)).await?;
     unless_empty(conn, DELIVER_SIGNALS, &writes.delivered_signals).await?;
     unless_empty(conn, FORGET_SPOILT, &writes.retried).await?;
     unless_empty(conn, UNBLOCK, &writes.unblocked).await?;

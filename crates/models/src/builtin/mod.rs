@@ -30,7 +30,7 @@ pub(crate) const FACTS: ModelFacts = ModelFacts {
 
 pub(crate) struct BuiltIn {
     name: String,
-    source: Source,
+    pub source: Source,
     /// One call uses every core, so calls take turns.
     generator: Arc<Mutex<Option<Generator>>>,
 }

@@ -14,7 +14,7 @@ use super::{
     fitting::estimate,
     hosted::Hosted,
 };
-use crate::{Error, ModelFacts, builtin::BuiltIn};
+use crate::{Error, ModelFacts, Readiness, builtin::BuiltIn};
 
 /// The cap on an answer where a budget or a limit needs one and nothing names it.
 const DEFAULT_MAX_TOKENS: u32 = 4096;
@@ -46,6 +46,13 @@ impl Link {
         match &self.backend {
             Backend::Hosted(hosted) => hosted.check_key(),
             Backend::BuiltIn(builtin) => builtin.files().await.map(drop),
+        }
+    }
+
+    pub async fn probe(&self) -> Readiness {
+        match &self.backend {
+            Backend::Hosted(hosted) => hosted.endpoint.probe(&hosted.model).await,
+            Backend::BuiltIn(builtin) => builtin.source.probe(),
         }
     }
 

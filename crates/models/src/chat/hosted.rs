@@ -21,8 +21,8 @@ use crate::{
 };
 
 pub(crate) struct Hosted {
-    endpoint: Endpoint,
-    model: String,
+    pub endpoint: Endpoint,
+    pub model: String,
     timeout: Duration,
     /// Built on first use, since loading the system's roots slows every start.
     client: OnceCell<Client<Endpoint>>,
@@ -157,7 +157,7 @@ impl Hosted {
             let format =
                 json!({ "name": if name.is_empty() { "answer" } else { &name }, "strict": true, "schema": schema });
             body["response_format"] = json!({ "type": "json_schema", "json_schema": format });
-            if preset.name == "openrouter" {
+            if preset.routes_to_other_hosts {
                 // Or it may route to a host that drops the schema.
                 body["provider"] = json!({ "require_parameters": true });
             }

@@ -108,7 +108,7 @@ impl ChatModel {
         Chat { model: self, request: Request::default(), about: Map::new() }.with("user", prompt.into())
     }
 
-    fn links(&self) -> impl Iterator<Item = &Link> {
+    pub(crate) fn links(&self) -> impl Iterator<Item = &Link> {
         std::iter::once(&self.first).chain(&self.stand_ins)
     }
 

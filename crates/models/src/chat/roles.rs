@@ -52,6 +52,10 @@ impl Roles {
         Ok(Self { default, named: named.collect::<Result<_, Error>>()? })
     }
 
+    pub fn all(&self) -> impl Iterator<Item = &ChatModel> {
+        std::iter::once(&self.default).chain(self.named.values())
+    }
+
     pub fn get(&self, role: &str) -> &ChatModel {
         self.named.get(role).unwrap_or(&self.default)
     }

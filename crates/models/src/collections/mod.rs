@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use sqlx::{PgExecutor, PgPool};
 use tidegate_engine::{RunId, json::clean_text};
 
-pub use schema::{migrate, require_pgvector};
+pub use schema::{migrate, pending_migrations, require_pgvector};
 pub use search::{Hit, Search};
 pub use store::{Change, Embedded};
 

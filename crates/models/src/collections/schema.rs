@@ -48,3 +48,8 @@ pub async fn migrate(pool: &PgPool) -> Result<(), Error> {
     require_pgvector(pool).await?;
     Ok(tidegate_engine::migrate(pool, "models", MIGRATIONS).await?)
 }
+
+/// How many of this crate's migrations the database lacks. It writes nothing.
+pub async fn pending_migrations(pool: &PgPool) -> Result<usize, Error> {
+    Ok(tidegate_engine::pending_migrations(pool, "models", MIGRATIONS).await?)
+}

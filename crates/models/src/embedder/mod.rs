@@ -10,7 +10,7 @@ use candle_nn::VarBuilder;
 use tokio::sync::OnceCell;
 
 use crate::{
-    Error, ModelsConfig,
+    Error, ModelsConfig, Readiness,
     error::Fault,
     hub::Source,
     providers::{Endpoint, Preset},
@@ -83,6 +83,13 @@ impl Embedder {
         match &*self.backend {
             Backend::InProcess(source, loaded) => self.encoder(source, loaded).await.map(drop),
             Backend::Remote(remote) => remote.endpoint.check_key(&self.name),
+        }
+    }
+
+    pub(crate) async fn probe(&self) -> Readiness {
+        match &*self.backend {
+            Backend::InProcess(source, _) => source.probe(),
+            Backend::Remote(remote) => remote.endpoint.probe(self.name.split_once('/').unwrap_or_default().1).await,
         }
     }
 

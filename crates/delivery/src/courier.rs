@@ -1,0 +1,180 @@
+//! A task for each destination, so that one which is down holds up no other.
+
+use std::{pin::pin, time::Duration};
+
+use futures::{StreamExt, stream::FuturesUnordered};
+use tidegate_engine::{Delivery, Destination, Engine, Error, Occasion, Outbox, Undelivered};
+use tokio::{sync::watch, task::JoinSet, time::timeout};
+
+use crate::{
+    Mailer, NotifyConfig, Settings, export::Export, mail::addresses, notice::Notice, otlp::Collector, webhook::Webhook,
+};
+
+const POLL: Duration = Duration::from_millis(500);
+const AT_ONCE: usize = 4;
+/// How long a process that stops goes on with what is due.
+const STOP_GRACE: Duration = Duration::from_secs(10);
+const REVIEWERS: &str = "reviewers";
+const WHEN_IT_RESTS: [Occasion; 4] =
+    [Occasion::RunParked, Occasion::RunSucceeded, Occasion::RunFailed, Occasion::RunCancelled];
+
+enum Channel {
+    Mail(Box<Mailer>, Vec<String>),
+    Webhook(Webhook),
+    Otlp(Collector),
+    Export(Export),
+}
+
+/// The destinations of one config.
+pub struct Courier {
+    public_url: String,
+    routes: Vec<(Destination, Channel)>,
+}
+
+impl Courier {
+    /// Checks `settings`, and reaches nothing yet. A notification that names no tenant is for `tenant`.
+    pub fn new(settings: &Settings, tenant: &str) -> Result<Self, Error> {
+        let reviewers = NotifyConfig {
+            mail: settings.mail.reviewers.clone(),
+            on: vec![Occasion::GateOpened, Occasion::GateOverdue],
+            ..NotifyConfig::default()
+        };
+        addresses("mail.reviewers", &reviewers.mail)?;
+        let mut routes = Vec::new();
+        if !reviewers.mail.is_empty() {
+            routes.push(notification(settings, tenant, &format!("mail.{REVIEWERS}"), &reviewers)?);
+        }
+        for (name, config) in &settings.notify {
+            routes.push(notification(settings, tenant, &format!("notify.{name}"), config)?);
+        }
+        let of_traces = |name: &str, channel| {
+            let mut destination = Destination::new(name, WHEN_IT_RESTS);
+            destination.children = true;
+            (destination, channel)
+        };
+        routes.extend(
+            Collector::new(&settings.traces)?.map(|collector| of_traces("traces.otlp", Channel::Otlp(collector))),
+        );
+        let export = settings.traces.export.as_deref().map(Export::new).transpose()?;
+        routes.extend(export.map(|export| of_traces("traces.export", Channel::Export(export))));
+        Ok(Self { public_url: settings.public_url.trim_end_matches('/').to_owned(), routes })
+    }
+
+    /// Its destinations.
+    pub fn destinations(&self) -> impl Iterator<Item = &Destination> {
+        self.routes.iter().map(|(destination, _)| destination)
+    }
+
+    /// Stores the destinations, and delivers to them in the background. Start it before any worker.
+    pub async fn start(self, engine: &Engine) -> Result<CourierHandle, Error> {
+        let (stop, stopping) = watch::channel(());
+        let mut rounds = JoinSet::new();
+        for (destination, channel) in self.routes {
+            let outbox = Outbox::open(engine, &destination).await?;
+            let round = Round { engine: engine.clone(), outbox, channel, public_url: self.public_url.clone() };
+            rounds.spawn(round.run(stopping.clone()));
+        }
+        Ok(CourierHandle { stop, rounds })
+    }
+}
+
+fn notification(
+    settings: &Settings,
+    tenant: &str,
+    name: &str,
+    config: &NotifyConfig,
+) -> Result<(Destination, Channel), Error> {
+    let channel = match (&config.mail[..], &config.webhook) {
+        ([_, ..], None) => {
+            addresses(&format!("{name}.mail"), &config.mail)?;
+            Channel::Mail(Mailer::new(&settings.mail)?.into(), config.mail.clone())
+        }
+        ([], Some(url)) => Channel::Webhook(Webhook::new(url, config).map_err(|error| error.within(name))?),
+        _ => return Err(Error::invalid(name, "give it either `mail` or `webhook`")),
+    };
+    let overdue_after =
+        Duration::try_from_secs_f64(config.overdue_hours * 3600.0).ok().filter(|after| !after.is_zero());
+    if overdue_after.is_none() {
+        return Err(Error::invalid(format!("{name}.overdue_hours"), "must be above 0"));
+    }
+    let mut destination = Destination::new(name, config.on.clone());
+    destination.tenant =
+        Some(config.tenant.as_deref().unwrap_or(tenant)).filter(|tenant| *tenant != "*").map(str::to_owned);
+    (destination.workflows, destination.groups) = (config.workflows.clone(), config.groups.clone());
+    destination.overdue_after = overdue_after;
+    Ok((destination, channel))
+}
+
+/// A running courier. Dropping this stops it at once; what it was sending is sent again later.
+#[must_use = "the courier stops when its handle is dropped"]
+pub struct CourierHandle {
+    stop: watch::Sender<()>,
+    rounds: JoinSet<()>,
+}
+
+impl CourierHandle {
+    /// Sends what is due, for a few seconds at most, and stops. The rest stays in the database.
+    pub async fn stop(self) {
+        drop(self.stop);
+        let _ = timeout(STOP_GRACE, self.rounds.join_all()).await;
+    }
+}
+
+struct Round {
+    engine: Engine,
+    outbox: Outbox,
+    channel: Channel,
+    public_url: String,
+}
+
+impl Round {
+    async fn run(self, mut stopping: watch::Receiver<()>) {
+        let mut sending = FuturesUnordered::new();
+        loop {
+            // Read before the claim, so that the last claim sees all that was written before the stop.
+            let is_stopping = stopping.has_changed().is_err();
+            let mut claim = pin!(self.outbox.claim(AT_ONCE - sending.len()));
+            let claimed = loop {
+                tokio::select! {
+                    claimed = &mut claim => break claimed,
+                    Some(()) = sending.next() => {}
+                }
+            };
+            match claimed {
+                Ok(claimed) => sending.extend(claimed.into_iter().map(|delivery| self.attempt(delivery))),
+                Err(error) => tracing::warn!(%error, "cannot look for notices to send"),
+            }
+            if is_stopping && sending.is_empty() {
+                return;
+            }
+            tokio::select! {
+                Some(()) = sending.next() => {}
+                () = tokio::time::sleep(POLL) => {}
+                _ = stopping.changed(), if !is_stopping => {}
+            }
+        }
+    }
+
+    async fn attempt(&self, delivery: Delivery) {
+        let too_slow = |_| Err(Undelivered::Failed("the receiver did not answer in time".to_owned()));
+        let outcome = timeout(Outbox::LEASE - STOP_GRACE, self.send(&delivery)).await.unwrap_or_else(too_slow);
+        let (destination, run) = (&delivery.destination, delivery.run_id);
+        if let Err(Undelivered::Failed(error) | Undelivered::Gone(error)) = &outcome {
+            tracing::warn!(destination, %run, error, "a notice was not delivered; see `tidegate deliveries`");
+        }
+        if let Err(error) = self.outbox.settle(&delivery, &outcome).await {
+            tracing::warn!(destination, %run, %error, "cannot record a delivery");
+        }
+    }
+
+    async fn send(&self, delivery: &Delivery) -> Result<(), Undelivered> {
+        let client = self.engine.tenant(&delivery.tenant);
+        let notice = || Notice::read(&client, delivery, &self.public_url);
+        match &self.channel {
+            Channel::Mail(mailer, to) => mailer.send(to, notice().await?.letter()).await.map_err(Undelivered::Failed),
+            Channel::Webhook(webhook) => webhook.send(&notice().await?).await,
+            Channel::Otlp(collector) => collector.send(&client, delivery).await,
+            Channel::Export(export) => export.write(&client, delivery.run_id).await,
+        }
+    }
+}

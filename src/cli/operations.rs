@@ -1,0 +1,84 @@
+//! The arguments of the commands that tell how an installation stands.
+
+use std::time::Duration;
+
+use clap::Subcommand;
+use tidegate_engine::{KeyId, Role, RunId, StuckReason};
+
+use super::{Paging, duration};
+
+#[derive(Subcommand)]
+pub enum Operations {
+    /// List the runs that stand still, each with its cause and the command that mends it
+    #[command(after_help = "Example: tidegate stuck --older-than 0")]
+    Stuck {
+        /// Count a gate once it has been open for this long, such as 15m or 2d [default: 1h]
+        #[arg(long, value_name = "DURATION", value_parser = duration)]
+        older_than: Option<Duration>,
+        /// Only runs with this reason, such as failed or no_worker
+        #[arg(long)]
+        reason: Option<StuckReason>,
+        #[command(flatten)]
+        paging: Paging,
+    },
+    /// List the workers, what each is running, and the depth of each queue
+    Workers,
+    /// List the depth of each queue, and the age of its oldest step
+    Queues,
+    /// List who decided and did what, newest first
+    Audit {
+        /// Only what was done to this run
+        #[arg(long)]
+        run: Option<RunId>,
+        /// Only what this key or login did
+        #[arg(long)]
+        actor: Option<String>,
+        /// Only this action, such as gate.decide or run.cancel
+        #[arg(long)]
+        action: Option<String>,
+        #[command(flatten)]
+        paging: Paging,
+    },
+    /// List notifications and exports, newest first
+    Deliveries {
+        /// Only those about this run
+        #[arg(long)]
+        run: Option<RunId>,
+        /// Only those whose last attempt failed
+        #[arg(long)]
+        failing: bool,
+        /// Send the failing ones again now
+        #[arg(long, conflicts_with_all = ["run", "failing"])]
+        retry: bool,
+        #[command(flatten)]
+        paging: Paging,
+    },
+    /// Print a run's whole history as JSON
+    Trace { run: RunId },
+    /// Manage API keys
+    #[command(subcommand)]
+    Keys(Keys),
+}
+
+#[derive(Subcommand)]
+pub enum Keys {
+    /// Create a key and print it. It cannot be shown again
+    Create {
+        /// viewer, submitter, reviewer or admin
+        #[arg(long)]
+        role: Role,
+        /// The name recorded with its decisions [default: the role]
+        #[arg(long)]
+        name: Option<String>,
+        /// A group that its holder belongs to; repeat for more
+        #[arg(long = "group", value_name = "GROUP")]
+        groups: Vec<String>,
+    },
+    /// List the tenant's keys
+    List,
+    /// Revoke a key
+    Revoke {
+        /// Its id, from `tidegate keys list`
+        id: KeyId,
+    },
+}

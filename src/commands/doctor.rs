@@ -1,0 +1,168 @@
+//! `doctor`: checks all that a run depends on, and changes no table.
+
+use serde::Serialize;
+use tidegate_delivery::Mailer;
+use tidegate_engine::{Client, DeliveryFilter, Page, StuckReason, connect_pool, pending_engine_migrations, sqlx};
+use tidegate_models::Readiness;
+
+use crate::{
+    app::App,
+    failure::{Exit, Failure},
+    terminal::{self, view::counted},
+};
+
+const OLDEST_POSTGRES: i32 = 15;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Ok,
+    Warning,
+    Failed,
+}
+
+#[derive(Serialize)]
+struct Finding {
+    check: String,
+    status: Status,
+    /// What was found and, unless all is well, what to do.
+    detail: String,
+}
+
+#[derive(Default)]
+struct Findings(Vec<Finding>);
+
+impl Findings {
+    fn add(&mut self, check: impl Into<String>, status: Status, detail: impl ToString) {
+        self.0.push(Finding { check: check.into(), status, detail: detail.to_string() });
+    }
+
+    /// Returns whether the check passed.
+    fn add_result(&mut self, check: &str, result: Result<impl ToString, impl ToString>) -> bool {
+        match &result {
+            Ok(detail) => self.add(check, Status::Ok, detail.to_string()),
+            Err(fault) => self.add(check, Status::Failed, fault.to_string()),
+        }
+        result.is_ok()
+    }
+}
+
+pub async fn execute(app: &App) -> Result<Exit, Failure> {
+    let mut findings = Findings::default();
+    if let Err(failure) = database(app, &mut findings).await {
+        findings.add("database", Status::Failed, failure.message);
+    }
+    for (model, readiness) in app.models.probe().await {
+        let (status, detail) = match readiness {
+            Readiness::Ready(detail) if model.starts_with("builtin/") => (
+                Status::Warning,
+                format!("{detail}, but is only for trying things out; for real work, set TIDEGATE_MODEL"),
+            ),
+            Readiness::Ready(detail) => (Status::Ok, detail),
+            Readiness::Doubtful(detail) => (Status::Warning, detail),
+            Readiness::Unusable(detail) => (Status::Failed, detail),
+        };
+        findings.add(format!("model {model}"), status, detail);
+    }
+    match &app.config.mail.host {
+        Some(host) => drop(
+            findings
+                .add_result("mail", Mailer::new(&app.config.mail)?.probe().await.map(|()| format!("{host} answers"))),
+        ),
+        None => findings.add("mail", Status::Ok, "not set up; SMTP_HOST and HITL_REVIEWER_EMAIL turn it on"),
+    }
+    let has_failed = findings.0.iter().any(|finding| finding.status == Status::Failed);
+    terminal::result(app.json, &Page::whole(findings.0), |page| {
+        let mark = |status| match status {
+            Status::Ok => "ok     ",
+            Status::Warning => "warning",
+            Status::Failed => "FAILED ",
+        };
+        page.items
+            .iter()
+            .map(|finding| format!("{} {}: {}\n", mark(finding.status), finding.check, finding.detail))
+            .collect()
+    });
+    Ok(if has_failed { Exit::Failed } else { Exit::Done })
+}
+
+async fn database(app: &App, findings: &mut Findings) -> Result<(), Failure> {
+    let pool = connect_pool(&app.database_url().await?, 2).await?;
+    let settings = sqlx::query_as::<_, (i32, bool, bool)>(
+        "SELECT current_setting('server_version_num')::int / 10000, pg_is_in_recovery(),
+                current_setting('fsync') = 'on' AND current_setting('synchronous_commit') <> 'off'",
+    );
+    let (status, detail) = match settings.fetch_one(&pool).await? {
+        (version @ ..OLDEST_POSTGRES, ..) => {
+            (Status::Failed, format!("it is Postgres {version}; upgrade it to {OLDEST_POSTGRES} or later"))
+        }
+        (_, true, _) => (Status::Failed, "it is a read-only standby; point DATABASE_URL at the primary".to_owned()),
+        (_, _, false) => {
+            (Status::Warning, "a crash can lose commits; turn `fsync` and `synchronous_commit` on".to_owned())
+        }
+        (version, false, true) => (Status::Ok, format!("Postgres {version} answers")),
+    };
+    findings.add("database", status, detail);
+    let has_pgvector =
+        findings.add_result("pgvector", tidegate_models::require_pgvector(&pool).await.map(|()| "it is there"));
+    let pending = async {
+        Ok::<_, Failure>(pending_engine_migrations(&pool).await? + tidegate_models::pending_migrations(&pool).await?)
+    };
+    match pending.await {
+        Ok(0) => findings.add("migrations", Status::Ok, "the tables are up to date"),
+        Ok(pending) => {
+            findings.add(
+                "migrations",
+                Status::Warning,
+                format!("{pending} are not applied; run `{}`", app.command("db migrate")),
+            );
+            findings.add("workers", Status::Warning, "none can have started on this schema");
+            return Ok(());
+        }
+        Err(failure) => {
+            findings.add("migrations", Status::Failed, failure.message);
+            return Ok(());
+        }
+    }
+    if has_pgvector && status != Status::Failed {
+        work(app, &app.client().await?, findings).await?;
+    }
+    Ok(())
+}
+
+async fn work(app: &App, client: &Client, findings: &mut Findings) -> Result<(), Failure> {
+    let alive = client.workers().await?.iter().filter(|worker| worker.alive).count();
+    let mut stuck = client.count_stuck().await?;
+    stuck.retain(|(_, runs)| *runs > 0);
+    let lacks_workers =
+        stuck.iter().any(|(reason, _)| matches!(reason, StuckReason::NoWorker | StuckReason::LeaseExpired));
+    let (start, list) = (app.command("worker"), app.command("stuck"));
+    match alive {
+        _ if lacks_workers => findings.add(
+            "workers",
+            Status::Failed,
+            format!("{alive} alive, and steps wait for one that is not; start it with `{start}`"),
+        ),
+        0 => findings.add(
+            "workers",
+            Status::Warning,
+            format!("none is alive, so submitted and scheduled runs would wait; start one with `{start}`"),
+        ),
+        _ => findings.add("workers", Status::Ok, format!("{alive} alive")),
+    }
+    match Vec::from_iter(stuck.iter().map(|(reason, runs)| format!("{runs} {reason}"))).join(", ") {
+        none if none.is_empty() => findings.add("runs", Status::Ok, "none is stuck"),
+        some => findings.add("runs", Status::Warning, format!("{some}; `{list}` says what to do")),
+    }
+    let mut failing = DeliveryFilter::default();
+    failing.failing = true;
+    if let failing @ [newest, ..] = &client.deliveries(&failing).await?.items[..] {
+        let (count, error) = (counted(failing.len(), "notice"), newest.error.as_deref().unwrap_or_default());
+        let detail = format!(
+            "at least {count} could not be sent ({error}); once that is mended, run `{}`",
+            app.command("deliveries --retry")
+        );
+        findings.add("deliveries", Status::Warning, detail);
+    }
+    Ok(())
+}
