@@ -7,7 +7,7 @@ use tidegate_delivery::{Courier, CourierHandle};
 use tidegate_embedded::Postgres;
 use tidegate_engine::{Client, Definition, Engine, EngineBuilder, Error, Graph, connect_pool};
 use tidegate_models::Models;
-use tidegate_pipelines::{Fetcher, author};
+use tidegate_pipelines::{BUILT_IN, Fetcher, author, digest};
 use tidegate_worker::Worker;
 
 use crate::{cli::Global, config::Config, failure::Failure};
@@ -29,12 +29,13 @@ impl App {
         global: Global,
         own_workflows: impl FnOnce(&Models) -> Result<Vec<Definition>, Error>,
     ) -> Result<Self, Failure> {
-        let (models, fetcher) =
-            (Models::new(&config.models)?, Fetcher::new(&config.fetch.allow_hosts, config.limits.fetched_bytes));
+        let models = Models::new(&config.models)?;
+        let fetcher = Fetcher::new(&config.fetch.allow_hosts, config.limits.fetched_bytes);
+        let fetcher = fetcher.with_timeout(Duration::from_secs_f64(config.fetch.timeout_seconds));
         let mut workflows = own_workflows(&models)?;
         if workflows.is_empty() {
             config.check_roles()?;
-            let is_known = |name: &&String| author::PROMPTS.prompts().iter().any(|prompt| prompt.name() == *name);
+            let is_known = |name: &&String| crate::commands::built_in_prompts().any(|prompt| prompt.name() == *name);
             if let Some(unknown) = config.models.prompts.hub.keys().find(|name| !is_known(name)) {
                 return Err(crate::commands::no_such_prompt(unknown));
             }
@@ -45,6 +46,7 @@ impl App {
             config.search.clone(),
             fetcher.clone(),
         )?);
+        workflows.push(digest::workflow(models.clone(), config.digest.clone(), fetcher.clone())?);
         let builder = workflows.into_iter().fold(Engine::builder().limits(config.limits), EngineBuilder::workflow);
         Ok(Self {
             models,
@@ -93,6 +95,7 @@ impl App {
             tidegate_models::require_pgvector(&pool).await?;
             let engine = self.take_builder()?.with_pool(pool).await?;
             tidegate_models::migrate(engine.pool()).await?;
+            tidegate_pipelines::migrate(engine.pool()).await?;
             Ok(engine)
         };
         self.engine.get_or_try_init(connect).await
@@ -121,9 +124,10 @@ impl App {
 
     /// Downloads what `workflow` needs and checks its keys, so that neither fails a run halfway.
     pub async fn prepare_models(&self, workflow: &str) -> Result<(), Failure> {
-        if workflow == author::NAME {
-            self.models.role(author::RESEARCH_ROLE).prepare().await?;
-            self.models.role(author::DRAFT_ROLE).prepare().await?;
+        for role in BUILT_IN.iter().filter(|pipeline| pipeline.name == workflow).flat_map(|pipeline| pipeline.roles) {
+            self.models.role(role).prepare().await?;
+        }
+        if workflow == author::NAME || workflow == digest::NAME && self.config.digest.embeddings {
             self.models.embedder().prepare().await?;
         }
         Ok(())

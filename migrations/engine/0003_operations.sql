@@ -10,11 +10,14 @@ ALTER TABLE tidegate.runs ADD standing text GENERATED ALWAYS AS (CASE
     WHEN status = 'waiting' THEN 'waiting_for_' || (wait ->> 'for')
     ELSE 'moving' END) STORED;
 
+-- The tick that started it, which is before `created_at` if the tick was made up for.
+ALTER TABLE tidegate.runs ADD scheduled_for timestamptz;
+
 CREATE INDEX runs_by_standing ON tidegate.runs (tenant, standing, id, finished_at) WHERE standing IS NOT NULL;
 CREATE INDEX runs_by_workflow ON tidegate.runs (tenant, workflow, id);
 CREATE INDEX runs_by_project ON tidegate.runs (tenant, project, id) WHERE project IS NOT NULL;
 CREATE INDEX runs_by_schedule ON tidegate.runs (tenant, schedule, id) WHERE schedule IS NOT NULL;
-CREATE INDEX runs_by_time ON tidegate.runs (tenant, created_at);
+CREATE INDEX runs_by_time ON tidegate.runs (tenant, created_at, id);
 
 DROP INDEX tidegate.gates_open;
 CREATE INDEX gates_open ON tidegate.gates (tenant, id, opened_at) WHERE closed_at IS NULL;

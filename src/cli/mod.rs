@@ -2,6 +2,7 @@
 
 mod gateway;
 mod operations;
+mod pipelines;
 mod steering;
 
 use std::{path::PathBuf, time::Duration};
@@ -12,6 +13,7 @@ use tidegate_engine::{DEFAULT_TENANT, GateId, RunId, RunStatus, json::parse_time
 
 pub use gateway::{BudgetArgs, GatewayCommand, PromptCommand};
 pub use operations::{Keys, Operations};
+pub use pipelines::Pipeline;
 pub use steering::{Control, Move, ScheduleCommand, Targets};
 
 fn duration(text: &str) -> Result<Duration, String> {
@@ -47,23 +49,8 @@ pub struct Global {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Write a blog article: short for `run author`
-    #[command(override_usage = "tidegate author <TOPIC> -k <KEYWORD>... [OPTIONS]    (the topic comes first)")]
-    #[command(after_help = "Example: tidegate author \"Why queues matter\" -k \"job queue\" --sources notes --out out")]
-    Author {
-        /// What the article is about
-        topic: String,
-        /// A keyword; repeat for more. The first is the primary one
-        #[arg(short = 'k', long = "keyword", value_name = "KEYWORD", num_args = 1..)]
-        keywords: Vec<String>,
-        /// A tag such as pl or pt-BR [default: that of the topic]
-        #[arg(long)]
-        language: Option<String>,
-        #[command(flatten)]
-        submit: SubmitOptions,
-        #[command(flatten)]
-        follow: FollowOptions,
-    },
+    #[command(flatten)]
+    Pipeline(Pipeline),
     /// Start a run, work it in this process and follow it
     #[command(after_help = "Example: tidegate run author --input '{\"topic\": \"Queues\", \"keywords\": [\"queue\"]}'")]
     Run {

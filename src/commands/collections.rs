@@ -5,6 +5,7 @@ use tidegate_engine::{Page, closest};
 use tidegate_models::{Change, Collection, Document, Embedded, Search};
 use tidegate_pipelines::{
     author::{self, SOURCES, STYLE, TOPICS},
+    digest::NEWS,
     documents::{self, Found, Purpose, Skipped},
 };
 
@@ -15,7 +16,7 @@ use crate::{
     terminal::{self, view},
 };
 
-const BUILT_IN: [&str; 3] = [STYLE, TOPICS, SOURCES];
+const BUILT_IN: [&str; 4] = [STYLE, TOPICS, SOURCES, NEWS];
 /// About how much text is embedded between two updates of the progress bar.
 const BYTES_PER_BATCH: usize = 8_000;
 

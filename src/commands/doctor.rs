@@ -106,7 +106,11 @@ async fn database(app: &App, findings: &mut Findings) -> Result<(), Failure> {
     let has_pgvector =
         findings.add_result("pgvector", tidegate_models::require_pgvector(&pool).await.map(|()| "it is there"));
     let pending = async {
-        Ok::<_, Failure>(pending_engine_migrations(&pool).await? + tidegate_models::pending_migrations(&pool).await?)
+        Ok::<_, Failure>(
+            pending_engine_migrations(&pool).await?
+                + tidegate_models::pending_migrations(&pool).await?
+                + tidegate_pipelines::pending_migrations(&pool).await?,
+        )
     };
     match pending.await {
         Ok(0) => findings.add("migrations", Status::Ok, "the tables are up to date"),

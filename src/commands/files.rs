@@ -21,10 +21,18 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
     text_from(fs::File::open(path), &path.display().to_string())
 }
 
-fn text_from(source: io::Result<impl Read>, name: &str) -> Result<String, Failure> {
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
+    bytes_from(fs::File::open(path), &path.display().to_string())
+}
+
+fn bytes_from(source: io::Result<impl Read>, name: &str) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
     let read = source.and_then(|source| source.take(LARGEST_FILE).read_to_end(&mut bytes));
-    read.map_err(|error| Failure::bad_input(format!("cannot read {name}: {error}; check the path")))?;
+    read.map(|_| bytes).map_err(|error| Failure::bad_input(format!("cannot read {name}: {error}; check the path")))
+}
+
+fn text_from(source: io::Result<impl Read>, name: &str) -> Result<String, Failure> {
+    let bytes = bytes_from(source, name)?;
     decode(&bytes, None).map_err(|fault| Failure::bad_input(format!("cannot read {name}: {fault}; give a text file")))
 }
 

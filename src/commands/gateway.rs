@@ -3,7 +3,7 @@
 use serde_json::json;
 use tidegate_engine::{Budget, Page, UsageFilter, closest, json::decode};
 use tidegate_models::{Collection, Prompt};
-use tidegate_pipelines::author;
+use tidegate_pipelines::BUILT_IN;
 
 use crate::{
     app::App,
@@ -43,7 +43,7 @@ pub async fn execute(app: &App, command: GatewayCommand) -> Result<(), Failure> 
 }
 
 async fn prompts(app: &App, command: PromptCommand) -> Result<(), Failure> {
-    let (all, prompts) = (author::PROMPTS.prompts(), app.models.prompts());
+    let (all, prompts) = (Vec::from_iter(built_in_prompts().copied()), app.models.prompts());
     let current = async |prompt| {
         let (version, warning) = prompts.current(prompt).await?;
         terminal::note(&warning.unwrap_or_default());
@@ -56,14 +56,18 @@ async fn prompts(app: &App, command: PromptCommand) -> Result<(), Failure> {
             return Ok(());
         }
         PromptCommand::List => futures::future::try_join_all(all.iter().map(current)).await?,
-        PromptCommand::Sync => prompts.sync(all).await?,
+        PromptCommand::Sync => prompts.sync(&all).await?,
     };
     terminal::result(app.json, &Page::whole(versions), spending::prompts);
     Ok(())
 }
 
+pub fn built_in_prompts() -> impl Iterator<Item = &'static Prompt> {
+    BUILT_IN.iter().flat_map(|pipeline| pipeline.prompts.prompts())
+}
+
 pub fn no_such_prompt(name: &str) -> Failure {
-    let names = || author::PROMPTS.prompts().iter().map(Prompt::name);
+    let names = || built_in_prompts().map(Prompt::name);
     let near = names().find(|known| known.ends_with(&format!("/{name}"))).or_else(|| closest(name, names()));
     let remedy = near.map_or("see `tidegate prompts list`".to_owned(), |near| format!("did you mean `{near}`?"));
     Failure::bad_input(format!("there is no prompt {name:?}; {remedy}"))

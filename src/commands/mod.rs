@@ -10,16 +10,15 @@ mod follow;
 mod gateway;
 mod inspect;
 mod operations;
+mod pipelines;
 mod schedules;
 mod services;
 mod start;
 
-use serde_json::json;
 use tidegate_engine::{Graph, RunFilter};
-use tidegate_pipelines::author;
 
 pub use files::read_text;
-pub use gateway::no_such_prompt;
+pub use gateway::{built_in_prompts, no_such_prompt};
 
 use crate::{
     app::App,
@@ -31,18 +30,7 @@ use follow::Executor;
 
 pub async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
     match command {
-        Command::Author { topic, keywords, language, submit, follow } => {
-            if keywords.is_empty() {
-                return Err(Failure::bad_input(
-                    "no keyword was given; add at least one with `-k KEYWORD`. The first is the primary one",
-                ));
-            }
-            let mut input = json!({ "topic": topic, "keywords": keywords });
-            if let Some(language) = language {
-                input["language"] = language.into();
-            }
-            return start::run(app, author::NAME, input, submit, follow).await;
-        }
+        Command::Pipeline(command) => return pipelines::run(app, command).await,
         Command::Run { request, follow } => {
             return start::run(
                 app,

@@ -1,4 +1,4 @@
-//! `author`, `run` and `submit`.
+//! `run` and `submit`.
 
 use serde_json::Value;
 use tidegate_engine::{Budget, Page, RunId, Submission};

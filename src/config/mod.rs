@@ -10,10 +10,14 @@ use std::{
 
 use secrecy::SecretString;
 use serde::Deserialize;
-use tidegate_delivery::{Courier, MailConfig, NotifyConfig, Settings, TracesConfig};
-use tidegate_engine::{DEFAULT_POOL_SIZE, DEFAULT_TENANT, Error, Limits, ScheduleSpec};
+use tidegate_delivery::{Courier, MailConfig, Mailer, NotifyConfig, Settings, TracesConfig};
+use tidegate_engine::{DEFAULT_POOL_SIZE, DEFAULT_TENANT, Error, Limits, Occasion, ScheduleSpec};
 use tidegate_models::ModelsConfig;
-use tidegate_pipelines::author::{AuthorConfig, DRAFT_ROLE, RESEARCH_ROLE, SearchConfig};
+use tidegate_pipelines::{
+    BUILT_IN, Fetcher,
+    author::{AuthorConfig, SearchConfig},
+    digest::{self, DigestConfig},
+};
 use tidegate_worker::Worker;
 
 pub use environment::load_dotenv;
@@ -22,7 +26,6 @@ use crate::{failure::Failure, terminal::LogFormat};
 use layers::Layers;
 
 const DEFAULT_FILE: &str = "tidegate.toml";
-const ROLES: [&str; 2] = [RESEARCH_ROLE, DRAFT_ROLE];
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -34,6 +37,7 @@ pub struct Config {
     pub search: SearchConfig,
     pub fetch: FetchConfig,
     pub author: AuthorConfig,
+    pub digest: DigestConfig,
     pub limits: Limits,
     pub log: LogConfig,
     pub mail: MailConfig,
@@ -79,10 +83,17 @@ pub struct WorkerConfig {
     pub queues: Option<Vec<String>>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct FetchConfig {
     pub allow_hosts: Vec<String>,
+    pub timeout_seconds: f64,
+}
+
+impl Default for FetchConfig {
+    fn default() -> Self {
+        Self { allow_hosts: Vec::new(), timeout_seconds: Fetcher::DEFAULT_TIMEOUT.as_secs_f64() }
+    }
 }
 
 impl Default for DatabaseConfig {
@@ -126,6 +137,12 @@ impl Config {
         settings.public_url = self.server.public_url.clone().unwrap_or_else(|| format!("http://{address}"));
         (settings.mail, settings.notify, settings.traces) =
             (self.mail.clone(), self.notify.clone(), self.traces.clone());
+        if !self.digest.recipients.is_empty() {
+            let mut readers = NotifyConfig::default();
+            (readers.mail, readers.artifact) = (self.digest.recipients.clone(), Some(digest::NAME.to_owned()));
+            (readers.on, readers.workflows) = (vec![Occasion::RunSucceeded], vec![digest::NAME.to_owned()]);
+            settings.notify.insert("digest.recipients".to_owned(), readers);
+        }
         settings
     }
 
@@ -157,6 +174,7 @@ impl Config {
                     .is_none_or(|url| url.starts_with("http://") || url.starts_with("https://")),
                 "must start with http:// or https://",
             ),
+            ("fetch.timeout_seconds", (0.1..=3600.0).contains(&self.fetch.timeout_seconds), "must be from 0.1 to 3600"),
             ("models.timeout_seconds", self.models.timeout_seconds >= 1, "must be at least 1"),
         ];
         if let Some((key, _, rule)) = ranges.into_iter().find(|(_, holds, _)| !holds) {
@@ -165,6 +183,8 @@ impl Config {
         for (name, schedule) in self.schedules.iter().flatten() {
             schedule.check_calendar().map_err(|error| error.within(&format!("schedules.{name}")))?;
         }
+        self.digest.check()?;
+        Mailer::check_addresses("digest.recipients", &self.digest.recipients)?;
         Courier::new(&self.delivery(&self.server.listen), DEFAULT_TENANT)?;
         self.author.check()?;
         self.search.check()
@@ -172,10 +192,11 @@ impl Config {
 
     /// Refuses a role that no built-in pipeline has. A user's own workflows may have any.
     pub fn check_roles(&self) -> Result<(), Error> {
-        if let Some(role) = self.models.roles.keys().find(|role| !ROLES.contains(&role.as_str())) {
+        let roles = Vec::from_iter(BUILT_IN.iter().flat_map(|pipeline| pipeline.roles).copied());
+        if let Some(role) = self.models.roles.keys().find(|role| !roles.contains(&role.as_str())) {
             return Err(Error::invalid(
                 format!("models.roles.{role}"),
-                format!("no pipeline has this role; use one of: {}", ROLES.join(", ")),
+                format!("no pipeline has this role; use one of: {}", roles.join(", ")),
             ));
         }
         Ok(())
@@ -205,6 +226,12 @@ mod tests {
         let uncommented: Vec<&str> =
             example.lines().map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line)).collect();
         assert!(load(&uncommented.join("\n"), &[]).unwrap().database.url.is_some());
+    }
+
+    #[test]
+    fn every_sample_config_loads() {
+        let digest = load(include_str!("../../config/digest.toml"), &[]).unwrap();
+        assert_eq!(digest.schedules.unwrap()["morning"].input["only_new"], true);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 mod api;
 mod author;
 mod cli;
+mod digest;
 mod embedded;
 mod engine;
 mod models;

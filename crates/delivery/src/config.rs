@@ -69,6 +69,8 @@ pub struct NotifyConfig {
     pub secret: Option<SecretString>,
     /// The webhook's body.
     pub format: BodyFormat,
+    /// Mails the run's artifacts `NAME.md` and `NAME.html` in place of a notice.
+    pub artifact: Option<String>,
     /// What it is told of.
     pub on: Vec<Occasion>,
     /// Only of these workflows.
@@ -88,6 +90,7 @@ impl Default for NotifyConfig {
             webhook: None,
             secret: None,
             format: BodyFormat::Standard,
+            artifact: None,
             on: vec![Occasion::GateOpened, Occasion::GateOverdue, Occasion::RunFailed],
             workflows: Vec::new(),
             groups: Vec::new(),

@@ -7,7 +7,12 @@ use tidegate_engine::{Delivery, Destination, Engine, Error, Occasion, Outbox, Un
 use tokio::{sync::watch, task::JoinSet, time::timeout};
 
 use crate::{
-    Mailer, NotifyConfig, Settings, export::Export, mail::addresses, notice::Notice, otlp::Collector, webhook::Webhook,
+    Mailer, NotifyConfig, Settings,
+    export::Export,
+    mail::addresses,
+    notice::{self, Notice},
+    otlp::Collector,
+    webhook::Webhook,
 };
 
 const POLL: Duration = Duration::from_millis(500);
@@ -19,7 +24,7 @@ const WHEN_IT_RESTS: [Occasion; 4] =
     [Occasion::RunParked, Occasion::RunSucceeded, Occasion::RunFailed, Occasion::RunCancelled];
 
 enum Channel {
-    Mail(Box<Mailer>, Vec<String>),
+    Mail { mailer: Box<Mailer>, to: Vec<String>, artifact: Option<String> },
     Webhook(Webhook),
     Otlp(Collector),
     Export(Export),
@@ -87,7 +92,11 @@ fn notification(
     let channel = match (&config.mail[..], &config.webhook) {
         ([_, ..], None) => {
             addresses(&format!("{name}.mail"), &config.mail)?;
-            Channel::Mail(Mailer::new(&settings.mail)?.into(), config.mail.clone())
+            Channel::Mail {
+                mailer: Mailer::new(&settings.mail)?.into(),
+                to: config.mail.clone(),
+                artifact: config.artifact.clone(),
+            }
         }
         ([], Some(url)) => Channel::Webhook(Webhook::new(url, config).map_err(|error| error.within(name))?),
         _ => return Err(Error::invalid(name, "give it either `mail` or `webhook`")),
@@ -171,7 +180,13 @@ impl Round {
         let client = self.engine.tenant(&delivery.tenant);
         let notice = || Notice::read(&client, delivery, &self.public_url);
         match &self.channel {
-            Channel::Mail(mailer, to) => mailer.send(to, notice().await?.letter()).await.map_err(Undelivered::Failed),
+            Channel::Mail { mailer, to, artifact } => {
+                let letter = match artifact.as_ref().filter(|_| delivery.occasion == Occasion::RunSucceeded) {
+                    Some(name) => notice::artifact_as_letter(&client, delivery, name).await?,
+                    None => notice().await?.letter(),
+                };
+                mailer.send(to, letter).await.map_err(Undelivered::Failed)
+            }
             Channel::Webhook(webhook) => webhook.send(&notice().await?).await,
             Channel::Otlp(collector) => collector.send(&client, delivery).await,
             Channel::Export(export) => export.write(&client, delivery.run_id).await,

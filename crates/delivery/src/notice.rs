@@ -83,6 +83,25 @@ impl<'a> Notice<'a> {
     }
 }
 
+/// The subject is the first line of the Markdown.
+pub(crate) async fn artifact_as_letter(
+    client: &Client,
+    delivery: &Delivery,
+    name: &str,
+) -> Result<Letter, Undelivered> {
+    let read = async |extension: &str| {
+        let artifact = client.artifact(delivery.run_id, &format!("{name}.{extension}")).await;
+        artifact.map(|artifact| String::from_utf8_lossy(&artifact.content).into_owned())
+    };
+    let text = read("md").await?;
+    let subject = brief(text.lines().next().unwrap_or_default().trim_start_matches('#'));
+    let html = match read("html").await {
+        Err(tidegate_engine::Error::NotFound(_)) => None,
+        other => Some(other?),
+    };
+    Ok(Letter { html, ..Letter::new(delivery.id.to_string(), subject, text) })
+}
+
 fn brief(text: &str) -> String {
     let line = text.split(|letter: char| letter.is_whitespace() || letter.is_control()).filter(|word| !word.is_empty());
     let line = line.collect::<Vec<_>>().join(" ");

@@ -7,7 +7,7 @@ use std::{
 };
 
 use reqwest::{
-    Client, Response,
+    Client, Response, StatusCode,
     dns::{Addrs, Name, Resolve, Resolving},
     header, redirect,
 };
@@ -15,15 +15,56 @@ use url::{Host, Url};
 
 /// Wikimedia, among others, refuses a client that does not say what it is.
 pub(crate) const USER_AGENT: &str = concat!("tidegate/", env!("CARGO_PKG_VERSION"));
-const TIMEOUT: Duration = Duration::from_secs(30);
 const MOST_REDIRECTS: usize = 10;
 
 /// Why a URL was not fetched.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot fetch {url}: {cause}")]
+#[error("cannot fetch {url}: {}", fault.cause)]
 pub struct FetchError {
     url: String,
+    fault: Fault,
+}
+
+impl FetchError {
+    /// One of `blocked_address`, `connection_error`, `timeout`, `http_error`, `redirect_loop` and `too_large`.
+    pub fn kind(&self) -> &'static str {
+        self.fault.kind
+    }
+
+    /// Whether another try may succeed.
+    pub fn is_transient(&self) -> bool {
+        self.fault.is_transient
+    }
+}
+
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{cause}")]
+pub(crate) struct Fault {
+    kind: &'static str,
     cause: String,
+    is_transient: bool,
+}
+
+impl Fault {
+    fn lasting(kind: &'static str, cause: impl Into<String>) -> Self {
+        Self { kind, cause: cause.into(), is_transient: false }
+    }
+}
+
+impl From<reqwest::Error> for Fault {
+    fn from(error: reqwest::Error) -> Self {
+        // The guard's refusals come back wrapped in the client's errors.
+        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
+        match causes.filter_map(|cause| cause.downcast_ref::<Self>()).last() {
+            Some(refusal) => refusal.clone(),
+            None if error.is_timeout() => Self {
+                kind: "timeout",
+                cause: "it took longer than `fetch.timeout_seconds`".to_owned(),
+                is_transient: true,
+            },
+            None => Self { kind: "connection_error", cause: root_cause(error), is_transient: true },
+        }
+    }
 }
 
 /// Fetches public addresses only, and no more than a limit of bytes from each.
@@ -34,25 +75,61 @@ pub struct FetchError {
 pub struct Fetcher {
     guard: Guard,
     max_bytes: usize,
-    client: Arc<OnceLock<Result<Client, String>>>,
+    timeout: Duration,
+    user_agent: Option<String>,
+    client: Arc<OnceLock<Result<Client, Fault>>>,
 }
 
 pub(crate) struct Fetched {
+    /// Where the redirects led.
+    pub url: Url,
     pub body: Vec<u8>,
-    pub content_type: String,
+    pub validators: Validators,
+    content_type: String,
+}
+
+/// What a server can tell by whether its answer has changed.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Validators {
+    pub etag: Option<String>,
+    pub last_modified: Option<String>,
+}
+
+impl Fetched {
+    /// In lower case; empty if the server named none.
+    pub fn media_type(&self) -> &str {
+        self.content_type.split(';').next().unwrap_or_default().trim()
+    }
+
+    pub fn charset(&self) -> Option<&str> {
+        Some(self.content_type.split_once("charset=")?.1.split(';').next()?.trim_matches([' ', '"', '\'']))
+    }
 }
 
 impl Fetcher {
+    /// The default of [`with_timeout`](Self::with_timeout).
+    pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+
     /// A fetcher that may also reach `allowed_hosts`, though they are private.
     pub fn new(allowed_hosts: &[String], max_bytes: usize) -> Self {
-        let hosts = allowed_hosts.iter().map(|host| host.trim().trim_matches(['[', ']']).to_lowercase());
-        Self { guard: Guard(hosts.collect()), max_bytes, client: Arc::default() }
+        let guard = Guard(allowed_hosts.iter().map(|host| plain_host(host)).collect());
+        Self { guard, max_bytes, timeout: Self::DEFAULT_TIMEOUT, user_agent: None, client: Arc::default() }
+    }
+
+    /// How long one fetch may take, from connecting to its last byte.
+    #[must_use]
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
     }
 
     /// The same, and may reach the host of `url` too. For an address that the operator typed.
     pub(crate) fn trusting(&self, url: &Url) -> Self {
-        let hosts: Vec<String> = self.guard.0.iter().cloned().chain(url.host_str().map(str::to_owned)).collect();
-        Self::new(&hosts, self.max_bytes)
+        self.trusting_all([url].into_iter())
+    }
+
+    pub(crate) fn trusting_all<'a>(&self, urls: impl Iterator<Item = &'a Url>) -> Self {
+        let hosts = self.guard.0.iter().cloned().chain(urls.filter_map(Url::host_str).map(plain_host));
+        Self { guard: Guard(hosts.collect()), client: Arc::default(), ..self.clone() }
     }
 
     pub(crate) fn max_bytes(&self) -> usize {
@@ -60,41 +137,85 @@ impl Fetcher {
     }
 
     pub(crate) async fn get(&self, url: &Url) -> Result<Fetched, FetchError> {
-        let fetch = async {
-            self.guard.check(url)?;
-            let client = self.client.get_or_init(|| self.build_client()).as_ref()?;
-            let response = client.get(url.clone()).send().await.map_err(root_cause)?;
-            if !response.status().is_success() {
-                return Err(format!("the server answered {}; check the address", response.status()));
-            }
-            let content_type = response.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
-            let content_type = content_type.unwrap_or_default().to_lowercase();
-            Ok(Fetched { body: read_body(response, self.max_bytes).await?, content_type })
+        let unasked = || FetchError {
+            url: shown(url),
+            fault: Fault::lasting("http_error", "the server answered 304 Not Modified, unasked"),
         };
-        let mut shown = url.clone();
-        let _ = shown.set_password(None);
-        fetch.await.map_err(|cause| FetchError { url: shown.into(), cause })
+        self.get_if_changed(url, &Validators::default()).await?.ok_or_else(unasked)
     }
 
-    fn build_client(&self) -> Result<Client, String> {
+    /// `None` if the server says that the answer which came with `known` still stands.
+    pub(crate) async fn get_if_changed(&self, url: &Url, known: &Validators) -> Result<Option<Fetched>, FetchError> {
+        let fetch = async {
+            self.guard.check(url)?;
+            let client = self.client.get_or_init(|| self.build_client()).clone()?;
+            let headers = [
+                (header::IF_NONE_MATCH, &known.etag),
+                (header::IF_MODIFIED_SINCE, &known.last_modified),
+                (header::USER_AGENT, &self.user_agent),
+            ];
+            let headers = headers.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?.parse().ok()?)));
+            let response = client.get(url.clone()).headers(headers.collect()).timeout(self.timeout).send().await?;
+            let status = response.status();
+            if status == StatusCode::NOT_MODIFIED && *known != Validators::default() {
+                return Ok(None);
+            }
+            if !status.is_success() {
+                let is_transient = status.is_server_error() || matches!(status.as_u16(), 408 | 429);
+                return Err(Fault {
+                    kind: "http_error",
+                    cause: format!("the server answered {status}; check the address"),
+                    is_transient,
+                });
+            }
+            let text = |name| response.headers().get(name).and_then(|value| value.to_str().ok()).map(str::to_owned);
+            Ok(Some(Fetched {
+                url: response.url().clone(),
+                validators: Validators { etag: text(header::ETAG), last_modified: text(header::LAST_MODIFIED) },
+                content_type: text(header::CONTENT_TYPE).unwrap_or_default().to_lowercase(),
+                body: read_body(response, self.max_bytes).await?,
+            }))
+        };
+        fetch.await.map_err(|fault| FetchError { url: shown(url), fault })
+    }
+
+    fn build_client(&self) -> Result<Client, Fault> {
         let guard = self.guard.clone();
         let redirects = redirect::Policy::custom(move |attempt| match guard.check(attempt.url()) {
-            Ok(()) if attempt.previous().len() > MOST_REDIRECTS => attempt.error("it redirects too often"),
+            Ok(()) if attempt.previous().len() > MOST_REDIRECTS => {
+                attempt.error(Fault::lasting("redirect_loop", "it redirects too often"))
+            }
             Ok(()) => attempt.follow(),
             Err(refusal) => attempt.error(refusal),
         });
-        let builder = Client::builder().user_agent(USER_AGENT).timeout(TIMEOUT).no_proxy();
-        builder.dns_resolver(self.guard.clone()).redirect(redirects).build().map_err(root_cause)
+        Ok(Client::builder()
+            .user_agent(USER_AGENT)
+            .no_proxy()
+            .dns_resolver(self.guard.clone())
+            .redirect(redirects)
+            .build()?)
     }
 }
 
+/// `url` without its password.
+pub(crate) fn shown(url: &Url) -> String {
+    let mut shown = url.clone();
+    let _ = shown.set_password(None);
+    shown.into()
+}
+
+fn plain_host(host: &str) -> String {
+    host.trim().trim_matches(['[', ']']).to_lowercase()
+}
+
 /// Counts what comes out of decompression, and stops at the limit.
-pub(crate) async fn read_body(mut response: Response, max_bytes: usize) -> Result<Vec<u8>, String> {
+pub(crate) async fn read_body(mut response: Response, max_bytes: usize) -> Result<Vec<u8>, Fault> {
     let mut body = Vec::new();
-    while let Some(bytes) = response.chunk().await.map_err(root_cause)? {
+    while let Some(bytes) = response.chunk().await? {
         if body.len() + bytes.len() > max_bytes {
-            return Err(format!(
-                "the body is over the limit of {max_bytes} bytes; raise `limits.fetched_bytes` to read it"
+            return Err(Fault::lasting(
+                "too_large",
+                format!("the body is over the limit of {max_bytes} bytes; raise `limits.fetched_bytes` to read it"),
             ));
         }
         body.extend(bytes);
@@ -114,10 +235,10 @@ struct Guard(Arc<[String]>);
 
 impl Guard {
     /// Checks what never reaches the resolver: the scheme, and a host that is already an address.
-    fn check(&self, url: &Url) -> Result<(), String> {
+    fn check(&self, url: &Url) -> Result<(), Fault> {
         match url.host() {
             _ if !matches!(url.scheme(), "http" | "https") => {
-                Err("only http and https addresses are fetched".to_owned())
+                Err(Fault::lasting("blocked_address", "only http and https addresses are fetched"))
             }
             Some(Host::Ipv4(address)) => self.permit(&address.to_string(), address.into()),
             Some(Host::Ipv6(address)) => self.permit(&address.to_string(), address.into()),
@@ -125,11 +246,14 @@ impl Guard {
         }
     }
 
-    fn permit(&self, host: &str, address: IpAddr) -> Result<(), String> {
+    fn permit(&self, host: &str, address: IpAddr) -> Result<(), Fault> {
         if is_public(address) || self.0.iter().any(|allowed| allowed == host || *allowed == address.to_string()) {
             return Ok(());
         }
-        Err(format!("{host} is a private address; to allow it, add it to TIDEGATE_ALLOW_HOSTS"))
+        Err(Fault::lasting(
+            "blocked_address",
+            format!("{host} is a private address; to allow it, add it to TIDEGATE_ALLOW_HOSTS"),
+        ))
     }
 }
 

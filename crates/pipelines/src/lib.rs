@@ -1,10 +1,58 @@
 //! The pipelines that ship with Tidegate. They use only the public library, as your own would.
 
+/// Declares a constant for each template in the calling file's `prompts/`, and `PROMPTS` for them all.
+macro_rules! prompts {
+    ($pipeline:literal: $($constant:ident = $file:literal),+ $(,)?) => {
+        $(pub(super) const $constant: tidegate_models::Prompt =
+            tidegate_models::Prompt::new(concat!($pipeline, "/", $file), include_str!(concat!("prompts/", $file, ".j2")));)+
+
+        #[doc = concat!("Every prompt of `", $pipeline, "`.")]
+        pub const PROMPTS: tidegate_models::PromptSet = tidegate_models::PromptSet::new($pipeline, &[$($constant),+]);
+    };
+}
+
 pub mod author;
+pub mod digest;
 pub mod documents;
+mod feeds;
 mod fetch;
+mod html;
 mod language;
 mod markdown;
 mod text;
 
+use sqlx::PgPool;
+use tidegate_engine::{Error, Migration};
+use tidegate_models::PromptSet;
+
 pub use fetch::{FetchError, Fetcher};
+
+/// What a built-in pipeline needs of the models.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Needs {
+    /// The pipeline's name.
+    pub name: &'static str,
+    /// The roles that it asks for.
+    pub roles: &'static [&'static str],
+    /// Its prompts.
+    pub prompts: PromptSet,
+}
+
+/// Each built-in pipeline.
+pub const BUILT_IN: &[Needs] = &[
+    Needs { name: author::NAME, roles: &[author::RESEARCH_ROLE, author::DRAFT_ROLE], prompts: author::PROMPTS },
+    Needs { name: digest::NAME, roles: &[digest::SUMMARY_ROLE], prompts: digest::PROMPTS },
+];
+
+const MIGRATIONS: &[Migration] = &[Migration::new("news", include_str!("../migrations/0001_news.sql"))];
+
+/// Creates or upgrades the pipelines' own tables. The engine's must exist.
+pub async fn migrate(pool: &PgPool) -> Result<(), Error> {
+    tidegate_engine::migrate(pool, "pipelines", MIGRATIONS).await
+}
+
+/// How many of this crate's migrations the database lacks. It writes nothing.
+pub async fn pending_migrations(pool: &PgPool) -> Result<usize, Error> {
+    tidegate_engine::pending_migrations(pool, "pipelines", MIGRATIONS).await
+}

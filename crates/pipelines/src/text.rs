@@ -1,7 +1,13 @@
 //! Small rules about plain text.
 
+use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
+
+/// The SHA-256 of `text`, in hex.
+pub(crate) fn sha256(text: &str) -> String {
+    hex::encode(Sha256::digest(text))
+}
 
 /// `text` on one line, with single spaces and no control characters.
 pub(crate) fn one_line(text: &str) -> String {

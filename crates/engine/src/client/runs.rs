@@ -90,6 +90,8 @@ pub struct Run {
     pub forked_from: Option<RunId>,
     /// The schedule that started it.
     pub schedule: Option<String>,
+    /// The schedule's tick that it is for.
+    pub scheduled_for: Option<DateTime<Utc>>,
     /// When it fails if it has not ended.
     pub deadline_at: Option<DateTime<Utc>>,
     /// The API's path to the run's whole history.
@@ -207,11 +209,25 @@ pub struct RunFilter {
     pub limit: Option<u32>,
 }
 
+/// A place in the list of runs: the last one's id, and when it was submitted.
+struct Place(RunId, DateTime<Utc>);
+
+impl FromStr for Place {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let (id, micros) = text.split_once('.').ok_or(())?;
+        let time =
+            micros.parse::<u64>().ok().and_then(|micros| DateTime::from_timestamp_micros(micros.try_into().ok()?));
+        Ok(Self(id.parse().map_err(drop)?, time.ok_or(())?))
+    }
+}
+
 // One statement, so that a status and its gates come from the same snapshot.
 const SELECT_RUNS: &str = concat!(
     "SELECT id, workflow, version, project, priority, status, input, output, error, created_at, finished_at,
         last_event AS last_event_id, '/v1/runs/' || id || '/trace' AS trace_url,
-        parent_id, forked_from, schedule, deadline_at, budget,
+        parent_id, forked_from, schedule, scheduled_for, deadline_at, budget,
         ARRAY(SELECT node FROM tidegate.jobs WHERE run_id = run.id
               UNION SELECT coalesce(wait ->> 'node', wait -> 'plan' ->> 'branch') WHERE wait IS NOT NULL ORDER BY 1) AS current_stages,
         CASE WHEN budget_gate IS NOT NULL THEN json_build_object('kind', 'decision', 'name', 'over_budget')
@@ -315,13 +331,20 @@ impl Client {
                 _ => format!(" AND standing = '{status}'"),
             });
         }
-        if let Some(cursor) = parse_cursor::<RunId>(filter.cursor.as_deref())? {
-            query.push(" AND id < ").push_bind(cursor);
-        }
-        query.push(" ORDER BY id DESC LIMIT ").push_bind(Page::<Run>::rows_for(limit)?);
+        // Ids are made in order of time, but the planner cannot know that, and would walk past every newer run.
+        let by_time = filter.created_before.is_some();
+        match parse_cursor(filter.cursor.as_deref())? {
+            Some(Place(id, time)) if by_time => {
+                query.push(" AND (created_at, id) < (").push_bind(time).push(", ").push_bind(id).push(")")
+            }
+            Some(Place(id, _)) => query.push(" AND id < ").push_bind(id),
+            None => &mut query,
+        };
+        query.push(if by_time { " ORDER BY created_at DESC, id DESC LIMIT " } else { " ORDER BY id DESC LIMIT " });
+        query.push_bind(Page::<Run>::rows_for(limit)?);
         // Not kept prepared: which index is best depends on how rare the values are.
         let runs = query.build_query_as().persistent(false).fetch_all(self.pool()).await?;
-        Ok(Page::cut(runs, limit, |run: &Run| run.id.to_string()))
+        Ok(Page::cut(runs, limit, |run: &Run| format!("{}.{}", run.id, run.created_at.timestamp_micros())))
     }
 
     /// The id, submit time and input of each of `workflow`'s runs that has not ended, oldest first.

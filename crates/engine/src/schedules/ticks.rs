@@ -129,7 +129,8 @@ pub(crate) async fn start_due(engine: &Engine) -> Result<(), Error> {
         };
         let started = start_runs(&mut tx, &Vec::from_iter(plan.start.iter().map(request))).await?;
         sqlx::query(
-            "UPDATE tidegate.schedules SET next_tick = $3, last_tick = coalesce($4, last_tick), last_run = coalesce($5, last_run),
+            "WITH runs AS (UPDATE tidegate.runs r SET scheduled_for = tick FROM unnest($7::uuid[], $8::timestamptz[]) AS s (id, tick) WHERE r.id = s.id)
+             UPDATE tidegate.schedules SET next_tick = $3, last_tick = coalesce($4, last_tick), last_run = coalesce($5, last_run),
                     last_skipped_tick = coalesce($6, last_skipped_tick) WHERE (tenant, name) = ($1, $2)",
         )
         .bind(tenant)
@@ -138,6 +139,8 @@ pub(crate) async fn start_due(engine: &Engine) -> Result<(), Error> {
         .bind(plan.start.last())
         .bind(started.last().map(|run| run.id))
         .bind(plan.last_skipped)
+        .bind(Vec::from_iter(started.iter().map(|run| run.id)))
+        .bind(&plan.start)
         .execute(&mut *tx)
         .await?;
     }

@@ -105,7 +105,7 @@ impl ChatModel {
 
     /// Begins a call whose user message is `prompt`.
     pub fn ask(&self, prompt: impl Into<Text>) -> Chat<'_> {
-        Chat { model: self, request: Request::default(), about: Map::new() }.with("user", prompt.into())
+        Chat { model: self, request: Request::default(), about: Map::new(), narrow: None }.with("user", prompt.into())
     }
 
     pub(crate) fn links(&self) -> impl Iterator<Item = &Link> {
@@ -150,9 +150,17 @@ pub struct Chat<'a> {
     request: Request,
     /// For the ledger.
     about: Map<String, Value>,
+    narrow: Option<Narrow<'a>>,
 }
 
-impl Chat<'_> {
+type Narrow<'a> = Box<dyn Fn(&mut Value) + Send + Sync + 'a>;
+
+impl<'a> Chat<'a> {
+    /// Tightens the JSON Schema of a typed answer with what is known only at run time, such as a list of choices.
+    pub fn narrow_schema(self, narrow: impl Fn(&mut Value) + Send + Sync + 'a) -> Self {
+        Self { narrow: Some(Box::new(narrow)), ..self }
+    }
+
     /// Puts a system prompt first.
     pub fn system(self, prompt: impl Into<Text>) -> Self {
         self.with("system", prompt.into())
@@ -212,7 +220,8 @@ impl Chat<'_> {
         ctx: &StepContext,
         check: impl Fn(&T) -> Result<(), String>,
     ) -> StepResult<Reply<T>> {
-        self.request.schema = Some(typed::strict_schema::<T>());
+        let schema = self.request.schema.insert(typed::strict_schema::<T>());
+        self.narrow.iter().for_each(|narrow| narrow(schema));
         let mut useless = Vec::new();
         loop {
             let (key, Reply { value: answer, model }) = self.recorded(ctx).await?;

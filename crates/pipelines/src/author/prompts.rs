@@ -2,20 +2,12 @@
 
 use serde_json::Value;
 use tidegate_engine::StepResult;
-use tidegate_models::{Prompt, PromptSet, Text};
+use tidegate_models::{Prompt, Text};
 
-use super::{Ctx, NAME};
-
-macro_rules! prompts {
-    ($($constant:ident = $file:literal),+ $(,)?) => {
-        $(pub(super) const $constant: Prompt = Prompt::new(concat!("author/", $file), include_str!(concat!("prompts/", $file, ".j2")));)+
-
-        /// Every prompt of `author`.
-        pub const PROMPTS: PromptSet = PromptSet::new(NAME, &[$($constant),+]);
-    };
-}
+use super::Ctx;
 
 prompts!(
+    "author":
     SUMMARY = "summary",
     SYNTHESIS = "synthesis",
     OUTLINE = "outline",

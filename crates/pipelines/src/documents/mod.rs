@@ -121,14 +121,12 @@ pub(crate) fn as_url(place: &str) -> Option<Url> {
 
 /// A fetched page's title and text, or why it has none.
 pub(crate) fn from_page(page: &Fetched) -> Result<(Option<String>, String), String> {
-    let (media_type, parameters) = page.content_type.split_once(';').unwrap_or((&page.content_type, ""));
-    let format = match media_type.trim() {
+    let format = match page.media_type() {
         "" | "text/html" | "application/xhtml+xml" => Format::Html,
         "text/markdown" | "text/plain" => Format::Markdown,
         other => return Err(format!("{other} is not Markdown, text or HTML")),
     };
-    let charset = parameters.split_once("charset=").map(|(_, charset)| charset.trim_matches([' ', '"', ';']));
-    let extracted = extract(&decode(&page.body, charset)?, format, false)?;
+    let extracted = extract(&decode(&page.body, page.charset())?, format, false)?;
     Ok((extracted.title, extracted.text))
 }
 

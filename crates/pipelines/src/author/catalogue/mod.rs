@@ -12,8 +12,9 @@ pub use dates::DateOrder;
 
 use crate::{
     Fetcher,
-    documents::{Found, ReadError, Skipped, as_url, decode, read_limited},
-    text::{fold, one_line},
+    documents::{Found, ReadError, Skipped, as_url, read_limited},
+    feeds,
+    text::fold,
 };
 
 #[derive(Debug, PartialEq)]
@@ -58,18 +59,12 @@ pub async fn read_catalogue(place: &str, order: Option<DateOrder>, fetcher: &Fet
 }
 
 fn parse(bytes: &[u8], order: Option<DateOrder>) -> Result<(Vec<Entry>, Vec<Skipped>), String> {
-    let text = decode(bytes, None).map_err(|fault| format!("{fault}; save the sheet as CSV"))?;
-    let text = text.trim_start();
-    if !text.starts_with(['<', '{']) {
-        return table::parse(&decode(bytes, None)?, order);
+    let text = feeds::to_text(bytes, None).map_err(|fault| format!("{fault}; save the sheet as CSV"))?;
+    if !text.trim_start().starts_with(['<', '{']) {
+        return table::parse(&text, order);
     }
-    // A feed may declare an encoding that no guess would find, so its own bytes are tried first.
-    let without_declaration =
-        text.strip_prefix("<?xml").and_then(|rest| rest.split_once("?>")).map_or(text, |(_, rest)| rest);
-    let is_unicode = std::str::from_utf8(bytes).is_ok()
-        || bytes.contains(&0)
-        || !text.lines().next().is_some_and(|line| line.contains("encoding") && !line.to_lowercase().contains("utf-8"));
-    let source = if is_unicode { without_declaration.trim_start().as_bytes() } else { bytes.trim_ascii_start() };
+    let source = feeds::source(&text).unwrap_or(text);
+    let source = source.as_bytes();
     let feed = feed_rs::parser::parse(source);
     // The parser's own dates forgive more, but are in UTC. A post keeps the day that its blog gave it.
     let as_written = |text: &str| {
@@ -85,17 +80,11 @@ fn parse(bytes: &[u8], order: Option<DateOrder>) -> Result<(Vec<Entry>, Vec<Skip
     let (mut entries, mut skipped) = (Vec::new(), Vec::new());
     for (entry, number) in feed.entries.into_iter().zip(1..) {
         let (published, updated) = local_dates.next().unwrap_or_default();
-        let title = entry.title.map(|title| match title.content_type.to_string().contains("html") {
-            true => one_line(&dom_query::Document::fragment(title.content).text()),
-            false => one_line(&title.content),
-        });
-        let url =
-            entry.links.into_iter().find(|link| link.rel.as_deref().is_none_or(|relation| relation == "alternate"));
-        match title.filter(|title| !title.is_empty()) {
+        match entry.title.as_ref().and_then(feeds::title) {
             Some(title) => entries.push(Entry {
                 title,
                 date: published.or(entry.published).or(updated).or(entry.updated).map(|time| time.date_naive()),
-                url: url.map(|link| link.href),
+                url: feeds::link(&entry).map(str::to_owned),
             }),
             None => skipped.push(Skipped { path: format!("item {number}"), reason: "it has no title".to_owned() }),
         }

@@ -101,7 +101,8 @@ impl WebSearch {
         let status = response.status();
         let retry_after =
             response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.trim().parse::<u64>().ok());
-        let body = read_body(response, self.fetcher.max_bytes()).await.map_err(unreachable)?;
+        let body =
+            read_body(response, self.fetcher.max_bytes()).await.map_err(|fault| unreachable(fault.to_string()))?;
         if status.is_success() {
             return serde_json::from_slice(&body).map_err(|error| {
                 StepError::retryable(format!("the answer of {service} cannot be read ({error}); check its address"))

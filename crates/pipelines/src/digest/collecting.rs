@@ -1,0 +1,44 @@
+//! A job for each source.
+
+use chrono::{DateTime, Days, Utc};
+use serde::{Deserialize, Serialize};
+use tidegate_engine::{OrFatal, StepResult};
+
+use super::{
+    COLLECT, Ctx, Next, entries,
+    sources::{Source, feed, mailbox},
+    state::State,
+};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Collection {
+    pub source: Source,
+    pub since: DateTime<Utc>,
+    pub run_date: DateTime<Utc>,
+}
+
+pub(super) async fn plan(ctx: Ctx, mut state: State) -> StepResult<Next> {
+    let (config, run) = (&ctx.services().config, ctx.client().run(ctx.run_id()).await?);
+    state.sources = state.input.sources(config, ctx.tenant()).or_fatal()?;
+    state.run_date = state.input.run_date().or_fatal()?.or(run.scheduled_for).unwrap_or(run.created_at);
+    state.audience = run
+        .schedule
+        .map(|name| format!("schedule:{name}"))
+        .or(run.project.map(|name| format!("project:{name}")))
+        .unwrap_or_default();
+    let (run_date, days) = (state.run_date, state.input.backfill_days.unwrap_or(config.backfill_days));
+    let since = (run_date - Days::new(days.into())).max(DateTime::UNIX_EPOCH);
+    let jobs: Vec<_> = state.sources.iter().cloned().map(|source| Collection { source, since, run_date }).collect();
+    Ok(Next::fan_out(COLLECT, jobs, state))
+}
+
+/// It stores what it read at once, and not with its step: doing so twice changes nothing.
+pub(super) async fn collect(ctx: Ctx, job: Collection) -> StepResult<Vec<String>> {
+    match &job.source {
+        Source::Feed(url) => feed::collect(&ctx, url, &job).await?,
+        Source::Mailbox(name) => mailbox::collect(&ctx, name, &job).await?,
+    }
+    let ids = entries::listed_since(&ctx, &job.source.key(), job.since).await?;
+    ctx.progress(format!("{}: {} in the window", job.source.id(), ids.len()));
+    Ok(ids)
+}

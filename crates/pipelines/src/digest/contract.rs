@@ -1,0 +1,159 @@
+//! What a run of `digest` is given, and what it ends with.
+
+use std::collections::{BTreeMap, HashSet};
+
+use chrono::{DateTime, Utc};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tidegate_engine::{Error, RunId, json::parse_time};
+use url::Url;
+
+use super::{DigestConfig, sources::Source};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Input {
+    /// The addresses of feeds, or of web pages that advertise one. With neither these nor mailboxes, the config's are read.
+    pub feeds: Option<Vec<String>>,
+    /// Names of mailboxes in the config.
+    pub mailboxes: Option<Vec<String>>,
+    /// How many days before `run_date` the digest covers; 7 unless the config says otherwise.
+    pub backfill_days: Option<u32>,
+    /// A date, or a time in RFC 3339. By default the time of the submit, or of the schedule's tick.
+    pub run_date: Option<String>,
+    /// What items are sorted under.
+    pub topics: Option<Vec<String>>,
+    /// Leaves out what an earlier digest of the same schedule, or else project, has held.
+    pub only_new: bool,
+}
+
+impl Input {
+    /// Checks the input, and returns each of its sources once.
+    pub fn sources(&self, config: &DigestConfig, tenant: &str) -> Result<Vec<Source>, Error> {
+        self.run_date()?;
+        self.backfill_days.iter().try_for_each(|days| check_days("input.backfill_days", *days))?;
+        self.topics.iter().try_for_each(|topics| check_topics("input.topics", topics))?;
+        let own: Vec<String> = config
+            .mailboxes
+            .iter()
+            .filter(|(_, mailbox)| mailbox.tenant == tenant)
+            .map(|(name, _)| name.clone())
+            .collect();
+        let (feeds, mailboxes) =
+            match (self.feeds.as_deref().unwrap_or_default(), self.mailboxes.as_deref().unwrap_or_default()) {
+                ([], []) => (&config.feeds[..], &own[..]),
+                named => named,
+            };
+        if let Some(place) = mailboxes.iter().position(|name| !own.contains(name)) {
+            let remedy = if own.is_empty() {
+                "add it under `[digest.mailboxes.NAME]`".to_owned()
+            } else {
+                format!("use one of: {}", own.join(", "))
+            };
+            return Err(Error::invalid(
+                format!("input.mailboxes[{place}]"),
+                format!("the config has no mailbox {:?}; {remedy}", mailboxes[place]),
+            ));
+        }
+        let feeds = feeds
+            .iter()
+            .enumerate()
+            .map(|(place, feed)| feed_url(&format!("input.feeds[{place}]"), feed).map(Source::Feed));
+        let mut sources =
+            feeds.chain(mailboxes.iter().cloned().map(Source::Mailbox).map(Ok)).collect::<Result<Vec<_>, _>>()?;
+        let mut seen = HashSet::new();
+        sources.retain(|source| seen.insert(source.key()));
+        if sources.is_empty() {
+            return Err(Error::invalid(
+                "input.feeds",
+                "names no source, and nor does the config; give `--feed URL` or `--opml FILE`, or set `digest.feeds`",
+            ));
+        }
+        Ok(sources)
+    }
+
+    pub fn run_date(&self) -> Result<Option<DateTime<Utc>>, Error> {
+        self.run_date.as_deref().map(parse_time).transpose().map_err(|fault| Error::invalid("input.run_date", fault))
+    }
+}
+
+/// Also takes the `feed:` forms that readers export.
+pub(super) fn feed_url(field: &str, text: &str) -> Result<Url, Error> {
+    let text = text.trim();
+    let address = text
+        .strip_prefix("feed://")
+        .map_or(text.trim_start_matches("feed:").to_owned(), |rest| format!("http://{rest}"));
+    crate::documents::as_url(&address)
+        .ok_or_else(|| Error::invalid(field, format!("{text:?} is no web address; give one that starts with https://")))
+}
+
+pub(super) fn check_days(field: &str, days: u32) -> Result<(), Error> {
+    if days <= 36_500 { Ok(()) } else { Err(Error::invalid(field, "must be at most 36500")) }
+}
+
+pub(super) fn check_topics(field: &str, topics: &[String]) -> Result<(), Error> {
+    if !(1..=200).contains(&topics.len()) || topics.iter().any(|topic| topic.trim().is_empty() || topic.len() > 200) {
+        return Err(Error::invalid(
+            field,
+            "must be 1 to 200 short names, none of them blank; leave it out for the default ones",
+        ));
+    }
+    Ok(())
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(super) struct Output {
+    pub meta: Meta,
+    pub stats: Stats,
+    /// The items again, each under its first topic.
+    pub by_topic: BTreeMap<String, Vec<Item>>,
+    /// Newest first.
+    pub items: Vec<Item>,
+    pub errors: Vec<Gap>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(super) struct Meta {
+    pub run_id: RunId,
+    pub run_date: DateTime<Utc>,
+    pub generated_at: DateTime<Utc>,
+    pub version: &'static str,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(super) struct Stats {
+    pub total_items: usize,
+    pub persisted_count: usize,
+    /// How many sources could not be read.
+    pub collection_errors: usize,
+    pub topic_distribution: BTreeMap<String, usize>,
+    pub source_distribution: BTreeMap<String, usize>,
+    pub article_type_distribution: BTreeMap<String, usize>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub(super) struct Item {
+    pub item_id: String,
+    pub title: String,
+    /// Two or three paragraphs, with a blank line between them.
+    pub summary: String,
+    pub key_points: Vec<String>,
+    pub topics: Vec<String>,
+    /// `news` or `tutorial`.
+    pub article_type: String,
+    pub original_urls: Vec<String>,
+    /// `rss`, `gmail` or both.
+    pub source_types: Vec<String>,
+    pub published_at: DateTime<Utc>,
+    pub processed_at: DateTime<Utc>,
+}
+
+/// A source or an item that the digest lacks.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(super) struct Gap {
+    pub source_type: String,
+    pub source_id: String,
+    pub error_type: String,
+    pub error_message: String,
+    pub timestamp: DateTime<Utc>,
+}

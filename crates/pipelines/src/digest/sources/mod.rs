@@ -1,0 +1,62 @@
+//! Where items come from.
+
+mod canonical;
+pub(super) mod feed;
+mod imap;
+pub(super) mod mailbox;
+
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+use tidegate_engine::StepError;
+use url::Url;
+
+use super::contract::Gap;
+use crate::{fetch::shown, text::sha256};
+
+const FEED: &str = "rss";
+const MAIL: &str = "gmail";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Source {
+    Feed(Url),
+    /// By its name in the config.
+    Mailbox(String),
+}
+
+impl Source {
+    pub fn key(&self) -> String {
+        match self {
+            Self::Feed(url) => sha256(url.as_str()),
+            Self::Mailbox(name) => sha256(&format!("mailbox:{name}")),
+        }
+    }
+
+    pub fn id(&self) -> String {
+        match self {
+            Self::Feed(url) => shown(url),
+            Self::Mailbox(name) => name.clone(),
+        }
+    }
+
+    /// The gap that this source leaves, from the last error of its job.
+    pub fn gap(&self, error: &str) -> Gap {
+        let is_kind = |kind: &str| kind.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+        let (kind, message) =
+            error.split_once(": ").filter(|(kind, _)| is_kind(kind)).unwrap_or(("internal_error", error));
+        Gap {
+            source_type: if matches!(self, Self::Feed(_)) { FEED } else { MAIL }.to_owned(),
+            source_id: self.id(),
+            error_type: kind.to_owned(),
+            error_message: message.to_owned(),
+            timestamp: chrono::Utc::now(),
+        }
+    }
+}
+
+/// A join gets only the text of a branch's error, so its `kind` goes first, for [`Source::gap`] to read.
+fn failure(kind: &str, message: impl Display, is_transient: bool) -> StepError {
+    let text = format!("{kind}: {message}");
+    if is_transient { StepError::retryable(text) } else { StepError::fatal(text) }
+}

@@ -1,0 +1,57 @@
+//! The commands that are short for `run` with a built-in pipeline.
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+
+use super::{FollowOptions, SubmitOptions};
+
+#[derive(Subcommand)]
+pub enum Pipeline {
+    /// Write a blog article: short for `run author`
+    #[command(override_usage = "tidegate author <TOPIC> -k <KEYWORD>... [OPTIONS]    (the topic comes first)")]
+    #[command(after_help = "Example: tidegate author \"Why queues matter\" -k \"job queue\" --sources notes --out out")]
+    Author {
+        /// What the article is about
+        topic: String,
+        /// A keyword; repeat for more. The first is the primary one
+        #[arg(short = 'k', long = "keyword", value_name = "KEYWORD", num_args = 1..)]
+        keywords: Vec<String>,
+        /// A tag such as pl or pt-BR [default: that of the topic]
+        #[arg(long)]
+        language: Option<String>,
+        #[command(flatten)]
+        submit: SubmitOptions,
+        #[command(flatten)]
+        follow: FollowOptions,
+    },
+    /// Make a news digest from feeds and newsletters: short for `run digest`
+    #[command(after_help = "Example: tidegate digest --feed https://blog.rust-lang.org/feed.xml --days 30 --out out")]
+    Digest {
+        /// A feed, or a web page that advertises one; repeat for more [default: the config's sources]
+        #[arg(long = "feed", value_name = "URL")]
+        feeds: Vec<String>,
+        /// A feed reader's export
+        #[arg(long, value_name = "FILE")]
+        opml: Vec<PathBuf>,
+        /// A mailbox in the config; repeat for more
+        #[arg(long = "mailbox", value_name = "NAME")]
+        mailboxes: Vec<String>,
+        /// How many days to cover [default: 7]
+        #[arg(long, value_name = "N")]
+        days: Option<u32>,
+        /// The day that they count back from [default: now]
+        #[arg(long, value_name = "TIME")]
+        date: Option<String>,
+        /// A topic to sort items under; repeat for more
+        #[arg(long = "topic", value_name = "TOPIC")]
+        topics: Vec<String>,
+        /// Leave out what an earlier digest of the same project has held
+        #[arg(long)]
+        only_new: bool,
+        #[command(flatten)]
+        submit: SubmitOptions,
+        #[command(flatten)]
+        follow: FollowOptions,
+    },
+}
