@@ -7,7 +7,7 @@ use tidegate_delivery::{Courier, CourierHandle};
 use tidegate_embedded::Postgres;
 use tidegate_engine::{Client, Definition, Engine, EngineBuilder, Error, Graph, connect_pool};
 use tidegate_models::Models;
-use tidegate_pipelines::{BUILT_IN, Fetcher, author, digest};
+use tidegate_pipelines::{BUILT_IN, Fetcher, author, digest, study};
 use tidegate_worker::Worker;
 
 use crate::{cli::Global, config::Config, failure::Failure};
@@ -47,6 +47,7 @@ impl App {
             fetcher.clone(),
         )?);
         workflows.push(digest::workflow(models.clone(), config.digest.clone(), fetcher.clone())?);
+        workflows.push(study::workflow(models.clone(), config.study.clone())?);
         let builder = workflows.into_iter().fold(Engine::builder().limits(config.limits), EngineBuilder::workflow);
         Ok(Self {
             models,

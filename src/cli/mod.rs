@@ -265,15 +265,18 @@ pub struct Decision {
     /// A file with your corrected draft
     #[arg(long, value_name = "FILE", requires = "decision")]
     pub draft: Option<PathBuf>,
+    /// A file that replaces one analysis of a study; repeat for more
+    #[arg(long = "edit", value_name = "MODULE=FILE", requires = "decision")]
+    pub edits: Vec<String>,
     #[command(flatten)]
     pub budget: BudgetArgs,
 }
 
 #[derive(Args)]
 pub struct Import {
-    /// style, topics, sources, or one of your own
+    /// style, topics, sources, bible, or one of your own
     pub collection: String,
-    /// Markdown, text or HTML; for topics, a CSV file or a feed
+    /// Markdown, text or HTML; for topics, a CSV file or a feed; for bible, texts and cross-references
     #[arg(required = true, value_name = "PATH|URL")]
     pub places: Vec<String>,
     /// For style: whether the blog wrote the texts itself
@@ -282,6 +285,9 @@ pub struct Import {
     /// For topics: how to read a date like 03/04/2025
     #[arg(long)]
     pub date_order: Option<DateOrder>,
+    /// For bible: pt or en [default: that of the text]
+    #[arg(long, value_parser = pipelines::language)]
+    pub language: Option<tidegate_pipelines::study::Language>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

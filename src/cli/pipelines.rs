@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
+use tidegate_pipelines::study::Language;
 
 use super::{FollowOptions, SubmitOptions};
 
@@ -54,4 +55,28 @@ pub enum Pipeline {
         #[command(flatten)]
         follow: FollowOptions,
     },
+    /// Study a Bible passage: short for `run study`
+    #[command(after_help = "Example: tidegate study \"Sl 23:1-3\" --module exegese --out out")]
+    Study {
+        /// A chapter or some of its verses, in Portuguese or English
+        #[arg(required = true)]
+        reference: Vec<String>,
+        /// panorama, exegese or teologia; repeat for more [default: all three]
+        #[arg(short, long = "module", visible_alias = "modules", value_name = "MODULE", value_delimiter = ',')]
+        modules: Vec<String>,
+        /// pt or en [default: that of the book's name]
+        #[arg(long, value_parser = language)]
+        language: Option<Language>,
+        /// Neither read nor fill the cache
+        #[arg(long)]
+        fresh: bool,
+        #[command(flatten)]
+        submit: SubmitOptions,
+        #[command(flatten)]
+        follow: FollowOptions,
+    },
+}
+
+pub fn language(tag: &str) -> Result<Language, &'static str> {
+    serde_json::from_value(tag.into()).map_err(|_| "give pt or en")
 }

@@ -7,6 +7,7 @@ use tidegate_pipelines::{
     author::{self, SOURCES, STYLE, TOPICS},
     digest::NEWS,
     documents::{self, Found, Purpose, Skipped},
+    study::{self, BIBLE, BibleFile},
 };
 
 use crate::{
@@ -16,7 +17,7 @@ use crate::{
     terminal::{self, view},
 };
 
-const BUILT_IN: [&str; 4] = [STYLE, TOPICS, SOURCES, NEWS];
+const BUILT_IN: [&str; 5] = [STYLE, TOPICS, SOURCES, NEWS, BIBLE];
 /// About how much text is embedded between two updates of the progress bar.
 const BYTES_PER_BATCH: usize = 8_000;
 
@@ -33,6 +34,9 @@ pub async fn import(app: &App, import: Import) -> Result<(), Failure> {
         closest(&name.to_lowercase(), BUILT_IN).filter(|near| *near != name && near.len().abs_diff(name.len()) <= 1)
     {
         return Err(Failure::bad_input(format!("no pipeline reads a collection `{name}`; did you mean `{near}`?")));
+    }
+    if name == BIBLE {
+        return import_bible(app, &import).await;
     }
     let Found { documents, skipped, .. } = read(app, &import).await?;
     let client = app.client().await?;
@@ -54,6 +58,22 @@ pub async fn import(app: &App, import: Import) -> Result<(), Failure> {
             view::skipped(&skipped),
             skipped.len()
         )
+    });
+    Ok(())
+}
+
+async fn import_bible(app: &App, import: &Import) -> Result<(), Failure> {
+    let read =
+        |place: &String| Ok(BibleFile::read(place, &super::files::read_bytes(place.as_ref())?, import.language)?);
+    let files = import.places.iter().map(read).collect::<Result<Vec<_>, Failure>>()?;
+    let skipped = Vec::from_iter(files.iter().flat_map(|file| file.skipped.clone()));
+    let client = app.client().await?;
+    let parts = study::import_bible(client.pool(), client.tenant(), files).await?;
+    terminal::result(app.json, &json!({ "collection": BIBLE, "parts": parts, "skipped": skipped }), |_| {
+        let unit =
+            |part: &str| if part.len() == 2 { format!("verses in `{part}`") } else { "cross-references".to_owned() };
+        view::skipped(&skipped)
+            + &parts.iter().map(|part| format!("{BIBLE}: {} {}\n", part.count, unit(part.part))).collect::<String>()
     });
     Ok(())
 }
@@ -108,6 +128,11 @@ pub async fn embed(app: &App, collection: &str, documents: Vec<Document>) -> Res
 }
 
 pub async fn search(app: &App, name: &str, text: &str, limit: usize) -> Result<(), Failure> {
+    if name == BIBLE {
+        return Err(Failure::bad_input(
+            "`bible` is looked up by reference, and has no embeddings; try `tidegate study \"Sl 23\"`",
+        ));
+    }
     if text.trim().is_empty() {
         return Err(Failure::bad_input("the text is blank; say what to search for"));
     }

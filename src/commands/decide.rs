@@ -40,7 +40,13 @@ fn from_arguments(arguments: &Decision) -> Result<Option<Value>, Failure> {
         }
         Some(json) => read_json("the decision", json)?,
     };
+    let edit = |edit: &String| match edit.split_once('=') {
+        Some((module, file)) => Ok((module.to_owned(), Value::from(read_text(file.as_ref())?))),
+        None => Err(Failure::bad_input(format!("{edit:?} names no file; give `--edit MODULE=FILE`"))),
+    };
+    let edits = arguments.edits.iter().map(edit).collect::<Result<serde_json::Map<_, _>, _>>()?;
     let extras = [
+        ("edits", (!edits.is_empty()).then(|| edits.into())),
         ("note", arguments.note.clone().map(Value::from)),
         ("sections", (!arguments.sections.is_empty()).then(|| json!(arguments.sections))),
         ("usd", arguments.budget.usd.map(Value::from)),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use serde_json::json;
-use tidegate_engine::{BUDGET_GATE, Client, EventKind, Run, RunId, RunStatus, WaitKind};
+use tidegate_engine::{BUDGET_GATE, Client, EventKind, Run, RunId, RunStatus, Stuck, StuckReason, WaitKind};
 
 use super::{decide, files};
 use crate::{
@@ -101,7 +101,8 @@ async fn until_it_rests(
     approve_all: bool,
 ) -> Result<Exit, Failure> {
     let mut events = client.follow(id, seen).await?;
-    let mut printer = EventPrinter::default();
+    let (mut printer, mut waits_for_a_twin) =
+        (EventPrinter::default(), client.all_steps(id).await?.iter().any(|step| step.blocked_on.is_some()));
     loop {
         let run = client.run(id).await?;
         if seen >= run.last_event_id {
@@ -119,22 +120,31 @@ async fn until_it_rests(
                 },
                 (RunStatus::Paused, _) | (_, Some(_)) => return Ok(Exit::Parked),
                 _ if waits_for_a_signal(&run) => return Ok(Exit::Parked),
+                _ if waits_for_a_twin && held_up_by_a_twin(client, id).await?.is_some() => return Ok(Exit::Parked),
                 _ => {}
             }
         }
         // The run is read again only at an event that can change where it stands.
         // A child's gate makes no event here, so a run with children is also read again each second.
         let has_children = run.waiting_for.is_some_and(|waiting| waiting.kind == WaitKind::Children);
-        let patience = if has_children { Duration::from_secs(1) } else { Duration::MAX };
+        let patience = if has_children || waits_for_a_twin { Duration::from_secs(1) } else { Duration::MAX };
         while let Ok(Some(event)) = tokio::time::timeout(patience, events.next()).await {
             let event = event?;
             printer.print(&event);
-            seen = event.id;
+            (seen, waits_for_a_twin) = (event.id, event.text("limit").starts_with("$run/"));
             if !matches!(event.kind, EventKind::Token | EventKind::Progress | EventKind::StageStart) {
                 break;
             }
         }
     }
+}
+
+/// Why the run stands still, if it waits for the result of an identical one that needs somebody to act.
+async fn held_up_by_a_twin(client: &Client, id: RunId) -> Result<Option<Stuck>, Failure> {
+    let goes_on_by_itself =
+        |reason| matches!(reason, StuckReason::Retrying | StuckReason::RateLimited | StuckReason::Backlog);
+    let stuck = client.why_stuck(id).await?.filter(|stuck| stuck.reason == StuckReason::WaitingForRun);
+    Ok(stuck.filter(|stuck| stuck.child_reason.is_some_and(|reason| !goes_on_by_itself(reason))))
 }
 
 fn waits_for_a_signal(run: &Run) -> bool {
@@ -161,6 +171,10 @@ async fn conclude(app: &App, client: &Client, run: &Run, options: &FollowOptions
     if !run.status.is_finished() {
         run.gates.iter().take(1).for_each(|gate| terminal::note(&view::gate_remarks(gate)));
         terminal::note(&view::how_to_go_on(app, run));
+        held_up_by_a_twin(client, run.id)
+            .await?
+            .iter()
+            .for_each(|stuck| terminal::note(&terminal::operations::stuck(stuck)));
     } else if options.out.is_none() && !run.artifacts.is_empty() {
         terminal::note(&format!("Write its files with: {}", app.command(format_args!("show {} --out DIR", run.id))));
     }

@@ -1,7 +1,7 @@
 //! From a built-in pipeline's own arguments to its input.
 
 use serde_json::{Value, json};
-use tidegate_pipelines::{author, digest};
+use tidegate_pipelines::{author, digest, study};
 
 use super::{collections::report_skipped, files, start};
 use crate::{
@@ -30,6 +30,11 @@ pub async fn run(app: &App, command: Pipeline) -> Result<Exit, Failure> {
             }
             let input = json!({ "feeds": feeds, "mailboxes": mailboxes, "backfill_days": days, "run_date": date, "topics": topics, "only_new": only_new });
             (digest::NAME, input, submit, follow)
+        }
+        Pipeline::Study { reference, modules, language, fresh, submit, follow } => {
+            let mut input = json!(study::Reference::parse(&reference.join(" "), language).map_err(Failure::bad_input)?);
+            (input["selected_modules"], input["fresh"]) = (json!(modules), json!(fresh));
+            (study::NAME, input, submit, follow)
         }
     };
     // What was not given is left to its default.

@@ -17,6 +17,7 @@ use tidegate_pipelines::{
     BUILT_IN, Fetcher,
     author::{AuthorConfig, SearchConfig},
     digest::{self, DigestConfig},
+    study::StudyConfig,
 };
 use tidegate_worker::Worker;
 
@@ -38,6 +39,7 @@ pub struct Config {
     pub fetch: FetchConfig,
     pub author: AuthorConfig,
     pub digest: DigestConfig,
+    pub study: StudyConfig,
     pub limits: Limits,
     pub log: LogConfig,
     pub mail: MailConfig,

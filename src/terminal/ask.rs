@@ -60,17 +60,14 @@ fn questions(gate: &GateVisit, refused: &Value) -> Result<Value, InquireError> {
                 .raw_prompt()?;
             Some(chosen.iter().map(|choice| options[choice.index]["id"].clone()).collect())
         } else if let Some(shown) = hints["edit"].as_str().and_then(|field| gate.payload[field].as_str()) {
-            let question = format!("Edit the {name} first?");
-            let edited = loop {
-                if !Confirm::new(&question).with_default(refused[name].is_string()).with_help_message(help).prompt()? {
-                    break shown.to_owned();
-                }
-                match edit(refused[name].as_str().unwrap_or(shown)) {
-                    Ok(edited) => break edited,
-                    Err(fault) => super::error(&fault.to_string()),
-                }
-            };
-            (edited.trim() != shown.trim()).then(|| edited.into())
+            offer_to_edit(name, shown, &refused[name], help)?
+        } else if let Some(parts) = hints["edit"].as_str().and_then(|field| gate.payload[field].as_object()) {
+            let mut edits = Map::new();
+            for (part, shown) in parts {
+                let edited = offer_to_edit(&harmless(part), &inline(shown), &refused[name][part], help)?;
+                edits.extend(edited.map(|edited| (part.clone(), edited)));
+            }
+            (!edits.is_empty()).then(|| edits.into())
         } else {
             let text = Text::new(&format!("{name}:"))
                 .with_help_message(help)
@@ -82,6 +79,18 @@ fn questions(gate: &GateVisit, refused: &Value) -> Result<Value, InquireError> {
         decision.extend(answer.map(|answer| (name.clone(), answer)));
     }
     Ok(decision.into())
+}
+
+/// The edited text, if it differs from what was `shown`.
+fn offer_to_edit(name: &str, shown: &str, refused: &Value, help: &str) -> Result<Option<Value>, InquireError> {
+    let question = format!("Edit the {name} first?");
+    while Confirm::new(&question).with_default(refused.is_string()).with_help_message(help).prompt()? {
+        match edit(refused.as_str().unwrap_or(shown)) {
+            Ok(edited) => return Ok((edited.trim() != shown.trim()).then(|| edited.into())),
+            Err(fault) => super::error(&fault.to_string()),
+        }
+    }
+    Ok(None)
 }
 
 fn typed(text: &str) -> Value {

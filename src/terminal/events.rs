@@ -36,6 +36,7 @@ impl EventPrinter {
             EventKind::Error if !event.text("retry_at").is_empty() => {
                 style(format!("  {}. It will be tried again.", text("message").trim_end_matches('.'))).yellow()
             }
+            EventKind::Error if !event.text("limit").is_empty() => style(format!("  {}", text("message"))),
             EventKind::GateOpened => style(format!("⏸ {}", text("name"))).cyan().bold(),
             EventKind::GateDecided => {
                 let action =

@@ -17,6 +17,9 @@ pub fn readable(value: &Value) -> String {
                 format!("{name}:\n{}", items.iter().map(|item| indent(&item_line(item))).collect::<String>())
             }
             Value::String(text) if text.contains('\n') => format!("{name}:\n\n{}\n", indent(text)),
+            Value::Object(fields) if fields.values().any(|field| !field.is_number()) => {
+                format!("{name}:\n{}", indent(&readable(value)))
+            }
             Value::String(text) if name == "message" => wrap(text, ""),
             _ => wrap(&format!("{name}: {}", inline(value)), ""),
         }

@@ -8,4 +8,5 @@ mod embedded;
 mod engine;
 mod models;
 mod operations;
+mod study;
 mod support;

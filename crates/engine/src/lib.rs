@@ -26,6 +26,7 @@
 //! ```
 
 mod budget;
+mod cache;
 mod client;
 mod context;
 mod deploy;

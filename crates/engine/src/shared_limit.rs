@@ -230,7 +230,8 @@ impl StepContext {
 }
 
 /// Makes as many waiting steps ready as each limit has room for, and forgets limits that are not in use.
-/// A step whose wait was stored only after its limit was forgotten is woken to ask again.
+/// A step whose wait was stored only after its limit was forgotten is woken to ask again. A key that begins
+/// with `$` names a budget or a run, which wake their own waiters.
 pub(crate) async fn wake_waiters(engine: &Engine) -> Result<(), Error> {
     let woken = sqlx::query(concat!(
         "WITH idle AS (
@@ -251,7 +252,7 @@ pub(crate) async fn wake_waiters(engine: &Engine) -> Result<(), Error> {
         on_their_way!(),
         ") FOR UPDATE SKIP LOCKED) waiter
          ), orphans AS MATERIALIZED (
-             SELECT run_id, step_id FROM tidegate.jobs WHERE blocked_on IS NOT NULL AND woken_at IS NULL AND NOT paused
+             SELECT run_id, step_id FROM tidegate.jobs WHERE blocked_on NOT LIKE '$%' AND woken_at IS NULL AND NOT paused
              AND NOT EXISTS (SELECT FROM tidegate.limits WHERE key = blocked_on) FOR UPDATE SKIP LOCKED
          )
          UPDATE tidegate.jobs j SET woken_at = now() FROM (TABLE next UNION ALL TABLE orphans) next

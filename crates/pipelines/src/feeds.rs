@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use feed_rs::model::{Entry, Feed, Text};
 use regex::{Captures, Regex};
+use serde_json::Value;
 use url::Url;
 
 use crate::{documents::decode, html, text::one_line};
@@ -66,7 +67,21 @@ fn from_windows(letter: char) -> char {
 
 /// What the parser should be given for `text`, or `None` if it is no feed at all.
 pub(crate) fn source(text: &str) -> Option<String> {
-    if text.trim_start().starts_with('{') { Some(text.trim_start().to_owned()) } else { mended_xml(text) }
+    if text.trim_start().starts_with('{') { Some(mended_json(text.trim_start())) } else { mended_xml(text) }
+}
+
+/// The parser wants one spelling of the version, a title, ids that are text, and attachments that are whole.
+fn mended_json(text: &str) -> String {
+    let Some(mut feed) = serde_json::from_str::<Value>(text).ok().filter(|feed| feed["items"].is_array()) else {
+        return text.to_owned();
+    };
+    (feed["version"], feed["title"]) =
+        ("https://jsonfeed.org/version/1.1".into(), feed["title"].as_str().unwrap_or_default().into());
+    for item in feed["items"].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
+        item.retain(|field, value| field != "attachments" && (field != "author" || value.is_object()));
+        item.get_mut("id").filter(|id| id.is_number()).into_iter().for_each(|id| *id = id.to_string().into());
+    }
+    feed.to_string()
 }
 
 /// Reads what [`source`] returned. An entry without an id of its own gets an empty one.
@@ -137,6 +152,7 @@ mod tests {
             (rss("\n \u{feff}Warning: x\n<?xml version=\"1.0\"?>", version, "Late"), "Late"),
             (rss("<?xml version='1.0' encoding='ISO-8859-1'?>", " version='0.94'", "Żółć"), "Żółć"),
             (rss("<?xml version='1.0' encoding='UTF-16'?>", "", "Q&amp;amp;A"), "Q&A"),
+            (r#"{"version": "1", "items": [{"id": 7, "author": "A", "title": "JSON"}]}"#.to_owned(), "JSON"),
             (rss("", version, "Trailing") + "<script>cache()</script>", "Trailing"),
         ] {
             assert_eq!(titles(feed.as_bytes(), None), Ok(vec![expected.to_owned()]), "{feed}");

@@ -19,6 +19,7 @@ mod fetch;
 mod html;
 mod language;
 mod markdown;
+pub mod study;
 mod text;
 
 use sqlx::PgPool;
@@ -43,9 +44,13 @@ pub struct Needs {
 pub const BUILT_IN: &[Needs] = &[
     Needs { name: author::NAME, roles: &[author::RESEARCH_ROLE, author::DRAFT_ROLE], prompts: author::PROMPTS },
     Needs { name: digest::NAME, roles: &[digest::SUMMARY_ROLE], prompts: digest::PROMPTS },
+    Needs { name: study::NAME, roles: &study::TIERS, prompts: study::PROMPTS },
 ];
 
-const MIGRATIONS: &[Migration] = &[Migration::new("news", include_str!("../migrations/0001_news.sql"))];
+const MIGRATIONS: &[Migration] = &[
+    Migration::new("news", include_str!("../migrations/0001_news.sql")),
+    Migration::new("bible", include_str!("../migrations/0002_bible.sql")),
+];
 
 /// Creates or upgrades the pipelines' own tables. The engine's must exist.
 pub async fn migrate(pool: &PgPool) -> Result<(), Error> {

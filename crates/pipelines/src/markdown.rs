@@ -71,6 +71,12 @@ pub(crate) fn to_html(markdown: &str) -> String {
     comrak::markdown_to_html(markdown, &options())
 }
 
+/// A model's Markdown with its HTML and images turned into text, so that opening it runs and fetches nothing.
+pub(crate) fn inert(markdown: &str) -> String {
+    let escaped = with_unix_line_ends(markdown).replace('<', "&lt;").replace("![", "!&#91;");
+    format!("{}\n", escaped.trim_end())
+}
+
 /// `text` as Markdown that shows just that text. Ordinary prose is left as it is, since people read the source too.
 pub(crate) fn escape(text: &str) -> String {
     let text = one_line(text);

@@ -18,7 +18,7 @@ async fn the_same_story_under_two_addresses_merges_and_a_like_one_does_not() {
     for config in [
         json!({ "merge_threshold": 0.7 }),
         json!({ "merge_threshold": 0.75 }),
-        json!({ "merge_threshold": 0.8 }),
+        json!({ "merge_threshold": 0.9 }),
         json!({ "merge_threshold": 0.85 }),
         json!({}),
     ] {

@@ -119,6 +119,17 @@ async fn a_tenants_budget_is_raised_by_an_admin_alone_and_renews_each_day() {
 }
 
 #[tokio::test]
+async fn a_step_that_waits_for_a_budget_is_not_woken_by_the_chores() {
+    let provider = Provider::start(|_, _| "Fine.".into()).await;
+    let engine = asking(priced(&provider)).await;
+    submit_with(&engine, json!({}), json!({ "usd": 0.1 })).await;
+    let worker = ByHand::join(&engine).await;
+    worker.finish_all().await;
+    worker.queue.do_chores().await.unwrap();
+    assert_eq!((worker.claim_all().await.len(), count(&engine, "tidegate.jobs").await), (0, 1));
+}
+
+#[tokio::test]
 async fn a_budget_in_money_refuses_a_model_with_no_price_and_one_in_tokens_does_not() {
     let provider = Provider::start(|_, _| "Fine.".into()).await;
     let engine = asking(priced(&provider)).await;

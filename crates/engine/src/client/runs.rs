@@ -88,6 +88,10 @@ pub struct Run {
     pub parent_id: Option<RunId>,
     /// The run that it is a fork of.
     pub forked_from: Option<RunId>,
+    /// The run whose result it took from the cache.
+    pub cached_from: Option<RunId>,
+    /// How many runs have taken its result from the cache.
+    pub cache_hits: i64,
     /// The schedule that started it.
     pub schedule: Option<String>,
     /// The schedule's tick that it is for.
@@ -227,7 +231,8 @@ impl FromStr for Place {
 const SELECT_RUNS: &str = concat!(
     "SELECT id, workflow, version, project, priority, status, input, output, error, created_at, finished_at,
         last_event AS last_event_id, '/v1/runs/' || id || '/trace' AS trace_url,
-        parent_id, forked_from, schedule, scheduled_for, deadline_at, budget,
+        parent_id, forked_from, schedule, scheduled_for, deadline_at, budget, cached_from,
+            (SELECT coalesce(sum(hits), 0)::bigint FROM tidegate.cache WHERE run_id = run.id) AS cache_hits,
         ARRAY(SELECT node FROM tidegate.jobs WHERE run_id = run.id
               UNION SELECT coalesce(wait ->> 'node', wait -> 'plan' ->> 'branch') WHERE wait IS NOT NULL ORDER BY 1) AS current_stages,
         CASE WHEN budget_gate IS NOT NULL THEN json_build_object('kind', 'decision', 'name', 'over_budget')

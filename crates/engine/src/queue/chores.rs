@@ -4,7 +4,7 @@
 
 use super::Queue;
 use crate::{
-    Error, RunId, budget,
+    Error, RunId, budget, cache,
     hints::Hint,
     schedules, shared_limit,
     store::{family::Families, or_give_up},
@@ -33,6 +33,7 @@ impl Queue {
         }
         if limits {
             results.push(or_give_up(shared_limit::wake_waiters(&self.engine)).await);
+            results.push(or_give_up(cache::wake_waiters(&self.engine)).await);
         }
         if budgets {
             results.push(or_give_up(budget::release_outdated_gates(&self.engine)).await);

@@ -31,6 +31,7 @@ pub(crate) const ENGINE: &[Migration] = &[
     Migration::new("runs", include_str!("../../migrations/0001_runs.sql")),
     Migration::new("submit", include_str!("../../migrations/0002_submit.sql")),
     Migration::new("operations", include_str!("../../migrations/0003_operations.sql")),
+    Migration::new("cache", include_str!("../../migrations/0004_cache.sql")),
 ];
 
 const LEDGER: &str = "

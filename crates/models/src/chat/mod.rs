@@ -92,6 +92,11 @@ impl ChatModel {
         &self.first.name
     }
 
+    /// Its models in order, with any temperature that the config gives them: what a cache of its answers must be keyed by.
+    pub fn fingerprint(&self) -> String {
+        json!(Vec::from_iter(self.links().map(|link| (&link.name, link.temperature)))).to_string()
+    }
+
     /// Whether its first model is the small one in this process, for which a pipeline should keep prompts short.
     pub fn is_builtin(&self) -> bool {
         matches!(self.first.backend, Backend::BuiltIn(_))
@@ -216,25 +221,35 @@ impl<'a> Chat<'a> {
     /// Like [`typed`](Self::typed), for an answer that must also pass `check`, and with the model that
     /// answered. If no answer passes, the step fails, and an operator's retry asks afresh.
     pub async fn checked<T: DeserializeOwned + JsonSchema>(
-        mut self,
+        self,
         ctx: &StepContext,
         check: impl Fn(&T) -> Result<(), String>,
     ) -> StepResult<Reply<T>> {
+        let answer = self.try_checked(ctx, check).await?;
+        answer.map_err(|fault| StepError::fatal(format!("{fault}; retry the run, or use a more capable model")))
+    }
+
+    /// Like [`checked`](Self::checked), for a step that has a way to go on when no answer passes. It then gets the reason.
+    pub async fn try_checked<T: DeserializeOwned + JsonSchema>(
+        mut self,
+        ctx: &StepContext,
+        check: impl Fn(&T) -> Result<(), String>,
+    ) -> StepResult<Result<Reply<T>, String>> {
         let schema = self.request.schema.insert(typed::strict_schema::<T>());
         self.narrow.iter().for_each(|narrow| narrow(schema));
         let mut useless = Vec::new();
         loop {
             let (key, Reply { value: answer, model }) = self.recorded(ctx).await?;
             let fault = match typed::read(&answer).and_then(|value| check(&value).map(|()| value)) {
-                Ok(value) => return Ok(Reply { value, model }),
+                Ok(value) => return Ok(Ok(Reply { value, model })),
                 Err(fault) => fault,
             };
             useless.push(key);
             if useless.len() > CORRECTIONS {
                 ctx.spoil(&useless).await?;
-                let count = useless.len();
-                return Err(StepError::fatal(format!(
-                    "{model} gave {count} answers that cannot be used (the last: {fault}); retry the run, or use a more capable model"
+                return Ok(Err(format!(
+                    "{model} gave {} answers that cannot be used (the last: {fault})",
+                    useless.len()
                 )));
             }
             let correction =

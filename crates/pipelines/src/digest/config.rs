@@ -54,7 +54,7 @@ impl Default for DigestConfig {
             topics: TOPICS.map(str::to_owned).into(),
             summaries_at_once: 5,
             embeddings: true,
-            merge_threshold: 0.85,
+            merge_threshold: 0.8,
             recipients: Vec::new(),
         }
     }
@@ -123,7 +123,7 @@ impl DigestConfig {
             return Err(Error::invalid("digest.summaries_at_once", "must be at least 1"));
         }
         if !(0.0..=1.0).contains(&self.merge_threshold) {
-            return Err(Error::invalid("digest.merge_threshold", "must be from 0 to 1, such as 0.85"));
+            return Err(Error::invalid("digest.merge_threshold", "must be from 0 to 1, such as 0.8"));
         }
         match self.mailboxes.iter().find(|(_, mailbox)| mailbox.user.trim().is_empty()) {
             Some((name, _)) => Err(Error::invalid(format!("digest.mailboxes.{name}"), "has no `user`; give the login")),

@@ -8,6 +8,7 @@ use std::{
 use serde_json::json;
 use tidegate_engine::{BranchResult, StepError, StepResult};
 use tidegate_models::Error;
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::{
     Ctx, Next, SUMMARIZE, SUMMARY_ROLE,
@@ -15,6 +16,7 @@ use super::{
     state::{State, Story},
     summarizing::Assignment,
 };
+use crate::text::mentions;
 
 /// About what the embedding model reads.
 const OPENING_CHARACTERS: i32 = 500;
@@ -141,7 +143,8 @@ fn merge_alike(groups: Vec<Vec<Entry>>, vectors: Vec<Vec<f32>>, threshold: f32) 
 }
 
 /// Embeddings hardly tell the parts of a series apart, or one release from the next. So a source
-/// must repeat itself word for word, and two titles that hold numbers must agree on them.
+/// must repeat itself word for word, and two titles that hold numbers must agree on them. Nor may
+/// each title hold a name that the other report never mentions.
 fn may_merge(story: &[Entry], group: &[Entry]) -> bool {
     let numbers = |entry: &Entry| -> BTreeSet<String> {
         let words =
@@ -155,7 +158,18 @@ fn may_merge(story: &[Entry], group: &[Entry]) -> bool {
             (&one.title, &one.content, one.length) == (&other.title, &other.content, other.length)
                 && page(one) != page(other)
         }
-        (ours, theirs) => ours.is_subset(&theirs) || theirs.is_subset(&ours),
+        (ours, theirs) => {
+            (ours.is_subset(&theirs) || theirs.is_subset(&ours))
+                && !(has_own_name(one, other) && has_own_name(other, one))
+        }
     };
     story.iter().all(|one| group.iter().all(|other| fit(one, other)))
+}
+
+/// In a title that capitalises most words, capitals mark no names.
+fn has_own_name(one: &Entry, other: &Entry) -> bool {
+    let words = Vec::from_iter(one.title.as_deref().unwrap_or_default().unicode_words().skip(1));
+    let names = Vec::from_iter(words.iter().filter(|word| word.starts_with(char::is_uppercase)));
+    let told = format!("{} {}", other.title.as_deref().unwrap_or_default(), other.content);
+    names.len() * 2 <= words.len() && names.iter().any(|name| !mentions(&told, name))
 }

@@ -94,8 +94,9 @@ pub(super) async fn summarize(ctx: Ctx, Assignment { entry, topics }: Assignment
     let found = entries::read(&ctx, [&entry], READ_CHARACTERS).await?.remove(&entry);
     let entry = found.ok_or_else(|| StepError::fatal("its source dropped the item long ago; start a new run"))?;
     let prompt_hash = models.prompts().pin(&ctx, &PROMPTS).await?.remove(SUMMARY.name()).map(|version| version.hash);
-    let key =
-        sha256(&json!([entry.item_id, entry.title, entry.content, prompt_hash, topics, model.name()]).to_string());
+    let key = sha256(
+        &json!([entry.item_id, entry.title, entry.content, prompt_hash, topics, model.fingerprint()]).to_string(),
+    );
     let is_known =
         sqlx::query_scalar("SELECT EXISTS (SELECT FROM tidegate.news_summaries WHERE (tenant, key) = ($1, $2))");
     if is_known.bind(ctx.tenant()).bind(&key).fetch_one(ctx.pool()).await? {

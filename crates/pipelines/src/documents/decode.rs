@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use regex::bytes::Regex;
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use crate::markdown::with_unix_line_ends;
 
@@ -33,7 +33,8 @@ pub fn decode(bytes: &[u8], declared: Option<&str>) -> Result<String, String> {
     if controls > 2 && controls * 50 > text.len() {
         return Err("it holds binary data, not text".to_owned());
     }
-    Ok(with_unix_line_ends(&text).nfc().filter(|letter| !matches!(letter, '\0' | '\u{1a}')).collect())
+    let text = with_unix_line_ends(&text).replace(['\0', '\u{1a}'], "");
+    Ok(if is_nfc_quick(text.chars()) == IsNormalized::Yes { text } else { text.nfc().collect() })
 }
 
 /// One damaged byte does not turn a file full of good UTF-8 into a code page.

@@ -103,7 +103,7 @@ pub struct Stuck {
     pub remedy: String,
     /// When it will next be tried without anybody acting, if that is known.
     pub next_try_at: Option<DateTime<Utc>>,
-    /// The descendant that blocks it.
+    /// The descendant that blocks it, or the identical run that it waits for, if that is stuck too.
     pub child_run_id: Option<RunId>,
     /// Why that one stands still.
     pub child_reason: Option<StuckReason>,
@@ -169,8 +169,29 @@ impl Client {
     }
 
     async fn explain(&self, runs: Vec<RunId>, patience: f64) -> Result<Vec<Stuck>, Error> {
-        let facts: Vec<Facts> = self.about_stuck(queries::facts(), patience).bind(runs).fetch_all(self.pool()).await?;
-        Ok(facts.into_iter().map(|facts| facts.explain(self)).collect())
+        let facts = async |runs: Vec<RunId>, patience| {
+            self.about_stuck::<Facts>(queries::facts(), patience).bind(runs).fetch_all(self.pool()).await
+        };
+        let found = facts(runs, patience).await?;
+        let awaited = Vec::from_iter(found.iter().filter_map(|facts| facts.awaited_run));
+        let awaited = if awaited.is_empty() { Vec::new() } else { facts(awaited, 0.0).await? };
+        let awaited = Vec::from_iter(awaited.into_iter().map(|facts| facts.explain(self)));
+        // A run that waits for another is mended by what mends that one.
+        let explain = |facts: Facts| match awaited.iter().find(|other| Some(other.run_id) == facts.awaited_run) {
+            None => facts.explain(self),
+            Some(other) => {
+                let own = facts.explain(self);
+                let detail = format!("{} That one is stuck as `{}`. {}", own.detail, other.reason, other.detail);
+                Stuck {
+                    detail,
+                    remedy: other.remedy.clone(),
+                    child_run_id: Some(other.run_id),
+                    child_reason: Some(other.reason),
+                    ..own
+                }
+            }
+        };
+        Ok(found.into_iter().map(explain).collect())
     }
 
     /// Binds what every query in [`queries`] begins with. None is kept prepared, since the best plan

@@ -18,6 +18,7 @@ fn job_reason() -> String {
                   SELECT FROM tidegate.workers w WHERE {ALIVE} AND j.workflow || '@' || j.version = ANY(w.workflows)
                   AND (w.queues IS NULL OR j.queue = ANY(w.queues)) AND (w.only_run IS NULL OR w.only_run IN (j.run_id, j.root_id)))
               THEN 'no_worker'
+              WHEN j.blocked_on LIKE '$run/%' THEN 'waiting_for_run'
               WHEN j.blocked_on IS NOT NULL THEN 'rate_limited'
               WHEN j.run_at > tidegate.now()
               THEN CASE WHEN (SELECT outcome FROM tidegate.attempts a WHERE (a.run_id, a.step_id, a.attempt) = (j.run_id, j.step_id, j.epoch))
@@ -96,6 +97,7 @@ pub(super) fn list(only: Option<StuckReason>, after: i32) -> String {
         )
     };
     let standings = StuckReason::ALL.into_iter().skip_while(|reason| *reason != StuckReason::OverBudget);
+    let standings = standings.filter(|reason| *reason != StuckReason::WaitingForRun);
     let wanted = standings.filter(|reason| rank_of(*reason) >= after && only.is_none_or(|only| only == *reason));
     let branches = std::iter::once(of_jobs).chain(wanted.map(of_standing)).map(|branch| format!("({branch} LIMIT $6)"));
     format!("SELECT * FROM ({}) stuck ORDER BY rank, key LIMIT $6", branches.collect::<Vec<_>>().join(" UNION ALL "))
@@ -112,7 +114,7 @@ pub(super) fn facts() -> String {
     format!(
         "SELECT top.id AS run_id, top.workflow, c.id AS culprit, c.reason, r.root_id, r.workflow AS culprit_workflow, r.version,
                 r.error ->> 'message' AS run_error, coalesce(j.node, r.error ->> 'node', r.wait ->> 'node', '') AS node,
-                (r.wait ->> 'run')::uuid AS awaited_run, j.queue, j.blocked_on, j.failures + j.crashes AS failures,
+                substring(j.blocked_on FROM '^[$]run/(.*)')::uuid AS awaited_run, j.queue, j.blocked_on, j.failures + j.crashes AS failures,
                 a.error AS step_error, w.name AS worker, g.id AS gate_id, g.name AS gate, g.groups, g.shortfall, e.actor,
                 (SELECT described FROM tidegate.workflows f, json_array_elements(f.graph -> 'nodes') described
                  WHERE (f.name, f.version) = (r.workflow, r.version) AND described ->> 'name' = r.wait ->> 'node') AS awaited_node,
@@ -120,7 +122,7 @@ pub(super) fn facts() -> String {
                     (SELECT held_until FROM tidegate.limits WHERE key = j.blocked_on AND held_until > tidegate.now()),
                     (SELECT min(expires_at) FROM tidegate.limit_uses WHERE key = j.blocked_on AND expires_at > tidegate.now())) END AS next_try_at,
                 coalesce(CASE c.reason WHEN 'lease_expired' THEN coalesce(w.renewed_at + w.lease, j.started_at)
-                         WHEN 'retrying' THEN a.finished_at WHEN 'rate_limited' THEN a.finished_at
+                         WHEN 'retrying' THEN a.finished_at WHEN 'rate_limited' THEN a.finished_at WHEN 'waiting_for_run' THEN a.finished_at
                          WHEN 'no_worker' THEN coalesce(j.run_at, r.wake_at) WHEN 'backlog' THEN j.run_at
                          WHEN 'failed' THEN r.finished_at WHEN 'paused' THEN e.at ELSE coalesce(g.opened_at, e.at) END, r.created_at) AS since
          FROM unnest($5::uuid[]) WITH ORDINALITY wanted (id, place)
@@ -137,7 +139,7 @@ pub(super) fn facts() -> String {
                         WHEN 'over_budget' THEN (SELECT budget_gate FROM tidegate.runs WHERE id = r.root_id) END) g ON true
          LEFT JOIN LATERAL (
              SELECT at, data ->> 'by' AS actor FROM tidegate.events
-             WHERE run_id = r.id AND c.reason IN ('paused', 'waiting_for_signal', 'waiting_for_run')
+             WHERE run_id = r.id AND c.reason IN ('paused', 'waiting_for_signal')
                AND kind = CASE c.reason WHEN 'paused' THEN 'run_paused' ELSE 'run_waiting' END ORDER BY id DESC LIMIT 1) e ON true
          ORDER BY place"
     )

@@ -21,7 +21,7 @@ pub(super) struct Facts {
     version: i32,
     node: String,
     run_error: Option<String>,
-    awaited_run: Option<RunId>,
+    pub awaited_run: Option<RunId>,
     /// The gate or the signal, as its graph describes it.
     awaited_node: Option<Value>,
     queue: Option<String>,
@@ -115,7 +115,7 @@ impl Facts {
             }
             StuckReason::WaitingForRun | StuckReason::BlockedByChild => {
                 let other = self.awaited_run.unwrap_or(*run);
-                (format!("It waits for the result of the identical run {other}."), format!("show {other}"))
+                (format!("It waits for the result of the identical run {other}."), format!("watch {other}"))
             }
             StuckReason::WaitingForDecision => {
                 let who = self

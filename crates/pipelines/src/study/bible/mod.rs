@@ -1,0 +1,14 @@
+//! Books, references and the imported text.
+
+mod books;
+mod citations;
+mod import;
+mod passage;
+mod store;
+
+pub(super) use books::Book;
+pub(super) use citations::invented_references;
+pub use import::{BibleFile, Imported, import_bible};
+pub(super) use passage::Passage;
+pub use passage::{Language, Reference};
+pub(super) use store::{Quote, Shelf};

@@ -1,0 +1,159 @@
+//! What callers see: the input, what the gate shows and takes, and the output.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sqlx::PgPool;
+use tidegate_engine::{Error, RunId};
+
+use super::bible::{Book, Language, Passage, Shelf};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Input {
+    /// A name or a usual abbreviation, in Portuguese or English.
+    pub book: String,
+    pub chapter: u32,
+    /// The whole chapter if there are none.
+    pub verses: Option<Vec<u32>>,
+    /// Any of `panorama`, `exegese` and `teologia`; all three by default. Intertextual links are always studied.
+    pub selected_modules: Option<Vec<String>>,
+    #[serde(default)]
+    pub language: Language,
+    /// Neither reads nor fills the cache.
+    #[serde(default)]
+    pub fresh: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Specialist {
+    Panorama,
+    Lexical,
+    Historical,
+    Intertextual,
+}
+
+impl Specialist {
+    /// By its own name, or that of the module which asks for it.
+    pub fn called(name: &str) -> Option<Self> {
+        match name.trim().to_lowercase().as_str() {
+            "panorama" => Some(Self::Panorama),
+            "exegese" | "lexical" => Some(Self::Lexical),
+            "teologia" | "historical" => Some(Self::Historical),
+            "intertextual" => Some(Self::Intertextual),
+            _ => None,
+        }
+    }
+}
+
+impl std::fmt::Display for Specialist {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Input {
+    /// The input in the one form that all its spellings share.
+    pub async fn resolve(&self, pool: &PgPool, tenant: &str) -> Result<(Passage, BTreeSet<Specialist>), Error> {
+        let book = Book::meant_by(&self.book, self.language).map_err(|fault| Error::invalid("input.book", fault))?;
+        let mut specialists = BTreeSet::from([Specialist::Intertextual]);
+        for (place, module) in self.selected_modules.iter().flatten().enumerate() {
+            let unknown = || {
+                Error::invalid(
+                    format!("input.selected_modules[{place}]"),
+                    format!("there is no module {module:?}; use some of: panorama, exegese, teologia"),
+                )
+            };
+            specialists.insert(Specialist::called(module).ok_or_else(unknown)?);
+        }
+        if self.selected_modules.is_none() {
+            specialists.extend([Specialist::Panorama, Specialist::Lexical, Specialist::Historical]);
+        }
+        let verses = Vec::from_iter(BTreeSet::from_iter(self.verses.iter().flatten().copied()));
+        Ok((Shelf { pool, tenant, language: self.language }.find(book, self.chapter, &verses).await?, specialists))
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Risk {
+    Low,
+    Medium,
+    #[default]
+    High,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum ReviewStatus {
+    Pending,
+    Approved,
+    Edited,
+    Rejected,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(super) struct Review {
+    pub message: String,
+    pub passage: String,
+    pub risk_level: Risk,
+    pub hitl_status: ReviewStatus,
+    pub alerts: Vec<String>,
+    pub analyses: BTreeMap<Specialist, String>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Verdict {
+    pub action: Action,
+    /// From a module to the text that replaces its analysis.
+    #[schemars(extend("x-tidegate" = { "edit": "analyses", "actions": ["approve"] }))]
+    pub edits: Option<BTreeMap<String, String>>,
+    /// Kept with the decision. With `approve`, the synthesis is told it too.
+    pub note: Option<String>,
+}
+
+#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+pub(super) enum Action {
+    Approve,
+    Reject,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(super) struct Output {
+    pub passage: String,
+    /// Null if the reviewer rejected it.
+    pub final_analysis: Option<String>,
+    pub from_cache: bool,
+    pub run_id: RunId,
+    /// Whether the specialists had the passage's real text.
+    pub grounded: bool,
+    pub risk_level: Risk,
+    pub alerts: Vec<String>,
+    /// Null if no review was needed.
+    pub hitl_status: Option<ReviewStatus>,
+    /// What this run used; nothing, for one from the cache.
+    pub tokens_consumed: BTreeMap<String, Tokens>,
+    /// The model that really answered for each node.
+    pub model_versions: BTreeMap<String, String>,
+    pub reasoning_steps: Vec<ReasoningStep>,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+pub(super) struct Tokens {
+    pub input: i64,
+    pub output: i64,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(super) struct ReasoningStep {
+    pub node: String,
+    pub model: String,
+    pub tokens: Tokens,
+    pub duration_ms: i64,
+    pub prompt_commit_hash: String,
+}

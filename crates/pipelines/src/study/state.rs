@@ -1,0 +1,39 @@
+//! What one step hands to the next.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{
+    Ctx,
+    bible::{Language, Quote, Shelf},
+    contract::{Input, ReviewStatus, Risk, Specialist},
+};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct State {
+    pub input: Input,
+    pub passage: Quote,
+    pub specialists: Vec<Specialist>,
+    pub analyses: BTreeMap<Specialist, String>,
+    pub risk: Risk,
+    pub alerts: Vec<String>,
+    pub review: Option<ReviewStatus>,
+    pub reviewer_note: Option<String>,
+}
+
+impl State {
+    pub fn new(input: Input) -> Self {
+        Self { input, ..Self::default() }
+    }
+
+    pub fn shelf<'a>(&self, ctx: &'a Ctx) -> Shelf<'a> {
+        Shelf { pool: ctx.pool(), tenant: ctx.tenant(), language: self.input.language }
+    }
+}
+
+/// What every prompt is given.
+pub(super) fn about(passage: &Quote, language: Language) -> Value {
+    json!({ "reference": passage.reference, "text": passage.text, "language": language.pick("Brazilian Portuguese", "English") })
+}
