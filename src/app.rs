@@ -7,7 +7,7 @@ use tidegate_delivery::{Courier, CourierHandle};
 use tidegate_embedded::Postgres;
 use tidegate_engine::{Client, Definition, Engine, EngineBuilder, Error, Graph, connect_pool};
 use tidegate_models::Models;
-use tidegate_pipelines::{BUILT_IN, Fetcher, author, digest, study};
+use tidegate_pipelines::{BUILT_IN, Fetcher, author, digest, research, study, validate};
 use tidegate_worker::Worker;
 
 use crate::{cli::Global, config::Config, failure::Failure};
@@ -47,7 +47,11 @@ impl App {
             fetcher.clone(),
         )?);
         workflows.push(digest::workflow(models.clone(), config.digest.clone(), fetcher.clone())?);
+        workflows.push(research::workflow(models.clone(), config.research.clone(), &fetcher)?);
+        workflows.push(research::claims_workflow(models.clone(), &config.research)?);
         workflows.push(study::workflow(models.clone(), config.study.clone())?);
+        workflows.push(validate::workflow(models.clone(), &config.validate, fetcher.clone())?);
+        workflows.push(validate::site_workflow(&config.validate, fetcher.clone())?);
         let builder = workflows.into_iter().fold(Engine::builder().limits(config.limits), EngineBuilder::workflow);
         Ok(Self {
             models,
@@ -125,11 +129,37 @@ impl App {
 
     /// Downloads what `workflow` needs and checks its keys, so that neither fails a run halfway.
     pub async fn prepare_models(&self, workflow: &str) -> Result<(), Failure> {
-        for role in BUILT_IN.iter().filter(|pipeline| pipeline.name == workflow).flat_map(|pipeline| pipeline.roles) {
+        let judges = [research::NAME, research::CLAIMS_NAME].contains(&workflow);
+        let judges_by_chat = judges && self.config.research.judge == research::JudgeKind::Chat;
+        let mut roles = match workflow {
+            research::NAME => vec![research::PLAN_ROLE, research::REPORT_ROLE],
+            // These never ask the trial model, so it is not downloaded for them.
+            validate::NAME | validate::SITE_NAME => Vec::from_iter(
+                [validate::CHECKER_ROLE, validate::JUDGE_ROLE]
+                    .into_iter()
+                    .filter(|role| !self.models.role(role).is_builtin()),
+            ),
+            _ => BUILT_IN
+                .iter()
+                .filter(|pipeline| pipeline.name == workflow)
+                .flat_map(|pipeline| pipeline.roles)
+                .copied()
+                .collect(),
+        };
+        roles.extend(judges_by_chat.then_some(research::FACT_CHECK_ROLE));
+        for role in roles {
             self.models.role(role).prepare().await?;
         }
-        if workflow == author::NAME || workflow == digest::NAME && self.config.digest.embeddings {
+        if [author::NAME, research::NAME].contains(&workflow)
+            || workflow == digest::NAME && self.config.digest.embeddings
+        {
             self.models.embedder().prepare().await?;
+        }
+        if judges && !judges_by_chat {
+            self.models.inference().prepare().await?;
+        }
+        if workflow == research::NAME || judges && !judges_by_chat {
+            self.models.reranker().prepare().await?;
         }
         Ok(())
     }

@@ -192,7 +192,7 @@ pub struct Request {
 
 #[derive(Args)]
 pub struct SubmitOptions {
-    /// Research in this folder instead of the web, for this run alone
+    /// Documents for this run alone: `author` reads them instead of the web, `research` beside what it finds
     #[arg(long, value_name = "DIR")]
     pub sources: Vec<String>,
     /// Take the voice from this folder instead of the house corpus, for this run alone
@@ -274,9 +274,9 @@ pub struct Decision {
 
 #[derive(Args)]
 pub struct Import {
-    /// style, topics, sources, bible, or one of your own
+    /// style, topics, sources, medical, bible, or one of your own
     pub collection: String,
-    /// Markdown, text or HTML; for topics, a CSV file or a feed; for bible, texts and cross-references
+    /// Markdown, text or HTML; for topics, a CSV file or a feed; for medical, JSON; for bible, texts and cross-references
     #[arg(required = true, value_name = "PATH|URL")]
     pub places: Vec<String>,
     /// For style: whether the blog wrote the texts itself
@@ -285,6 +285,9 @@ pub struct Import {
     /// For topics: how to read a date like 03/04/2025
     #[arg(long)]
     pub date_order: Option<DateOrder>,
+    /// Make these all that the collection holds. Runs see the old ones until the new are stored
+    #[arg(long)]
+    pub replace: bool,
     /// For bible: pt or en [default: that of the text]
     #[arg(long, value_parser = pipelines::language)]
     pub language: Option<tidegate_pipelines::study::Language>,

@@ -55,6 +55,57 @@ pub enum Pipeline {
         #[command(flatten)]
         follow: FollowOptions,
     },
+    /// Write a cited literature report, and check its claims: short for `run research`
+    #[command(after_help = "Example: tidegate research \"Does sleep improve memory?\" --sources papers --out out")]
+    Research {
+        /// The question, in English
+        question: String,
+        /// What the report is for
+        #[arg(long)]
+        goal: Option<String>,
+        /// Search neither OpenAlex nor arXiv: use only your own papers
+        #[arg(long)]
+        offline: bool,
+        /// How many retrieved works to keep [default: 15]
+        #[arg(long, value_name = "N")]
+        max_sources: Option<u32>,
+        /// How many drafts may be checked [default: 5]
+        #[arg(long, value_name = "N")]
+        max_iterations: Option<u32>,
+        #[command(flatten)]
+        submit: SubmitOptions,
+        #[command(flatten)]
+        follow: FollowOptions,
+    },
+    /// Judge claims against abstracts, with the judge of `research`
+    #[command(after_help = "Example: tidegate check-claims claims.jsonl --json")]
+    CheckClaims {
+        /// JSON Lines of {"claim", "title", "abstract"}; with a "label" too, the judge is scored
+        file: PathBuf,
+    },
+    /// Check a medical web page, or every page of a sitemap: short for `run validate`
+    #[command(after_help = "Example: tidegate validate draft.html --url https://example.com/shingles --out out")]
+    Validate {
+        /// The page's address, or an HTML file
+        #[arg(value_name = "URL|FILE", required_unless_present = "sitemap")]
+        page: Option<String>,
+        /// Check every page that this lists, and end in one table, with no reviews
+        #[arg(long, value_name = "URL", conflicts_with_all = ["page", "url"])]
+        sitemap: Option<String>,
+        /// Where the file will be published
+        #[arg(long)]
+        url: Option<String>,
+        /// general, mayo-clinic, or one of your own [default: that of the page's host]
+        #[arg(long)]
+        profile: Option<String>,
+        /// End with the findings, and ask nobody
+        #[arg(long)]
+        skip_review: bool,
+        #[command(flatten)]
+        submit: SubmitOptions,
+        #[command(flatten)]
+        follow: FollowOptions,
+    },
     /// Study a Bible passage: short for `run study`
     #[command(after_help = "Example: tidegate study \"Sl 23:1-3\" --module exegese --out out")]
     Study {

@@ -8,6 +8,7 @@ use tidegate_pipelines::{
     digest::NEWS,
     documents::{self, Found, Purpose, Skipped},
     study::{self, BIBLE, BibleFile},
+    validate::{MEDICAL, read_knowledge_base},
 };
 
 use crate::{
@@ -17,7 +18,7 @@ use crate::{
     terminal::{self, view},
 };
 
-const BUILT_IN: [&str; 5] = [STYLE, TOPICS, SOURCES, NEWS, BIBLE];
+const BUILT_IN: [&str; 6] = [STYLE, TOPICS, SOURCES, NEWS, BIBLE, MEDICAL];
 /// About how much text is embedded between two updates of the progress bar.
 const BYTES_PER_BATCH: usize = 8_000;
 
@@ -42,19 +43,21 @@ pub async fn import(app: &App, import: Import) -> Result<(), Failure> {
     let client = app.client().await?;
     let collection = Collection::new(client.tenant(), name);
     let changes = collection.changes(client.pool(), &documents).await?;
-    let changed = documents.into_iter().zip(&changes).filter(|(_, change)| **change != Change::Unchanged);
+    let changed = documents.iter().cloned().zip(&changes).filter(|(_, change)| **change != Change::Unchanged);
     let embedded = embed(app, name, changed.map(|(document, _)| document).collect()).await?;
     let mut transaction = client.pool().begin().await?;
     collection.store(&mut transaction, &embedded).await?;
+    let removed = if import.replace { collection.keep_only(&mut transaction, &documents).await? } else { 0 };
     transaction.commit().await?;
 
     let count = |wanted: Change| changes.iter().filter(|change| **change == wanted).count();
     let (added, updated, unchanged) = (count(Change::Added), count(Change::Updated), count(Change::Unchanged));
     let total = collection.count(client.pool()).await?;
-    let summary = json!({ "collection": name, "added": added, "updated": updated, "unchanged": unchanged, "skipped": skipped, "documents": total });
+    let summary = json!({ "collection": name, "added": added, "updated": updated, "unchanged": unchanged, "removed": removed, "skipped": skipped, "documents": total });
     terminal::result(app.json, &summary, |_| {
+        let removed = if import.replace { format!("{removed} removed, ") } else { String::new() };
         format!(
-            "{}{name}: {added} added, {updated} updated, {unchanged} unchanged, {} skipped; it now holds {total}",
+            "{}{name}: {added} added, {updated} updated, {unchanged} unchanged, {removed}{} skipped; it now holds {total}",
             view::skipped(&skipped),
             skipped.len()
         )
@@ -88,15 +91,24 @@ async fn read(app: &App, import: &Import) -> Result<Found, Failure> {
             });
             let mut all = Found::default();
             for place in &import.places {
-                let mut found = author::read_catalogue(place, order, &app.fetcher).await?;
-                all.documents.append(&mut found.documents);
-                all.skipped.append(&mut found.skipped);
+                all.append(author::read_catalogue(place, order, &app.fetcher).await?);
+            }
+            return Ok(all);
+        }
+        MEDICAL if import.places.iter().any(|place| is_json(place)) => {
+            let mut all = Found::default();
+            for place in &import.places {
+                all.append(read_knowledge_base(place, &super::read_text(place.as_ref())?)?);
             }
             return Ok(all);
         }
         _ => Purpose::Reference,
     };
     Ok(documents::read(&import.places, purpose, &app.fetcher).await?)
+}
+
+fn is_json(place: &str) -> bool {
+    [".json", ".jsonl", ".ndjson"].iter().any(|ending| place.to_lowercase().ends_with(ending))
 }
 
 pub fn report_skipped(skipped: &[Skipped]) {

@@ -1,5 +1,6 @@
 //! What each command does.
 
+mod claims;
 mod collections;
 mod control;
 mod database;

@@ -1,9 +1,9 @@
 //! From a built-in pipeline's own arguments to its input.
 
 use serde_json::{Value, json};
-use tidegate_pipelines::{author, digest, study};
+use tidegate_pipelines::{author, digest, research, study, validate};
 
-use super::{collections::report_skipped, files, start};
+use super::{claims, collections::report_skipped, files, start};
 use crate::{
     app::App,
     cli::Pipeline,
@@ -30,6 +30,26 @@ pub async fn run(app: &App, command: Pipeline) -> Result<Exit, Failure> {
             }
             let input = json!({ "feeds": feeds, "mailboxes": mailboxes, "backfill_days": days, "run_date": date, "topics": topics, "only_new": only_new });
             (digest::NAME, input, submit, follow)
+        }
+        Pipeline::Research { question, goal, offline, max_sources, max_iterations, submit, follow } => {
+            let input = json!({ "query": question, "research_goal": goal, "offline": offline, "max_sources": max_sources, "max_iterations": max_iterations });
+            (research::NAME, input, submit, follow)
+        }
+        Pipeline::CheckClaims { file } => return claims::check(app, &file).await.map(|()| Exit::Done),
+        Pipeline::Validate { sitemap: Some(sitemap), profile, submit, follow, .. } => {
+            (validate::SITE_NAME, json!({ "sitemap": sitemap, "profile": profile }), submit, follow)
+        }
+        Pipeline::Validate { page, url, profile, skip_review, submit, follow, .. } => {
+            let (url, html) = match page.unwrap_or_default() {
+                address if address.contains("://") => (Some(address), None),
+                file => (url, Some(files::read_text(file.as_ref())?)),
+            };
+            (
+                validate::NAME,
+                json!({ "url": url, "html": html, "profile": profile, "skip_review": skip_review }),
+                submit,
+                follow,
+            )
         }
         Pipeline::Study { reference, modules, language, fresh, submit, follow } => {
             let mut input = json!(study::Reference::parse(&reference.join(" "), language).map_err(Failure::bad_input)?);

@@ -17,7 +17,9 @@ use tidegate_pipelines::{
     BUILT_IN, Fetcher,
     author::{AuthorConfig, SearchConfig},
     digest::{self, DigestConfig},
+    research::ResearchConfig,
     study::StudyConfig,
+    validate::ValidateConfig,
 };
 use tidegate_worker::Worker;
 
@@ -39,7 +41,9 @@ pub struct Config {
     pub fetch: FetchConfig,
     pub author: AuthorConfig,
     pub digest: DigestConfig,
+    pub research: ResearchConfig,
     pub study: StudyConfig,
+    pub validate: ValidateConfig,
     pub limits: Limits,
     pub log: LogConfig,
     pub mail: MailConfig,

@@ -8,5 +8,7 @@ mod embedded;
 mod engine;
 mod models;
 mod operations;
+mod research;
 mod study;
 mod support;
+mod validate;

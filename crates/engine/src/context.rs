@@ -92,6 +92,11 @@ impl StepContext {
         self.0.job.epoch.unsigned_abs()
     }
 
+    /// How many earlier attempts have failed. Those that only waited for a limit, or whose worker died, do not count.
+    pub fn failures(&self) -> u32 {
+        self.0.job.failures.unsigned_abs()
+    }
+
     /// The run's tenant.
     pub fn tenant(&self) -> &str {
         &self.0.job.tenant
@@ -120,7 +125,15 @@ impl StepContext {
 
     /// Tells watchers what the step is doing.
     pub fn progress(&self, message: impl AsRef<str>) {
-        self.pending().notes.push(Note::Progress(json::clean_text(message.as_ref())));
+        self.pending().notes.push(Note::Progress(json::clean_text(message.as_ref()), None));
+    }
+
+    /// Like [`progress`](Self::progress), with a partial result that programs can read as the event's `data`.
+    pub fn progress_with(&self, message: impl AsRef<str>, data: impl serde::Serialize) -> StepResult<()> {
+        let mut data = serde_json::to_value(data).or_fatal()?;
+        self.limits().admit_input("the data of an event", &mut data).or_fatal()?;
+        self.pending().notes.push(Note::Progress(json::clean_text(message.as_ref()), Some(data)));
+        Ok(())
     }
 
     /// Streams a piece of text to watchers. Pieces are merged into a few events a second.

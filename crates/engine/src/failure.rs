@@ -54,6 +54,11 @@ impl StepError {
         Self::new(message, Severity::NotBefore(wait))
     }
 
+    /// Whether it uses up an attempt, and is no wait for a limit, a budget or a time.
+    pub fn is_retryable(&self) -> bool {
+        self.severity == Severity::Retryable
+    }
+
     /// Whether the step will not be tried again, whatever attempts it has left.
     pub fn is_fatal(&self) -> bool {
         self.severity == Severity::Fatal

@@ -24,6 +24,10 @@ pub struct ModelsConfig {
     pub builtin: String,
     /// The embedding model: a BERT-type sentence-transformers model's name on the hub, its folder, or `provider/model`.
     pub embeddings: String,
+    /// The reranker: a BERT or DeBERTa-v3 cross-encoder's name on the hub, or its folder.
+    pub reranker: String,
+    /// The natural-language-inference model: a BERT or DeBERTa-v3 classifier's name on the hub, or its folder.
+    pub inference: String,
     /// How long one call to a provider may take, unless its chain says otherwise.
     pub timeout_seconds: u32,
     /// Whether the ledger keeps each call's messages and answer.
@@ -43,6 +47,8 @@ impl Default for ModelsConfig {
             known: BTreeMap::new(),
             builtin: "HuggingFaceTB/SmolLM2-360M-Instruct".to_owned(),
             embeddings: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2".to_owned(),
+            reranker: "cross-encoder/ms-marco-MiniLM-L6-v2".to_owned(),
+            inference: "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli".to_owned(),
             timeout_seconds: 120,
             log_messages: true,
             providers: Providers::default(),

@@ -7,6 +7,7 @@ mod builtin;
 mod chat;
 mod collections;
 mod config;
+mod cross_encoder;
 mod embedder;
 mod error;
 mod hub;
@@ -21,6 +22,7 @@ pub use collections::{
     Change, Collection, Document, Embedded, Hit, Search, migrate, pending_migrations, require_pgvector,
 };
 pub use config::{Chain, Choice, ModelFacts, ModelsConfig, PromptsConfig, ProviderConfig, Providers};
+pub use cross_encoder::{CrossEncoder, Inference};
 pub use embedder::{Embedder, Embedding};
 pub use error::Error;
 pub use probe::Readiness;
@@ -31,6 +33,8 @@ pub use prompts::{Prompt, PromptSet, PromptVersion, Prompts, Text};
 pub struct Models {
     roles: Arc<chat::Roles>,
     embedder: Embedder,
+    reranker: CrossEncoder,
+    inference: CrossEncoder,
     prompts: Arc<Prompts>,
 }
 
@@ -40,6 +44,8 @@ impl Models {
         Ok(Self {
             roles: Arc::new(chat::Roles::new(config)?),
             embedder: Embedder::configured(config)?,
+            reranker: CrossEncoder::new(&config.reranker)?,
+            inference: CrossEncoder::new(&config.inference)?,
             prompts: Prompts::new(&config.prompts)?.into(),
         })
     }
@@ -63,6 +69,16 @@ impl Models {
     /// The embedding model.
     pub fn embedder(&self) -> &Embedder {
         &self.embedder
+    }
+
+    /// The model that scores how well a passage answers a query.
+    pub fn reranker(&self) -> &CrossEncoder {
+        &self.reranker
+    }
+
+    /// The model that judges whether one text follows from another.
+    pub fn inference(&self) -> &CrossEncoder {
+        &self.inference
     }
 }
 

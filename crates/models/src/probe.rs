@@ -27,7 +27,7 @@ pub enum Readiness {
 }
 
 impl Models {
-    /// Each model that a role or the embedder names, with how it stands.
+    /// Each model that the config names, with how it stands.
     pub async fn probe(&self) -> Vec<(String, Readiness)> {
         let links: BTreeMap<_, _> =
             self.roles.all().flat_map(|role| role.links()).map(|link| (&link.name, link)).collect();
@@ -35,6 +35,7 @@ impl Models {
             futures::future::join_all(links.into_values().map(async |link| (link.name.clone(), link.probe().await)));
         let (mut found, embedder) = tokio::join!(chat, self.embedder.probe());
         found.push((self.embedder.name().to_owned(), embedder));
+        found.extend([&self.reranker, &self.inference].map(|model| (model.name().to_owned(), model.probe())));
         found
     }
 }

@@ -11,6 +11,7 @@ use reqwest::{
     dns::{Addrs, Name, Resolve, Resolving},
     header, redirect,
 };
+use tidegate_engine::StepError;
 use url::{Host, Url};
 
 /// Wikimedia, among others, refuses a client that does not say what it is.
@@ -31,10 +32,16 @@ impl FetchError {
         self.fault.kind
     }
 
-    /// Whether another try may succeed.
-    pub fn is_transient(&self) -> bool {
-        self.fault.is_transient
+    /// The failure of a step that met it: retryable only if another try may succeed. Its text begins with its kind.
+    pub fn in_step(self) -> StepError {
+        failure(self.fault.kind, &self, self.fault.is_transient)
     }
+}
+
+/// A join gets only the text of a branch's error, so its `kind` goes first.
+pub(crate) fn failure(kind: &str, message: impl std::fmt::Display, is_transient: bool) -> StepError {
+    let text = format!("{kind}: {message}");
+    if is_transient { StepError::retryable(text) } else { StepError::fatal(text) }
 }
 
 #[derive(Debug, Clone, thiserror::Error)]
@@ -130,6 +137,10 @@ impl Fetcher {
     pub(crate) fn trusting_all<'a>(&self, urls: impl Iterator<Item = &'a Url>) -> Self {
         let hosts = self.guard.0.iter().cloned().chain(urls.filter_map(Url::host_str).map(plain_host));
         Self { guard: Guard(hosts.collect()), client: Arc::default(), ..self.clone() }
+    }
+
+    pub(crate) fn calling_itself(&self, user_agent: Option<&str>) -> Self {
+        Self { user_agent: user_agent.map(str::to_owned), ..self.clone() }
     }
 
     pub(crate) fn max_bytes(&self) -> usize {

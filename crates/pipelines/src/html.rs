@@ -40,15 +40,25 @@ pub(crate) fn parse(source: &str) -> Option<Document> {
 
 /// A run of text that stands on its own, with the name of the block that holds it.
 pub(crate) struct Paragraph {
-    pub tag: String,
+    tag: String,
     pub text: String,
+}
+
+impl Paragraph {
+    pub fn heading_level(&self) -> Option<u8> {
+        heading_level(&self.tag)
+    }
+}
+
+fn heading_level(tag: &str) -> Option<u8> {
+    if let [b'h', digit @ b'1'..=b'6'] = tag.as_bytes() { Some(digit - b'0') } else { None }
 }
 
 /// The paragraphs under `root`, in order.
 pub(crate) fn paragraphs(root: &NodeRef) -> Vec<Paragraph> {
     let (mut found, mut text, mut blocks) = (Vec::new(), String::new(), vec![String::new()]);
     let mut flush = |text: &mut String, blocks: &[String]| {
-        let heading = blocks.iter().rfind(|tag| matches!(tag.as_bytes(), [b'h', b'1'..=b'6']));
+        let heading = blocks.iter().rfind(|tag| heading_level(tag).is_some());
         let (tag, text) = (heading.or(blocks.last()).cloned().unwrap_or_default(), one_line(&std::mem::take(text)));
         found.extend((!text.is_empty()).then_some(Paragraph { tag, text }));
     };

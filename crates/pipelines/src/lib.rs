@@ -12,6 +12,7 @@ macro_rules! prompts {
 }
 
 pub mod author;
+mod dates;
 pub mod digest;
 pub mod documents;
 mod feeds;
@@ -19,8 +20,10 @@ mod fetch;
 mod html;
 mod language;
 mod markdown;
+pub mod research;
 pub mod study;
 mod text;
+pub mod validate;
 
 use sqlx::PgPool;
 use tidegate_engine::{Error, Migration};
@@ -44,12 +47,19 @@ pub struct Needs {
 pub const BUILT_IN: &[Needs] = &[
     Needs { name: author::NAME, roles: &[author::RESEARCH_ROLE, author::DRAFT_ROLE], prompts: author::PROMPTS },
     Needs { name: digest::NAME, roles: &[digest::SUMMARY_ROLE], prompts: digest::PROMPTS },
+    Needs {
+        name: research::NAME,
+        roles: &[research::PLAN_ROLE, research::REPORT_ROLE, research::FACT_CHECK_ROLE],
+        prompts: research::PROMPTS,
+    },
     Needs { name: study::NAME, roles: &study::TIERS, prompts: study::PROMPTS },
+    Needs { name: validate::NAME, roles: &[validate::CHECKER_ROLE, validate::JUDGE_ROLE], prompts: validate::PROMPTS },
 ];
 
 const MIGRATIONS: &[Migration] = &[
     Migration::new("news", include_str!("../migrations/0001_news.sql")),
     Migration::new("bible", include_str!("../migrations/0002_bible.sql")),
+    Migration::new("scholarly", include_str!("../migrations/0003_scholarly.sql")),
 ];
 
 /// Creates or upgrades the pipelines' own tables. The engine's must exist.

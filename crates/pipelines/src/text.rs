@@ -1,8 +1,10 @@
 //! Small rules about plain text.
 
+use std::{ops::Range, sync::LazyLock};
+
+use regex::Regex;
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
-use unicode_segmentation::UnicodeSegmentation;
 
 /// The SHA-256 of `text`, in hex.
 pub(crate) fn sha256(text: &str) -> String {
@@ -23,6 +25,11 @@ pub(crate) fn fold(text: &str) -> String {
         .nfc()
         .collect::<String>()
         .replace('’', "'")
+}
+
+/// The form in which a quotation is looked for. Models straighten quotation marks and dashes as they copy.
+pub(crate) fn quotable(text: &str) -> String {
+    fold(text).replace(['“', '”', '‘', '"', '\''], "").replace(['–', '—', '‑'], "-")
 }
 
 /// Whether two headings differ in no more than case, punctuation, markup and a final plural.
@@ -57,7 +64,42 @@ fn is_ideograph(letter: char) -> bool {
 
 /// The sentences of `text`, which is taken as one paragraph.
 pub(crate) fn sentences(text: &str) -> Vec<String> {
-    one_line(text).unicode_sentences().map(|sentence| sentence.trim().to_owned()).collect()
+    sentence_spans(text).into_iter().map(|span| one_line(&text[span])).collect()
+}
+
+static SENTENCE_END: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"[.!?…]+["'”’»)\]*_]*\s+|[。！？]+\s*"#).expect("the pattern is valid"));
+const ABBREVIATIONS: &str = "al e.g i.e eg ie vs cf fig figs eq eqs ref refs approx ca dr prof mr mrs ms st vol pp resp viz np tzw m.in z.b bzw";
+/// After one of these, a single capital was no initial: "vitamin D. The".
+const OPENERS: &str =
+    "A An The This That These Those It Its They Their We Our In On At For By With However Thus Here There";
+
+/// Where the sentences of `text` are, without the space between them. A line break ends none.
+pub(crate) fn sentence_spans(text: &str) -> Vec<Range<usize>> {
+    let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
+    let is_end = |stop: &regex::Match| {
+        let before = text[..stop.start()]
+            .rsplit(|letter: char| letter.is_whitespace() || letter == '(')
+            .next()
+            .unwrap_or_default();
+        let after =
+            text[stop.end()..].split(|letter: char| letter.is_whitespace() || letter == ',').next().unwrap_or_default();
+        let is_initial = before
+            .rsplit('.')
+            .next()
+            .is_some_and(|last| last.chars().count() == 1 && last.starts_with(char::is_uppercase));
+        let is_shortened = is_in(ABBREVIATIONS, &before.to_lowercase()) || is_initial && !is_in(OPENERS, after);
+        // "mRNA" and "p53" can begin one.
+        let goes_on = after.starts_with(char::is_lowercase)
+            && !after.contains(|letter: char| letter.is_uppercase() || letter.is_numeric());
+        before.is_empty() || !(goes_on || stop.as_str().starts_with('.') && is_shortened)
+    };
+    let ends = SENTENCE_END.find_iter(text).filter(is_end).map(|stop| stop.end());
+    let bounds = Vec::from_iter([0].into_iter().chain(ends).chain([text.len()]));
+    let trimmed = |bound: &[usize]| {
+        bound[1] - text[bound[0]..bound[1]].trim_start().len()..bound[0] + text[bound[0]..bound[1]].trim_end().len()
+    };
+    bounds.windows(2).map(trimmed).filter(|span| !span.is_empty()).collect()
 }
 
 /// The start of `text`, at most `bytes` long, ending at the end of a sentence where there is one.
@@ -91,6 +133,19 @@ mod tests {
         ] {
             assert_eq!(mentions(text, keyword), expected, "{keyword} in {text}");
         }
+    }
+
+    #[test]
+    fn abbreviations_initials_and_decimals_end_no_sentence() {
+        let expected = [
+            "Lee et al. (2020) and J. Doe saw 3.5 more, e.g. Rust (cf. Fig. 2).",
+            "Take vitamin D.",
+            "The U.S. Army did!",
+            "mRNA in E. coli \"fell.\"",
+            "好。",
+            "Why?",
+        ];
+        assert_eq!(sentences(&expected.join("\n ")), expected);
     }
 
     #[test]

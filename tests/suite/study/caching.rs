@@ -51,14 +51,18 @@ async fn another_spelling_is_a_hit_and_any_other_change_is_a_miss() {
     std::fs::write(folder.path().join("study/synthesize.j2"), "Sum up {{ reference }}.").unwrap();
     assert!(
         !is_hit(
-            &Seminary::on(seminary.url.clone(), |models| models["prompts"] = json!({ "folder": folder.path() })).await,
+            &Seminary::on(seminary.url.clone(), |models| (models["known"], models["prompts"]) =
+                (json!({}), json!({ "folder": folder.path() })))
+            .await,
             json!({})
         )
         .await
     );
     assert!(
         !is_hit(
-            &Seminary::on(seminary.url.clone(), |models| models["tiers"]["top"] = json!("gemini/newer")).await,
+            &Seminary::on(seminary.url.clone(), |models| (models["known"], models["tiers"]["top"]) =
+                (json!({}), json!("gemini/newer")))
+            .await,
             json!({})
         )
         .await

@@ -54,7 +54,7 @@ impl std::fmt::Display for AttemptOutcome {
 #[derive(Debug, Clone)]
 pub(crate) enum Note {
     Started,
-    Progress(String),
+    Progress(String, Option<Value>),
     Token(String),
     /// The tokens so far are void, for this reason, though the attempt goes on.
     Retracted(String),
@@ -105,7 +105,12 @@ impl Transition<'_> {
                     self.meter(1, job.started_at.unwrap_or(self.now));
                     self.step_event(EventKind::StageStart, job, json!({}));
                 }
-                Note::Progress(message) => self.step_event(EventKind::Progress, job, json!({ "message": message })),
+                Note::Progress(message, None) => {
+                    self.step_event(EventKind::Progress, job, json!({ "message": message }))
+                }
+                Note::Progress(message, data) => {
+                    self.step_event(EventKind::Progress, job, json!({ "message": message, "data": data }))
+                }
                 Note::Retracted(message) => {
                     self.step_event(
                         EventKind::Error,

@@ -83,6 +83,7 @@ pub(crate) struct Terms {
     pub remind_every: Option<Duration>,
     pub escalation: Option<(Duration, String)>,
     pub deadline: Option<(Duration, Expiry)>,
+    pub then_execute_within: Option<Duration>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

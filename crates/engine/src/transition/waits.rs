@@ -143,6 +143,11 @@ impl Transition<'_> {
         let change = self.change_gate(gate);
         (change.status, change.decision, change.decided_by) = (status, Some(decision.clone()), Some(by.to_owned()));
         self.event(EventKind::GateDecided, gate.event(&[("decision", decision.clone()), ("decided_by", by.into())]));
+        if let Some((left, (limit, meter))) =
+            gate.terms.then_execute_within.zip(self.run.execution_seconds.zip(self.run.meter.as_mut()))
+        {
+            meter.used = seconds(limit).saturating_sub(left);
+        }
         self.enqueue(&gate.node, NodeKind::Gate, gate.source, Some(decision));
     }
 

@@ -35,6 +35,11 @@ impl<Decision> GateTerms<Decision> {
         self.with(|terms| Ok(Terms { group: Some(group.into()), ..terms }))
     }
 
+    /// After the decision, the run has `time` left of its [executing time](crate::Workflow::execution_deadline), whatever it had before.
+    pub fn then_execute_within(self, time: Duration) -> Self {
+        self.with(|terms| Ok(Terms { then_execute_within: Some(time), ..terms }))
+    }
+
     /// Sends a `gate_reminder` event this often.
     pub fn remind_every(self, interval: Duration) -> Self {
         self.with(|terms| Ok(Terms { remind_every: Some(interval), ..terms }))

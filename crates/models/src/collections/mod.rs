@@ -1,5 +1,6 @@
 //! Documents in pgvector, found by meaning.
 
+mod diversity;
 mod reembed;
 mod schema;
 mod search;
@@ -8,6 +9,7 @@ mod store;
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 use sqlx::{PgExecutor, PgPool};
+use text_splitter::{ChunkConfig, TextSplitter};
 use tidegate_engine::{RunId, json::clean_text};
 
 pub use schema::{migrate, pending_migrations, require_pgvector};
@@ -15,6 +17,9 @@ pub use search::{Hit, Search};
 pub use store::{Change, Embedded};
 
 use crate::Error;
+
+/// The field of the metadata that says how a document is split, so that it is split alike when it is embedded anew.
+const CHUNKING: &str = "chunking";
 
 /// Names a set of documents: a tenant's, or one run's own. It exists once something is stored in it.
 #[derive(Debug, Clone)]
@@ -50,6 +55,21 @@ impl Document {
     pub fn with<'a>(mut self, field: &str, value: impl Into<Option<&'a str>>) -> Self {
         self.metadata.extend(value.into().map(|value| (field.to_owned(), clean_text(value).into())));
         self
+    }
+
+    /// Has it split into chunks of at most `characters`, at a paragraph, a line, a sentence or else a word, each
+    /// beginning with up to `overlap` of the one before. By default, chunks are as long as the model reads.
+    #[must_use]
+    pub fn in_chunks_of(mut self, characters: usize, overlap: usize) -> Self {
+        self.metadata.insert(CHUNKING.to_owned(), serde_json::json!([characters, overlap]));
+        self
+    }
+
+    fn own_chunks(&self) -> Option<Vec<String>> {
+        let (characters, overlap): (usize, usize) =
+            serde_json::from_value(self.metadata.get(CHUNKING)?.clone()).ok()?;
+        let splitter = TextSplitter::new(ChunkConfig::new(characters).with_overlap(overlap).ok()?);
+        Some(splitter.chunks(&self.text).map(str::to_owned).collect())
     }
 
     fn key_hash(&self) -> Vec<u8> {

@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use sqlx::{AssertSqlSafe, PgPool, types::Json};
 
-use super::{Collection, store::LARGEST_INDEXED};
-use crate::{Embedding, Error};
+use super::{Collection, diversity, store::LARGEST_INDEXED};
+use crate::{Embedding, Error, embedder::cosine};
 
 /// Up to this many chunks, reading them all is about as quick as the index, and misses nothing.
 const EXACT_UP_TO: i64 = 2000;
@@ -24,12 +24,23 @@ pub struct Search<'a> {
     per_document: Option<usize>,
     with: Map<String, Value>,
     keys: Option<&'a [String]>,
+    floor: f64,
+    /// How many candidates, and λ.
+    diversity: Option<(usize, f64)>,
 }
 
 impl<'a> Search<'a> {
     /// The `limit` chunks that are nearest to `query`.
     pub fn nearest(query: &'a Embedding, limit: usize) -> Self {
-        Self { query, limit, per_document: None, with: Map::new(), keys: None }
+        Self {
+            query,
+            limit,
+            per_document: None,
+            with: Map::new(),
+            keys: None,
+            floor: f64::NEG_INFINITY,
+            diversity: None,
+        }
     }
 
     /// At most `chunks` from any one document.
@@ -41,6 +52,17 @@ impl<'a> Search<'a> {
     pub fn with(mut self, field: &str, value: &str) -> Self {
         self.with.insert(field.to_owned(), value.into());
         self
+    }
+
+    /// Only chunks whose similarity to the query is at least `score`.
+    pub fn at_least(self, score: f64) -> Self {
+        Self { floor: score, ..self }
+    }
+
+    /// Chooses among the nearest `candidates` by maximal marginal relevance, so that the chunks do not all say
+    /// the same. With a `lambda` of 1 only relevance counts, and with 0 only difference.
+    pub fn diverse(self, candidates: usize, lambda: f64) -> Self {
+        Self { diversity: Some((candidates, lambda)), ..self }
     }
 
     /// Only from the documents `keys`.
@@ -64,6 +86,9 @@ pub struct Hit {
     /// Its document's metadata.
     #[sqlx(json)]
     pub metadata: Map<String, Value>,
+    /// Read only for a diverse search.
+    #[serde(skip)]
+    embedding: Option<Vector>,
 }
 
 impl Hit {
@@ -100,13 +125,16 @@ impl Collection {
         } else {
             ("c.embedding <=> $2".to_owned(), String::new())
         };
+        let (wanted, embedding) = search
+            .diversity
+            .map_or((search.limit, "NULL::vector"), |(candidates, _)| (candidates.max(search.limit), "c.embedding"));
         let rows = match search.per_document {
-            None => search.limit,
-            Some(_) if use_index => search.limit.saturating_mul(OVERREAD),
+            None => wanted,
+            Some(_) if use_index => wanted.saturating_mul(OVERREAD),
             Some(_) => usize::MAX,
         };
         let query = format!(
-            "SELECT d.key, d.title, c.text, 1 - ({distance}) AS score, d.metadata
+            "SELECT d.key, d.title, c.text, 1 - ({distance}) AS score, d.metadata, {embedding} AS embedding
              FROM tidegate.chunks c JOIN tidegate.documents d ON d.id = c.document_id
              WHERE c.collection_id = $1 {condition} AND d.metadata @> $3 AND ($4::text[] IS NULL OR d.key = ANY($4))
              ORDER BY {distance} LIMIT $5"
@@ -124,7 +152,12 @@ impl Collection {
             let mut taken: HashMap<String, usize> = HashMap::new();
             hits.retain(|hit| *taken.entry(hit.key.clone()).and_modify(|count| *count += 1).or_insert(1) <= cap);
         }
-        hits.truncate(search.limit);
-        Ok(hits)
+        hits.truncate(wanted);
+        hits.retain(|hit| hit.score >= search.floor);
+        let Some((_, lambda)) = search.diversity else { return Ok(hits) };
+        let vector = |place: usize| hits[place].embedding.as_ref().map_or(&[][..], Vector::as_slice);
+        let relevance = Vec::from_iter(hits.iter().map(|hit| hit.score));
+        let chosen = diversity::choose(&relevance, |a, b| cosine(vector(a), vector(b)), search.limit, lambda);
+        Ok(chosen.into_iter().map(|place| hits[place].clone()).collect())
     }
 }

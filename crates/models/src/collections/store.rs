@@ -34,7 +34,10 @@ impl Embedder {
     pub async fn embed_documents(&self, documents: Vec<Document>) -> Result<Vec<Embedded>, Error> {
         let mut pieces = Vec::new();
         for document in &documents {
-            pieces.push(self.split(&document.text).await?);
+            pieces.push(match document.own_chunks() {
+                Some(chunks) => chunks,
+                None => self.split(&document.text).await?,
+            });
         }
         let mut vectors = self.embed(pieces.concat()).await?.into_iter();
         let embedded = documents.into_iter().zip(pieces);
@@ -113,6 +116,19 @@ impl Collection {
             .await?;
         }
         Ok(())
+    }
+
+    /// Removes every document but those with the content of `documents`, and returns how many. In the
+    /// transaction that stores those, it swaps the collection at once.
+    pub async fn keep_only(&self, transaction: &mut PgConnection, documents: &[Document]) -> Result<u64, Error> {
+        let id = self.find(&mut *transaction).await?.map(|stored| stored.id);
+        let remove = sqlx::query("DELETE FROM tidegate.documents WHERE collection_id = $1 AND fingerprint <> ALL($2)");
+        Ok(remove
+            .bind(id)
+            .bind(Vec::from_iter(documents.iter().map(Document::fingerprint)))
+            .execute(transaction)
+            .await?
+            .rows_affected())
     }
 
     async fn find_or_create(&self, conn: &mut PgConnection, sample: &Embedding) -> Result<Stored, Error> {

@@ -33,9 +33,13 @@ impl Embedding {
 
     /// The cosine similarity: 1 for the same meaning, near 0 for unrelated texts.
     pub fn similarity(&self, other: &Self) -> f64 {
-        let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| f64::from(*a) * f64::from(*b)).sum::<f64>();
-        dot(&self.values, &other.values) / (dot(&self.values, &self.values) * dot(&other.values, &other.values)).sqrt()
+        cosine(&self.values, &other.values)
     }
+}
+
+pub(crate) fn cosine(one: &[f32], other: &[f32]) -> f64 {
+    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| f64::from(*a) * f64::from(*b)).sum::<f64>();
+    dot(one, other) / (dot(one, one) * dot(other, other)).sqrt()
 }
 
 /// An embedding model. It loads on first use and works off the async threads; clones share it.

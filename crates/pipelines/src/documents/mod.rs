@@ -2,10 +2,13 @@
 
 mod decode;
 mod extract;
+mod pdf;
 
 use std::{
+    borrow::Cow,
     collections::HashSet,
     fs,
+    io::Read,
     path::{Path, PathBuf},
 };
 
@@ -80,7 +83,7 @@ pub struct Skipped {
     pub reason: String,
 }
 
-/// Reads Markdown, text and HTML from `places`, each a file, a folder or a URL. A place that is
+/// Reads Markdown, text, HTML and PDF from `places`, each a file, a folder or a URL. A place that is
 /// missing, or that holds no document at all, is an error.
 pub async fn read(places: &[String], purpose: Purpose, fetcher: &Fetcher) -> Result<Found, ReadError> {
     let mut found = Found::default();
@@ -98,7 +101,7 @@ pub async fn read(places: &[String], purpose: Purpose, fetcher: &Fetcher) -> Res
     if found.documents.is_empty() {
         let first =
             found.skipped.first().map(|skipped| format!(" ({}: {})", skipped.path, skipped.reason)).unwrap_or_default();
-        let fault = format!("holds no document{first}; give Markdown, text or HTML");
+        let fault = format!("holds no document{first}; give Markdown, text, HTML or PDF");
         return Err(ReadError::Content { place: places.join(", "), fault });
     }
     let mut seen = HashSet::new();
@@ -107,6 +110,12 @@ pub async fn read(places: &[String], purpose: Purpose, fetcher: &Fetcher) -> Res
 }
 
 impl Found {
+    /// Adds all that `other` holds.
+    pub fn append(&mut self, mut other: Self) {
+        self.documents.append(&mut other.documents);
+        self.skipped.append(&mut other.skipped);
+    }
+
     fn add(&mut self, path: &str, document: Result<Document, String>) {
         match document {
             Ok(document) => self.documents.push(document),
@@ -165,15 +174,35 @@ fn read_file(path: &Path, short_path: &str, purpose: Purpose, max_bytes: usize) 
         return Err("it is a licence or a notice, not an article".to_owned());
     }
     let format = match name.rsplit_once('.').map(|(_, extension)| extension) {
-        Some("md" | "markdown" | "mdx") => Format::Markdown,
-        Some("txt" | "text") => Format::Plain,
-        Some("html" | "htm" | "xhtml") => Format::Html,
-        _ => return Err("it is not Markdown, text or HTML".to_owned()),
+        Some("md" | "markdown" | "mdx") => Some(Format::Markdown),
+        Some("txt" | "text") => Some(Format::Plain),
+        Some("html" | "htm" | "xhtml") => Some(Format::Html),
+        Some("pdf") => None,
+        _ => return Err("it is not Markdown, text, HTML or PDF".to_owned()),
     };
-    let extracted = extract(&decode(&read_limited(path, max_bytes)?, None)?, format, purpose == Purpose::Reference)?;
+    let bytes = read_limited(path, max_bytes)?;
+    let extracted = match format {
+        Some(format) => extract(&decode(&bytes, None)?, format, purpose == Purpose::Reference)?,
+        None => pdf::read(bytes)?,
+    };
     let title = extracted.title.or_else(|| Some(path.file_stem()?.to_string_lossy().into_owned()));
     let url = extracted.url.as_deref().unwrap_or(short_path);
     Ok(describe(&path.to_string_lossy(), url, title, &extracted.text, purpose))
+}
+
+/// `bytes` unpacked if they are gzip, and else as they are.
+pub(crate) fn gunzipped(bytes: &[u8], max_bytes: usize) -> Result<Cow<'_, [u8]>, String> {
+    if !bytes.starts_with(&[0x1f, 0x8b]) {
+        return Ok(bytes.into());
+    }
+    let mut plain = Vec::new();
+    match flate2::read::MultiGzDecoder::new(bytes).take(max_bytes as u64 + 1).read_to_end(&mut plain) {
+        Ok(size) if size > max_bytes => {
+            Err(format!("it unpacks to over the limit of {max_bytes} bytes; check the file"))
+        }
+        Ok(_) => Ok(plain.into()),
+        Err(error) => Err(format!("it cannot be unpacked ({error}); download it again")),
+    }
 }
 
 pub(crate) fn read_limited(path: &Path, max_bytes: usize) -> Result<Vec<u8>, String> {

@@ -13,6 +13,7 @@ fn job_reason() -> String {
         "CASE WHEN j.worker_id IS NOT NULL
               THEN CASE WHEN NOT EXISTS (SELECT FROM tidegate.workers w WHERE w.id = j.worker_id AND {ALIVE}) THEN 'lease_expired' END
               WHEN j.blocked_on = '$budget' THEN 'over_budget'
+              WHEN j.blocked_on LIKE '$run/%' AND j.woken_at IS NULL THEN 'waiting_for_run'
               WHEN j.run_at > tidegate.now() AND j.epoch = 0 THEN NULL
               WHEN j.run_at <= tidegate.now() AND NOT EXISTS (
                   SELECT FROM tidegate.workers w WHERE {ALIVE} AND j.workflow || '@' || j.version = ANY(w.workflows)

@@ -44,7 +44,16 @@ fn random_graphs(rng: &mut StdRng) -> Vec<Vec<Vec<Route>>> {
                 let expiry = if rng.random() { Expiry::Decide(json!("default")) } else { Expiry::GoTo(other) };
                 let (escalation, deadline) =
                     (times[1].map(|after| (after, "leads".to_owned())), times[2].map(|after| (after, expiry)));
-                Route::Gate { node, terms: Terms { group: None, remind_every: times[0], escalation, deadline } }
+                Route::Gate {
+                    node,
+                    terms: Terms {
+                        group: None,
+                        remind_every: times[0],
+                        escalation,
+                        deadline,
+                        then_execute_within: None,
+                    },
+                }
             }
             _ => Route::FanOut(FanPlan {
                 branch: "branch".to_owned(),
@@ -228,7 +237,7 @@ impl World {
             }
         };
         let mut report = Report::ending(ClaimId::of(claim), outcome);
-        report.notes.push(Note::Progress("working".to_owned()));
+        report.notes.push(Note::Progress("working".to_owned(), None));
         if !self.is_calm && self.rng.random_bool(0.1) {
             report.outcome = None;
         }

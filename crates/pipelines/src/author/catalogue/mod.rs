@@ -1,6 +1,5 @@
 //! A blog's back catalogue, from a spreadsheet's CSV or from the blog's feed, as rows of the log.
 
-mod dates;
 mod table;
 
 use std::path::Path;
@@ -8,7 +7,8 @@ use std::path::Path;
 use chrono::{DateTime, NaiveDate};
 use tidegate_models::Document;
 
-pub use dates::DateOrder;
+use crate::dates;
+pub use crate::dates::DateOrder;
 
 use crate::{
     Fetcher,

@@ -37,8 +37,7 @@ pub(in crate::digest) async fn collect(ctx: &Ctx, url: &Url, job: &Collection) -
         let validators = known.clone().filter(|(known, ..)| known == address.as_str());
         let validators =
             validators.map(|(_, etag, last_modified)| Validators { etag, last_modified }).unwrap_or_default();
-        let unreachable = |error: FetchError| failure(error.kind(), &error, error.is_transient());
-        let Some(page) = fetcher.get_if_changed(&address, &validators).await.map_err(unreachable)? else {
+        let Some(page) = fetcher.get_if_changed(&address, &validators).await.map_err(FetchError::in_step)? else {
             return Ok(());
         };
         let (validators, feed_id) = (page.validators.clone(), shown(url));

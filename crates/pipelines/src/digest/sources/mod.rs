@@ -5,14 +5,14 @@ pub(super) mod feed;
 mod imap;
 pub(super) mod mailbox;
 
-use std::fmt::Display;
-
 use serde::{Deserialize, Serialize};
-use tidegate_engine::StepError;
 use url::Url;
 
 use super::contract::Gap;
-use crate::{fetch::shown, text::sha256};
+use crate::{
+    fetch::{failure, shown},
+    text::sha256,
+};
 
 const FEED: &str = "rss";
 const MAIL: &str = "gmail";
@@ -53,10 +53,4 @@ impl Source {
             timestamp: chrono::Utc::now(),
         }
     }
-}
-
-/// A join gets only the text of a branch's error, so its `kind` goes first, for [`Source::gap`] to read.
-fn failure(kind: &str, message: impl Display, is_transient: bool) -> StepError {
-    let text = format!("{kind}: {message}");
-    if is_transient { StepError::retryable(text) } else { StepError::fatal(text) }
 }

@@ -49,15 +49,15 @@ fn citations(text: &str, language: Language) -> Vec<Citation<'_>> {
             }
             _ => {}
         }
-        let is_long = name.chars().filter(|letter| letter.is_alphabetic()).count() > 4;
+        let letters = name.chars().filter(|letter| letter.is_alphabetic()).count();
         // The number in "Point 2 Romans 8:1" is no part of the name.
         let known = Book::called(name, language).or_else(|| Book::called(name.split_once(' ')?.1, language));
         let book = match (known, found.last()) {
             (_, Some(previous)) if name.is_empty() && whole.start() == last_end && !verses.is_empty() => previous.book,
             // "Os 70 anciãos" cites nothing.
-            (Some(book), _) if is_long || !verses.is_empty() => Ok(book),
+            (Some(book), _) if letters > 3 || !verses.is_empty() => Ok(book),
             (None, _)
-                if is_long && separator == ":" && !NO_BOOKS.split(' ').any(|word| word == name.to_lowercase()) =>
+                if letters > 4 && separator == ":" && !NO_BOOKS.split(' ').any(|word| word == name.to_lowercase()) =>
             {
                 Err(name)
             }

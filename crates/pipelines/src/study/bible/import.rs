@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
-    io::Read,
     sync::LazyLock,
 };
 
@@ -14,13 +13,13 @@ use tidegate_engine::Error;
 
 use super::{Book, Language, store::CrossReference};
 use crate::{
-    documents::{ReadError, Skipped, decode},
+    documents::{ReadError, Skipped, decode, gunzipped},
     language,
     text::{one_line, sha256},
 };
 
 /// Several times any Bible's size; it only stops a file that unpacks without end.
-const LARGEST_FILE: u64 = 64 * 1024 * 1024;
+const LARGEST_FILE: usize = 64 * 1024 * 1024;
 const REFERENCES: &str = "references";
 
 static VERSE_PER_LINE: LazyLock<Regex> =
@@ -165,17 +164,7 @@ fn unpack(bytes: &[u8]) -> Result<String, String> {
     if bytes.starts_with(b"PK\x03\x04") {
         return Err("it is a zip archive; unpack it, and name the text file in it".to_owned());
     }
-    if !bytes.starts_with(&[0x1f, 0x8b]) {
-        return decode(bytes, None);
-    }
-    let mut plain = Vec::new();
-    match flate2::read::MultiGzDecoder::new(bytes).take(LARGEST_FILE).read_to_end(&mut plain) {
-        Ok(size) if size as u64 == LARGEST_FILE => {
-            Err("it unpacks to over 64 MiB, which no Bible does; check the file".to_owned())
-        }
-        Ok(_) => decode(&plain, None),
-        Err(error) => Err(format!("it cannot be unpacked ({error}); download it again")),
-    }
+    decode(&gunzipped(bytes, LARGEST_FILE)?, None)
 }
 
 /// Each line's number and cells. Tabs mean no quoting, since a verse may begin with a quotation mark.

@@ -11,8 +11,10 @@ use super::Book;
 const LONGEST_CHAPTER: u32 = 176;
 
 static TYPED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^\s*([0-9]?[^0-9]*\p{L})[.,\s]*(?:([0-9]{1,6})\s*(?:([:.,\-–—\s])\s*([0-9][0-9\s.,;\-–—]*))?)?\.?\s*$")
-        .expect("the pattern is valid")
+    Regex::new(
+        r"^\s*([0-9]?[^0-9]*[\p{L}\p{M}])[.,\s]*(?:([0-9]{1,6})\s*(?:([:.,\-–—\s])\s*([0-9][0-9\s.,;\-–—]*))?)?\.?\s*$",
+    )
+    .expect("the pattern is valid")
 });
 
 /// The language of a study, and of a translation.
@@ -70,7 +72,10 @@ impl Reference {
             // In a book of one chapter, a number that stands alone is a verse.
             (1, _) if is_range || number != "1" && separator != ":" => ("1", format!("{number}{separator}{rest}")),
             (chapters, "") => {
-                return Err(format!("no chapter was given; {} has {chapters}", book.name(language.unwrap_or_default())));
+                return Err(format!(
+                    "no chapter was given; {} has {chapters}",
+                    book.name(language.unwrap_or_default())
+                ));
             }
             _ if is_range => return Err(unreadable()),
             _ => (number, rest.to_owned()),
@@ -160,7 +165,7 @@ mod tests {
     #[test]
     fn what_is_no_reference_is_refused_with_a_way_on() {
         for (typed, expected) in [
-            ("Hezekiah 1", "the nearest is Ze"),
+            ("Hezekiah 1", "the nearest is Ezekiel"),
             ("Salmoss 1", "the nearest is Salmos"),
             ("Fil 1", "Filipenses or Filemom"),
             ("Salmos", "has 150"),

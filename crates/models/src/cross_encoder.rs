@@ -1,0 +1,202 @@
+//! Models that read two texts together: rerankers, and judges of whether one text follows from another.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::Path,
+    sync::{Arc, Mutex, PoisonError, Weak},
+};
+
+use candle_core::{Device, Module, Tensor};
+use candle_nn::Linear;
+use candle_transformers::models::{bert, debertav2};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokenizers::{Encoding, Tokenizer, TruncationParams};
+use tokio::sync::OnceCell;
+
+use crate::{
+    Error, Readiness,
+    embedder::{off_thread, read_weights},
+    error::Fault,
+    hub::Source,
+};
+
+const MOST_TOKENS: usize = 512;
+/// Text past this cannot reach the model, and would only slow the tokenizer.
+const MOST_BYTES: usize = MOST_TOKENS * 32;
+/// Padding included. It bounds the memory of attention, which grows with the square of a text's length.
+const TOKENS_PER_BATCH: usize = 1536;
+
+/// These models take hundreds of megabytes, so a process holds each once.
+static IN_USE: Mutex<BTreeMap<String, Weak<Shared>>> = Mutex::new(BTreeMap::new());
+
+/// A BERT or DeBERTa-v3 classifier of pairs of texts. It loads on first use and works off the async threads.
+#[derive(Clone)]
+pub struct CrossEncoder(Arc<Shared>);
+
+struct Shared {
+    name: String,
+    source: Source,
+    loaded: OnceCell<Arc<Classifier>>,
+}
+
+/// The probabilities of how a premise bears on a hypothesis. They sum to 1.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Inference {
+    /// The hypothesis follows from it.
+    pub entailment: f32,
+    /// They cannot both be true.
+    pub contradiction: f32,
+    /// Neither.
+    pub neutral: f32,
+}
+
+impl CrossEncoder {
+    /// The model that `name` names: a folder, or `owner/name` on the hub.
+    pub fn new(name: &str) -> Result<Self, Error> {
+        let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(shared) = in_use.get(name).and_then(Weak::upgrade) {
+            return Ok(Self(shared));
+        }
+        let shared = Arc::new(Shared { name: name.to_owned(), source: Source::parse(name)?, loaded: OnceCell::new() });
+        in_use.insert(name.to_owned(), Arc::downgrade(&shared));
+        Ok(Self(shared))
+    }
+
+    /// Its name on the hub, or its folder.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// Downloads and loads the model now, so that a failure shows before any work depends on it.
+    pub async fn prepare(&self) -> Result<(), Error> {
+        self.classifier().await.map(drop)
+    }
+
+    pub(crate) fn probe(&self) -> Readiness {
+        self.0.source.probe()
+    }
+
+    /// How well the passage of each `(query, passage)` answers its query, as a logit: higher is better.
+    pub async fn relevance(&self, pairs: Vec<(String, String)>) -> Result<Vec<f32>, Error> {
+        let classifier = self.classifier().await?;
+        off_thread(self.name(), move || {
+            if classifier.labels.len() != 1 {
+                return Err("it gives no single score; name a reranker in `models.reranker`".into());
+            }
+            Ok(classifier.logits(&pairs)?.concat())
+        })
+        .await
+    }
+
+    /// How the premise of each `(premise, hypothesis)` bears on its hypothesis.
+    pub async fn infer(&self, pairs: Vec<(String, String)>) -> Result<Vec<Inference>, Error> {
+        let classifier = self.classifier().await?;
+        off_thread(self.name(), move || {
+            let place = |label: &str| {
+                let found = classifier.labels.iter().position(|own| own.eq_ignore_ascii_case(label));
+                found.ok_or(format!("it has no label `{label}`; name an inference model in `models.inference`"))
+            };
+            let places = [place("entailment")?, place("contradiction")?, place("neutral")?];
+            let inference = |logits: &Vec<f32>| {
+                let share =
+                    |place: usize| 1.0 / places.iter().map(|other| (logits[*other] - logits[place]).exp()).sum::<f32>();
+                let [entailment, contradiction, neutral] = places.map(share);
+                Inference { entailment, contradiction, neutral }
+            };
+            Ok(classifier.logits(&pairs)?.iter().map(inference).collect())
+        })
+        .await
+    }
+
+    async fn classifier(&self) -> Result<Arc<Classifier>, Error> {
+        let Shared { name, source, loaded } = &*self.0;
+        let load = || async {
+            let (config, tokenizer) = (source.file("config.json").await?, source.file("tokenizer.json").await?);
+            let weights = source.file("model.safetensors").await?;
+            off_thread(name, move || Classifier::load(&config, &tokenizer, &weights).map(Arc::new)).await
+        };
+        loaded.get_or_try_init(load).await.cloned()
+    }
+}
+
+struct Classifier {
+    network: Network,
+    tokenizer: Tokenizer,
+    labels: Vec<String>,
+}
+
+enum Network {
+    Bert { body: Box<bert::BertModel>, pooler: Linear, head: Linear },
+    Deberta(Box<debertav2::DebertaV2SeqClassificationModel>),
+}
+
+impl Classifier {
+    fn load(config: &Path, tokenizer: &Path, weights: &Path) -> Result<Self, Fault> {
+        let config: Value = serde_json::from_slice(&fs::read(config)?)?;
+        let labels =
+            Vec::from_iter((0..).map_while(|id: usize| Some(config["id2label"][id.to_string()].as_str()?.to_owned())));
+        let weights = read_weights(weights)?;
+        let network = match config["model_type"].as_str() {
+            Some("bert") => {
+                let config: bert::Config = serde_json::from_value(config)?;
+                let layer =
+                    |outputs: usize, name: &str| candle_nn::linear(config.hidden_size, outputs, weights.pp(name));
+                let (pooler, head) =
+                    (layer(config.hidden_size, "bert.pooler.dense")?, layer(labels.len(), "classifier")?);
+                Network::Bert { body: bert::BertModel::load(weights.pp("bert"), &config)?.into(), pooler, head }
+            }
+            Some("deberta-v2") => {
+                let config = serde_json::from_value(config)?;
+                Network::Deberta(
+                    debertav2::DebertaV2SeqClassificationModel::load(weights.pp("deberta"), &config, None)?.into(),
+                )
+            }
+            _ => return Err("only BERT and DeBERTa-v3 classifiers can be used; name another".into()),
+        };
+        let mut tokenizer: Tokenizer = fs::read_to_string(tokenizer)?.parse()?;
+        tokenizer
+            .with_padding(None)
+            .with_truncation(Some(TruncationParams { max_length: MOST_TOKENS, ..Default::default() }))?;
+        Ok(Self { network, tokenizer, labels })
+    }
+
+    fn logits(&self, pairs: &[(String, String)]) -> Result<Vec<Vec<f32>>, Fault> {
+        let encode = |(place, (one, other)): (usize, &(String, String))| {
+            let [one, other] = [one, other].map(|text| &text[..text.floor_char_boundary(MOST_BYTES)]);
+            Ok((place, self.tokenizer.encode_fast((one, other), true)?))
+        };
+        let mut pending = pairs.iter().enumerate().map(encode).collect::<Result<Vec<_>, Fault>>()?;
+        // Pairs of like length go together, so that little of a batch is padding.
+        pending.sort_by_key(|(_, encoding)| std::cmp::Reverse(encoding.len()));
+        let (mut logits, mut rest) = (vec![Vec::new(); pairs.len()], &pending[..]);
+        while let [(_, longest), ..] = rest {
+            let batch;
+            (batch, rest) = rest.split_at((TOKENS_PER_BATCH / longest.len().max(1)).min(rest.len()));
+            for ((place, _), row) in batch.iter().zip(self.forward(batch, longest.len())?) {
+                logits[*place] = row;
+            }
+        }
+        Ok(logits)
+    }
+
+    fn forward(&self, batch: &[(usize, Encoding)], width: usize) -> candle_core::Result<Vec<Vec<f32>>> {
+        let padded = |values: fn(&Encoding) -> &[u32]| {
+            let rows = batch
+                .iter()
+                .flat_map(|(_, encoding)| values(encoding).iter().copied().chain(std::iter::repeat(0)).take(width));
+            Tensor::from_iter(rows, &Device::Cpu)?.reshape((batch.len(), width))
+        };
+        let (ids, types, mask) =
+            (padded(Encoding::get_ids)?, padded(Encoding::get_type_ids)?, padded(Encoding::get_attention_mask)?);
+        match &self.network {
+            Network::Bert { body, pooler, head } => {
+                let first = body.forward(&ids, &types, Some(&mask))?.narrow(1, 0, 1)?.squeeze(1)?.contiguous()?;
+                head.forward(&pooler.forward(&first)?.tanh()?)?.to_vec2()
+            }
+            Network::Deberta(model) => model.forward(&ids, Some(types), Some(mask))?.to_vec2(),
+        }
+    }
+}

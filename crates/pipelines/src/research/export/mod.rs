@@ -1,0 +1,77 @@
+//! The output and its files.
+
+mod bibtex;
+mod experiments;
+mod report;
+
+use serde_json::{Value, json};
+use tidegate_engine::StepResult;
+
+use super::{
+    Ctx, Next,
+    claims::{Claim, Code},
+    contract::{Outcome, Output, Tally},
+    evaluating::Route,
+    judge::Verdict,
+    state::State,
+};
+
+const MARKDOWN: &str = "text/markdown; charset=utf-8";
+
+pub(super) async fn export(ctx: Ctx, mut state: State) -> StepResult<Next> {
+    let experiments = experiments::plan(&ctx, &mut state).await?;
+    let count = |verdict| state.claims.iter().filter(|claim| state.verdict(claim) == verdict).count();
+    let last = state.evaluations.last();
+    let output = Output {
+        verdict: if last.is_some_and(|last| last.route == Route::Stop) {
+            Outcome::Verified
+        } else {
+            Outcome::Incomplete
+        },
+        claims: Tally {
+            supported: count(Verdict::Supported),
+            contradicted: count(Verdict::Contradicted),
+            insufficient: count(Verdict::Insufficient),
+        },
+        iterations: state.iterations,
+        reason: last.map(|last| last.reason.clone()).unwrap_or_default(),
+        sources: state.sources.len(),
+        warnings: state.warnings.clone(),
+    };
+    let (report, cited) = report::to_markdown(&state, &output);
+    ctx.artifact("report.md", MARKDOWN, report)?;
+    ctx.artifact("experiment_plan.md", MARKDOWN, experiments)?;
+    ctx.artifact("references.bib", "application/x-bibtex; charset=utf-8", bibtex::of(&cited))?;
+    ctx.artifact("literature_map.json", "application/json", format!("{:#}\n", literature_map(&state)))?;
+    let in_last_draft =
+        state.claims.iter().map(|claim| described(&state, claim, !claim.issue.is_some_and(Code::is_error)));
+    let claims =
+        Value::from_iter(in_last_draft.chain(state.removed.iter().map(|claim| described(&state, claim, false))));
+    ctx.artifact("claims.json", "application/json", format!("{claims:#}\n"))?;
+    Ok(Next::end(output, state))
+}
+
+fn literature_map(state: &State) -> Value {
+    let sources = Value::from_iter(state.sources.iter().map(|source| {
+        json!({
+            "source_id": source.source_id, "canonical_id": source.canonical_id, "title": source.title(), "authors": source.work.authors,
+            "year": source.work.year, "quality_score": source.quality_score, "url": source.work.url, "file_name": source.file_name,
+        })
+    }));
+    json!({ "query": state.input.query, "total_sources": state.sources.len(), "sources": sources })
+}
+
+fn described(state: &State, claim: &Claim, is_in_report: bool) -> Value {
+    let judgement = state.judgement(claim);
+    json!({
+        "claim": claim.statement,
+        "section": state.sections[claim.section].plan.title,
+        "verdict": state.verdict(claim),
+        "score": judgement.map(|judged| judged.score),
+        "evidence": judgement.map(|judged| &judged.evidence),
+        "note": judgement.and_then(|judged| judged.note.as_ref()),
+        "issue": claim.issue,
+        "in_report": is_in_report,
+        "snippets": Vec::from_iter(claim.citations.iter().filter_map(|id| state.snippets.get(id))),
+    })
+}

@@ -1,0 +1,120 @@
+//! `report.md`. Every footnote in it is made here, from a source.
+
+use crate::{
+    markdown::{escape, inert},
+    research::{
+        claims::{self, Claim, Code, MARKER},
+        contract::{Outcome, Output},
+        state::State,
+        vetting::Source,
+    },
+};
+
+const UNVERIFIED: &str = " *(unverified)*";
+const NAMED_AUTHORS: usize = 6;
+/// Private-use characters, around a footnote's number while the model's own brackets are made harmless.
+const NOTE: [char; 2] = ['\u{e000}', '\u{e001}'];
+
+/// The report, and the sources that it cites in the order of their footnotes.
+pub(super) fn to_markdown<'a>(state: &'a State, output: &Output) -> (String, Vec<&'a Source>) {
+    let verdict = if output.verdict == Outcome::Verified { "Verified" } else { "Incomplete" };
+    let mut report = format!(
+        "# {}\n\n**{verdict}.** {} A model checked each claim against what it cites, which for a retrieved work is its abstract. \
+         It can be wrong: read the sources before you rely on a claim.\n",
+        escape(&state.input.query),
+        output.reason
+    );
+    let (mut cited, mut chapter) = (Vec::new(), "");
+    for (place, section) in state.sections.iter().enumerate() {
+        let is_first = std::mem::replace(&mut chapter, section.plan.part.chapter()) != chapter;
+        if is_first {
+            report += &format!("\n## {chapter}\n");
+        }
+        if !is_first || section.plan.title != chapter {
+            report += &format!("\n### {}\n", escape(&MARKER.replace_all(&section.plan.title, "")));
+        }
+        let text = section.text.as_ref().map(|text| body(state, place, text, &mut cited));
+        report += &match text {
+            None => "\n*The sources hold no evidence for this section.*\n".to_owned(),
+            Some(text) if text.trim().is_empty() => "\n*No claim of this section passed the check.*\n".to_owned(),
+            Some(text) => format!("\n{text}"),
+        };
+    }
+    let removed =
+        state.errors().chain(&state.removed).map(|claim| format!("{} ({})", escape(&claim.statement), fault(claim)));
+    report += &appendix("Appendix: claims that were taken out", removed);
+    report += &appendix(
+        "Appendix: what this report had to do without",
+        state.warnings.iter().map(|warning| escape(&MARKER.replace_all(warning, ""))),
+    );
+    for (source, number) in cited.iter().zip(1..) {
+        report += &format!("\n[^{number}]: {}\n", reference(source));
+    }
+    (report, cited)
+}
+
+fn body<'a>(state: &'a State, section: usize, text: &str, cited: &mut Vec<&'a Source>) -> String {
+    // Of the same length in bytes, so that the spans hold.
+    let text = text.replace(NOTE, "\u{fffd}");
+    let mut finished = |claim: &Claim| {
+        let mut numbers = Vec::new();
+        for source in claim.citations.iter().filter_map(|id| state.source(&state.snippets.get(id)?.source_id)) {
+            let place = cited
+                .iter()
+                .position(|known| known.source_id == source.source_id)
+                .unwrap_or_else(|| (cited.len(), cited.push(source)).0);
+            numbers.push(place + 1);
+        }
+        numbers.sort_unstable();
+        numbers.dedup();
+        let notes = String::from_iter(numbers.iter().map(|number| format!("{}{number}{}", NOTE[0], NOTE[1])));
+        format!(
+            "{}{notes}{}",
+            MARKER.replace_all(&text[claim.span.clone()], ""),
+            if claim.issue.is_some() { UNVERIFIED } else { "" }
+        )
+    };
+    let own = state.claims.iter().filter(|claim| claim.section == section);
+    let edits =
+        own.map(|claim| (claim.span.clone(), (!claim.issue.is_some_and(Code::is_error)).then(|| finished(claim))));
+    let text = claims::edited(&text, edits.collect());
+    // A link or a footnote of the model's own would pass for a citation, and its headings and fences would upset the report's.
+    let text = inert(text.trim()).replace('[', "&#91;").replace('\\', "&#92;").replace('`', "&#96;").replace("~~~", "");
+    let lines = text.lines().map(str::trim_start).map(|line| {
+        if line.starts_with('#') {
+            format!("#### {}\n", line.trim_start_matches(['#', ' ']))
+        } else {
+            format!("{line}\n")
+        }
+    });
+    String::from_iter(lines).replace(NOTE[0], "[^").replace(NOTE[1], "]")
+}
+
+fn fault(claim: &Claim) -> &'static str {
+    match claim.issue {
+        Some(Code::MissingCitation) => "it cited nothing",
+        Some(Code::InvalidCitation) => "it cited something that was never retrieved",
+        Some(Code::ContradictedClaim) => "its source says otherwise",
+        Some(Code::UnsupportedClaim) | None => "no source bears it out",
+    }
+}
+
+fn appendix(title: &str, items: impl Iterator<Item = String>) -> String {
+    let list = String::from_iter(items.map(|item| format!("- {item}\n")));
+    if list.is_empty() { list } else { format!("\n## {title}\n\n{list}") }
+}
+
+/// "Authors. Title. Year. URL", or "Title. File name".
+fn reference(source: &Source) -> String {
+    let work = &source.work;
+    let authors = match &work.authors[..] {
+        all if all.len() > NAMED_AUTHORS => format!("{} et al", all[..NAMED_AUTHORS / 2].join(", ")),
+        all => all.join(", "),
+    };
+    let year = work.year.map(|year| year.to_string());
+    let parts = [Some(authors.as_str()), Some(source.title()), year.as_deref(), source.file_name.as_deref()]
+        .into_iter()
+        .flatten();
+    let parts = parts.filter(|part| !part.is_empty()).map(|part| escape(part.trim_end_matches('.')));
+    Vec::from_iter(parts.chain(work.url.iter().map(|url| format!("<{url}>")))).join(". ")
+}

@@ -1,0 +1,28 @@
+//! The templates in `prompts/`.
+
+use serde_json::{Value, json};
+use tidegate_engine::{StepContext, StepResult};
+use tidegate_models::{Chat, Models, Prompt};
+
+prompts!(
+    "research":
+    QUESTIONS = "questions",
+    OUTLINE = "outline",
+    SECTION = "section",
+    JUDGE = "judge",
+    CORRECT = "correct",
+    EXPERIMENTS = "experiments",
+);
+
+/// The instructions go in the system message, and `data` alone, as JSON, in the user's: no abstract can end its own quotation.
+pub(super) async fn ask<'a>(
+    ctx: &StepContext,
+    models: &'a Models,
+    role: &str,
+    prompt: Prompt,
+    data: &Value,
+) -> StepResult<Chat<'a>> {
+    let model = models.role(role);
+    let instructions = models.prompts().render(ctx, &PROMPTS, prompt, json!({ "small": model.is_builtin() })).await?;
+    Ok(model.ask(format!("{data:#}")).system(instructions))
+}

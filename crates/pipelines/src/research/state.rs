@@ -1,0 +1,75 @@
+//! What one step hands to the next.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    claims::{Claim, Code},
+    contract::Input,
+    evaluating::Evaluation,
+    evidence::Snippet,
+    judge::{Judgement, Verdict},
+    outlining::Section,
+    scholarly::Work,
+    vetting::Source,
+};
+use crate::text::{one_line, sha256};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct State {
+    pub input: Input,
+    /// Those that are still to be sent.
+    pub queries: Vec<String>,
+    /// What the last retrieval found, until it is vetted.
+    pub works: Vec<Work>,
+    pub sources: Vec<Source>,
+    /// Another retrieval would bring nothing.
+    pub is_exhausted: bool,
+    pub sections: Vec<Section>,
+    /// All that a writer or a repair was given, by id. No other can be cited.
+    pub snippets: BTreeMap<String, Snippet>,
+    pub claims: Vec<Claim>,
+    /// By [`key`], so that no claim is judged twice.
+    pub judgements: BTreeMap<String, Judgement>,
+    /// What repairs took out.
+    pub removed: Vec<Claim>,
+    pub iterations: u32,
+    pub repairs: u32,
+    pub evaluations: Vec<Evaluation>,
+    pub warnings: Vec<String>,
+}
+
+pub(super) fn key(statement: &str, citations: &[String]) -> String {
+    sha256(&format!("{}\n{statement}", citations.join(",")))[..24].to_owned()
+}
+
+impl State {
+    pub fn new(mut input: Input) -> Self {
+        input.query = one_line(&input.query);
+        Self { is_exhausted: input.offline, input, ..Self::default() }
+    }
+
+    pub fn warn(&mut self, ctx: &super::Ctx, warning: String) {
+        if !self.warnings.contains(&warning) {
+            ctx.progress(&warning);
+            self.warnings.push(warning);
+        }
+    }
+
+    pub fn source(&self, id: &str) -> Option<&Source> {
+        self.sources.iter().find(|source| source.source_id == id)
+    }
+
+    pub fn judgement(&self, claim: &Claim) -> Option<&Judgement> {
+        self.judgements.get(&key(&claim.statement, &claim.citations))
+    }
+
+    pub fn verdict(&self, claim: &Claim) -> Verdict {
+        self.judgement(claim).map_or(Verdict::Insufficient, |judgement| judgement.verdict)
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = &Claim> {
+        self.claims.iter().filter(|claim| claim.issue.is_some_and(Code::is_error))
+    }
+}

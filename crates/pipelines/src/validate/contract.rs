@@ -1,0 +1,120 @@
+//! What callers see: the input, what the gate shows and takes, and the output.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tidegate_engine::Error;
+use url::Url;
+
+use super::{
+    finding::{Finding, display_as_serialized},
+    page::Page,
+    profile::{Profile, Profiles},
+};
+use crate::documents::as_url;
+
+pub(super) const NOTICE: &str = "These checks aid a reviewer. They can miss faults, and are not medical advice.";
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Input {
+    /// The page to fetch; or, with `html`, where it will be published.
+    pub url: Option<String>,
+    /// A page that is not public yet.
+    pub html: Option<String>,
+    /// By default that of the page's host, or else `general`.
+    pub profile: Option<String>,
+    /// Ends with the findings, as `not_reviewed`, and asks nobody.
+    pub skip_review: bool,
+}
+
+impl Input {
+    pub fn resolve<'a>(&self, profiles: &'a Profiles) -> Result<(Option<Url>, &'a str, &'a Profile), Error> {
+        let url = self.url.as_deref().map(|url| web_address("input.url", url)).transpose()?;
+        match &self.html {
+            Some(html) if html.trim().is_empty() => {
+                return Err(Error::invalid("input.html", "is blank; give the page, or leave it out to fetch `url`"));
+            }
+            None if url.is_none() => {
+                return Err(Error::invalid("input.url", "is missing; give the page's address, or its `html`"));
+            }
+            _ => {}
+        }
+        let (name, profile) = profiles.choose(self.profile.as_deref(), url.as_ref())?;
+        Ok((url, name, profile))
+    }
+}
+
+pub(super) fn web_address(field: &str, text: &str) -> Result<Url, Error> {
+    as_url(text.trim())
+        .ok_or_else(|| Error::invalid(field, format!("{text:?} is no web address; give one that starts with https://")))
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Recommendation {
+    Approve,
+    Reject,
+    NeedsRevision,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(super) struct Judgement {
+    pub recommendation: Recommendation,
+    /// From 0 to 1; null if no model judged.
+    pub confidence: Option<f64>,
+    pub reasoning: String,
+    pub model: Option<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(super) struct Review {
+    pub message: String,
+    pub url: Option<String>,
+    pub overall_score: Option<f64>,
+    pub overall_passed: bool,
+    pub judge: Option<Judgement>,
+    pub findings: Vec<Finding>,
+    pub notice: &'static str,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Verdict {
+    pub action: Action,
+    /// Kept with the decision, and written into the report.
+    pub note: Option<String>,
+}
+
+#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+pub(super) enum Action {
+    Approve,
+    Reject,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Outcome {
+    Approved,
+    Rejected,
+    NotReviewed,
+}
+
+display_as_serialized!(Recommendation, Outcome);
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(super) struct Output {
+    pub status: Outcome,
+    /// The mean of the scores that were given.
+    pub overall_score: Option<f64>,
+    /// Whether every checker that ran passed.
+    pub overall_passed: bool,
+    pub findings: Vec<Finding>,
+    pub judge: Option<Judgement>,
+    /// The reviewer's.
+    pub note: Option<String>,
+    pub profile: String,
+    pub page: Page,
+    pub notice: String,
+}

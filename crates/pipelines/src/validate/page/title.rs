@@ -1,0 +1,33 @@
+//! The article's own headline, told from a site's banner.
+
+use std::collections::HashSet;
+
+use dom_query::{Document, NodeRef};
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::head::Head;
+use crate::{html, text::fold};
+
+/// The text of the `h1` that heads the article, if there is one.
+pub(super) fn headline(document: &Document, container: Option<&NodeRef>, head: &Head) -> Option<String> {
+    let words = |text: &str| -> HashSet<String> { fold(text).unicode_words().map(str::to_owned).collect() };
+    let stated = [head.title.as_str()].into_iter().chain(head.meta("og:title")).chain(head.json_ld_texts("headline"));
+    let stated: HashSet<String> = stated.flat_map(words).collect();
+    let candidate = |h1: &NodeRef| {
+        let text = Vec::from_iter(html::paragraphs(h1).into_iter().map(|paragraph| paragraph.text)).join(" ");
+        let own = words(&text);
+        let agreement = own.intersection(&stated).count() * 100 / own.len().max(1);
+        let is_inside = h1
+            .ancestors_it(None)
+            .any(|above| container.is_some_and(|container| container.id == above.id) || above.is("main, article"));
+        let banner = "header, nav, [role=banner], [class*=logo i], [id*=logo i], [class*=site-title i], [id*=header i], [id*=masthead i], [class*=masthead i], [class*=banner i]";
+        let is_in_banner = h1.ancestors_it(None).chain([*h1]).any(|above| above.is(banner) && !above.is("html, body"));
+        // Where the page marks no article, an `h1` that shares no word with the title names a section of the site.
+        let is_plausible = agreement >= 50
+            || is_inside
+            || !is_in_banner && (agreement > 0 || stated.is_empty() || container.is_some());
+        (!own.is_empty() && !head.is_site_name(&text) && is_plausible)
+            .then_some(((agreement >= 50, is_inside, !is_in_banner), text))
+    };
+    document.select("h1").nodes().iter().rev().filter_map(candidate).max_by_key(|(rank, _)| *rank).map(|(_, text)| text)
+}

@@ -1,0 +1,51 @@
+//! What one step hands to the next.
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+use tidegate_engine::{OrFatal, StepResult};
+use url::Url;
+
+use super::{
+    Ctx,
+    contract::{Input, Judgement},
+    finding::{Checker, Finding, rounded},
+    page::{Page, Particulars},
+    profile::Profile,
+};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct State {
+    /// Without its `html`, once that is read.
+    pub input: Input,
+    pub profile: String,
+    /// The day of the submit, so that a retry decides as the first attempt would have.
+    pub today: NaiveDate,
+    pub page: Page,
+    pub particulars: Particulars,
+    pub checkers: Vec<Checker>,
+    pub findings: Vec<Finding>,
+    pub judge: Option<Judgement>,
+}
+
+impl State {
+    pub fn new(input: Input) -> Self {
+        Self { input, ..Self::default() }
+    }
+
+    pub fn profile<'a>(&self, ctx: &'a Ctx) -> StepResult<&'a Profile> {
+        Ok(ctx.services().profiles.choose(Some(&self.profile), None).or_fatal()?.1)
+    }
+
+    pub fn url(&self) -> Option<Url> {
+        self.page.url.as_ref()?.parse().ok()
+    }
+
+    pub fn overall_score(&self) -> Option<f64> {
+        let scores = Vec::from_iter(self.findings.iter().filter_map(|finding| finding.score));
+        (!scores.is_empty()).then(|| rounded(scores.iter().sum::<f64>() / scores.len() as f64))
+    }
+
+    pub fn overall_passed(&self) -> bool {
+        self.findings.iter().all(|finding| finding.passed)
+    }
+}

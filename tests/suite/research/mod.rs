@@ -1,0 +1,230 @@
+mod checking;
+mod judge;
+mod retrieval;
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, LazyLock, Mutex},
+    time::Duration,
+};
+
+use axum::{
+    Router,
+    extract::Query,
+    http::{StatusCode, Uri},
+    response::IntoResponse,
+};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use tidegate_engine::{Engine, EventKind, Run, testing::TestKit};
+use tidegate_models::Models;
+use tidegate_pipelines::{Fetcher, research};
+
+use crate::support::{
+    provider::{Call, KEY, Provider},
+    receiver::serve,
+    *,
+};
+
+const QUESTION: &str = "Does sleep improve memory?";
+/// Made up for these tests. Each is one snippet.
+const PAPERS: [(&str, &str); 6] = [
+    ("Naps and the recall of word pairs", "A short nap improved the recall of word pairs by 24% in healthy adults."),
+    (
+        "Sleep deprivation and the hippocampus",
+        "Sleep deprivation reduced activity in the hippocampus during memory encoding.",
+    ),
+    ("Slow waves consolidate memory", "Slow-wave sleep strengthens memory for facts in young adults."),
+    ("Spindles and motor memory in children", "Sleep spindles predict overnight gains in motor memory in children."),
+    ("Odour cues during sleep", "Odour cues presented during sleep enhance spatial memory."),
+    ("Ageing, sleep and forgetting", "Older adults with fragmented sleep have worse memory than those who sleep well."),
+];
+
+/// Keeps the two cross-encoders loaded from one test to the next.
+static LOADED: LazyLock<Models> = LazyLock::new(|| Models::new(&Default::default()).unwrap());
+
+fn work(number: usize, title: &str, summary: &str) -> Value {
+    let mut index: HashMap<&str, Vec<usize>> = HashMap::new();
+    summary.split_whitespace().enumerate().for_each(|(place, word)| index.entry(word).or_default().push(place));
+    json!({
+        "id": format!("https://openalex.org/W{number}"), "doi": format!("https://doi.org/10.1/{number}"), "title": title,
+        "publication_year": 2024, "abstract_inverted_index": index, "authorships": [{ "author": { "display_name": "Test Group" } }],
+    })
+}
+
+fn works(count: usize) -> Vec<Value> {
+    PAPERS.iter().take(count).enumerate().map(|(number, (title, summary))| work(number, title, summary)).collect()
+}
+
+fn atom(entries: &str) -> String {
+    format!("<feed xmlns='http://www.w3.org/2005/Atom'><id>f</id><title>t</title>{entries}</feed>")
+}
+
+/// The marker of a paper's snippet, which must be the same in any run.
+fn cite(paper: usize) -> String {
+    let hash = Sha256::digest(format!("doi:10.1/{paper}\n{}", PAPERS[paper].1));
+    format!("[CITE:{}]", String::from_iter(hash[..5].iter().map(|byte| format!("{byte:02x}"))))
+}
+
+fn sound(paper: usize) -> String {
+    format!("{} {}.", PAPERS[paper].1.trim_end_matches('.'), cite(paper))
+}
+
+/// OpenAlex and arXiv, each with one answer for every query.
+#[derive(Clone, Default)]
+struct Scholarly {
+    url: String,
+    answers: Arc<Mutex<HashMap<&'static str, (u16, String)>>>,
+    queries: Arc<Mutex<Vec<(&'static str, String)>>>,
+}
+
+impl Scholarly {
+    async fn start() -> Self {
+        let services = Self::default();
+        let Self { answers, queries, .. } = services.clone();
+        let answer = async move |uri: Uri, Query(asked): Query<HashMap<String, String>>| {
+            let (service, query) =
+                if uri.path() == "/works" { ("openalex", &asked["search"]) } else { ("arxiv", &asked["search_query"]) };
+            queries.lock().unwrap().push((service, query.clone()));
+            let (status, body) = answers.lock().unwrap()[service].clone();
+            let status = if query.contains(['?', '*', '|']) { 400 } else { status };
+            let pause = if body.contains("Insufficient budget") { "7200" } else { "0" };
+            (StatusCode::from_u16(status).unwrap(), [("retry-after", pause)], body).into_response()
+        };
+        services.list(works(6));
+        services.answer("arxiv", 200, atom(""));
+        Self { url: serve(Router::new().fallback(answer)).await, ..services }
+    }
+
+    fn answer(&self, service: &'static str, status: u16, body: String) {
+        self.answers.lock().unwrap().insert(service, (status, body));
+    }
+
+    fn list(&self, works: Vec<Value>) {
+        self.answer("openalex", 200, json!({ "results": works }).to_string());
+    }
+
+    fn asked(&self, service: &str) -> Vec<String> {
+        self.queries
+            .lock()
+            .unwrap()
+            .iter()
+            .filter(|(asked, _)| *asked == service)
+            .map(|(_, query)| query.clone())
+            .collect()
+    }
+}
+
+fn data(call: &Call) -> Value {
+    serde_json::from_str(call.0["messages"][1]["content"].as_str().unwrap()).unwrap()
+}
+
+fn first_snippet(data: &Value) -> String {
+    format!("{} [CITE:{}]", data["snippets"][0]["text"].as_str().unwrap(), data["snippets"][0]["id"].as_str().unwrap())
+}
+
+/// `write` gets what a section's writer is given. Where it has no text, the section is its best snippet, cited.
+async fn writer(write: impl Fn(&Value) -> Option<String> + Send + Sync + 'static) -> Provider {
+    Provider::start(move |call, _| {
+        let (data, system) = (data(call), call.system());
+        let experiment = json!({ "description": "Compare <b>naps</b>.", "metrics": ["Recall"], "resources": ["A sleep lab"], "success_criteria": ["p < 0.05"] });
+        let answer = match () {
+            () if system.starts_with("You write") => return write(&data).unwrap_or_else(|| first_snippet(&data)),
+            () if system.starts_with("You plan") => json!({
+                "broader": ["sleep cognition"], "narrower": ["naps recall"], "methods": ["sleep EEG"], "applications": [], "evaluation": [], "limitations": [], "open_problems": [],
+            }),
+            () if system.starts_with("You outline") => json!({ "sections": [{ "part": "challenges", "title": "Ageing", "evidence": "older adults" }] }),
+            () if system.starts_with("You correct") => json!({ "sentence": data["evidence"] }),
+            () if system.starts_with("You check") => json!({ "quote": data["claim"], "verdict": "SUPPORTED", "confidence": 0.9 }),
+            () => json!({ "baseline": experiment, "novel_approach": experiment, "ablation": experiment }),
+        };
+        answer.to_string()
+    })
+    .await
+}
+
+struct Institute {
+    engine: Engine,
+    kit: TestKit,
+    scholarly: Scholarly,
+    provider: Provider,
+}
+
+impl Institute {
+    async fn open(mut config: Value, write: impl Fn(&Value) -> Option<String> + Send + Sync + 'static) -> Self {
+        LazyLock::force(&LOADED);
+        let (scholarly, provider) = (Scholarly::start().await, writer(write).await);
+        let settings = json!({ "default": "openai/big", "providers": { "openai": { "api_key": KEY, "base_url": provider.url() } } });
+        let models = Models::new(&serde_json::from_value(settings).unwrap()).unwrap().with_embedder(embedder());
+        (config["openalex_base_url"], config["arxiv_base_url"]) = (json!(scholarly.url), json!(scholarly.url));
+        config["arxiv_seconds"] = json!(config["arxiv_seconds"].as_f64().unwrap_or(0.0));
+        let workflow = research::workflow(models, serde_json::from_value(config).unwrap(), &Fetcher::new(&[], 2 << 20));
+        let engine = engine_at(&database().await, workflow.unwrap()).await;
+        tidegate_models::migrate(engine.pool()).await.unwrap();
+        tidegate_pipelines::migrate(engine.pool()).await.unwrap();
+        Self { kit: TestKit::new(engine.clone()).await.unwrap(), engine, scholarly, provider }
+    }
+
+    /// Works a run to its end, through any backoff.
+    async fn run(&self, input: Value) -> Run {
+        let mut run = self.kit.start("research", input).await.unwrap();
+        while !run.status.is_finished() {
+            self.kit.advance(Duration::from_secs(60)).await.unwrap();
+            run = self.kit.drive(run.id).await.unwrap();
+        }
+        run
+    }
+
+    async fn report(&self) -> (Run, Value) {
+        let run = self.run(json!({ "query": QUESTION })).await;
+        (run.clone(), run.output.unwrap_or_else(|| panic!("{:?}", run.error)))
+    }
+
+    async fn file(&self, run: &Run, name: &str) -> String {
+        String::from_utf8(self.engine.client().artifact(run.id, name).await.unwrap().content).unwrap()
+    }
+
+    async fn state(&self, run: &Run) -> Value {
+        self.engine.client().state(run.id, None).await.unwrap().into()
+    }
+
+    async fn routes(&self, run: &Run) -> Vec<String> {
+        self.state(run).await["evaluations"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|evaluation| evaluation["route"].as_str().unwrap().to_owned())
+            .collect()
+    }
+
+    async fn progress(&self, run: &Run) -> Vec<String> {
+        let events = self.engine.client().events(run.id).await.unwrap();
+        events
+            .iter()
+            .filter(|event| event.kind == EventKind::Progress)
+            .map(|event| event.text("message").to_owned())
+            .collect()
+    }
+}
+
+fn is_empirical(data: &Value) -> bool {
+    data["section"]["part"] == "empirical_findings"
+}
+
+/// Footnotes are numbered by first use, and each is defined once. Returns their definitions.
+fn footnotes(report: &str) -> Vec<&str> {
+    let (notes, body): (Vec<_>, Vec<_>) = report.lines().partition(|line| line.starts_with("[^"));
+    let mut used = Vec::new();
+    for number in body
+        .iter()
+        .flat_map(|line| line.split("[^").skip(1))
+        .map(|rest| rest.split(']').next().unwrap().parse::<usize>().unwrap())
+    {
+        if !used.contains(&number) {
+            used.push(number);
+        }
+    }
+    assert_eq!(used, Vec::from_iter(1..=notes.len()), "{report}");
+    assert!(!report.contains("CITE"), "{report}");
+    notes.iter().zip(1..).map(|(note, number)| note.strip_prefix(&format!("[^{number}]: ")).unwrap()).collect()
+}
