@@ -123,6 +123,12 @@ impl App {
         Ok(Courier::new(&self.config.delivery(address), &self.tenant)?)
     }
 
+    /// It leads where the links of a courier do. Its secret is in the fragment, which reaches no proxy's log.
+    pub async fn sign_in_link(&self, address: &str) -> Result<String, Failure> {
+        let secret = self.client().await?.sign_in_link(&actor()).await?;
+        Ok(format!("{}/sign-in#{secret}", self.config.delivery(address).public_url.trim_end_matches('/')))
+    }
+
     pub async fn start_courier(&self) -> Result<CourierHandle, Failure> {
         Ok(self.courier(&self.config.server.listen)?.start(self.engine().await?).await?)
     }

@@ -11,6 +11,7 @@ mod collections;
 mod commands;
 mod config;
 mod failure;
+mod importing;
 mod signals;
 mod terminal;
 

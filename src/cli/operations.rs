@@ -74,6 +74,8 @@ pub enum Keys {
         #[arg(long = "group", value_name = "GROUP")]
         groups: Vec<String>,
     },
+    /// Print a link that signs one browser in to the console as an admin, within 15 minutes
+    Link,
     /// List the tenant's keys
     List,
     /// Revoke a key

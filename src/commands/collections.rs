@@ -1,45 +1,37 @@
 //! `import` and `search`.
 
 use serde_json::json;
-use tidegate_engine::{Page, closest};
+use tidegate_engine::Page;
 use tidegate_models::{Change, Collection, Document, Embedded, Search};
 use tidegate_pipelines::{
-    author::{self, SOURCES, STYLE, TOPICS},
-    digest::NEWS,
-    documents::{self, Found, Purpose, Skipped},
+    author,
+    documents::{Found, Skipped},
     study::{self, BIBLE, BibleFile},
-    validate::{MEDICAL, read_knowledge_base},
 };
 
 use crate::{
     app::App,
     cli::{DateOrder, Import, SourceType},
     failure::Failure,
+    importing::{self, BUILT_IN},
     terminal::{self, view},
 };
 
-const BUILT_IN: [&str; 6] = [STYLE, TOPICS, SOURCES, NEWS, BIBLE, MEDICAL];
 /// About how much text is embedded between two updates of the progress bar.
 const BYTES_PER_BATCH: usize = 8_000;
 
 pub async fn import(app: &App, import: Import) -> Result<(), Failure> {
     let name = import.collection.as_str();
-    if !(1..=100).contains(&name.len())
-        || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
-    {
-        return Err(Failure::bad_input(format!(
-            "{name:?} cannot name a collection; the name comes first, as in `tidegate import style posts/`"
-        )));
-    }
-    if let Some(near) =
-        closest(&name.to_lowercase(), BUILT_IN).filter(|near| *near != name && near.len().abs_diff(name.len()) <= 1)
-    {
-        return Err(Failure::bad_input(format!("no pipeline reads a collection `{name}`; did you mean `{near}`?")));
-    }
+    importing::check_name(name)?;
     if name == BIBLE {
         return import_bible(app, &import).await;
     }
-    let Found { documents, skipped, .. } = read(app, &import).await?;
+    let order = import.date_order.map(|order| match order {
+        DateOrder::Dmy => author::DateOrder::DayFirst,
+        DateOrder::Mdy => author::DateOrder::MonthFirst,
+    });
+    let own = import.source_type == SourceType::OwnText;
+    let Found { documents, skipped, .. } = importing::read(name, &import.places, own, order, &app.fetcher).await?;
     let client = app.client().await?;
     let collection = Collection::new(client.tenant(), name);
     let changes = collection.changes(client.pool(), &documents).await?;
@@ -79,36 +71,6 @@ async fn import_bible(app: &App, import: &Import) -> Result<(), Failure> {
             + &parts.iter().map(|part| format!("{BIBLE}: {} {}\n", part.count, unit(part.part))).collect::<String>()
     });
     Ok(())
-}
-
-async fn read(app: &App, import: &Import) -> Result<Found, Failure> {
-    let purpose = match import.collection.as_str() {
-        STYLE => Purpose::Style { own: import.source_type == SourceType::OwnText },
-        TOPICS => {
-            let order = import.date_order.map(|order| match order {
-                DateOrder::Dmy => author::DateOrder::DayFirst,
-                DateOrder::Mdy => author::DateOrder::MonthFirst,
-            });
-            let mut all = Found::default();
-            for place in &import.places {
-                all.append(author::read_catalogue(place, order, &app.fetcher).await?);
-            }
-            return Ok(all);
-        }
-        MEDICAL if import.places.iter().any(|place| is_json(place)) => {
-            let mut all = Found::default();
-            for place in &import.places {
-                all.append(read_knowledge_base(place, &super::read_text(place.as_ref())?)?);
-            }
-            return Ok(all);
-        }
-        _ => Purpose::Reference,
-    };
-    Ok(documents::read(&import.places, purpose, &app.fetcher).await?)
-}
-
-fn is_json(place: &str) -> bool {
-    [".json", ".jsonl", ".ndjson"].iter().any(|ending| place.to_lowercase().ends_with(ending))
 }
 
 pub fn report_skipped(skipped: &[Skipped]) {

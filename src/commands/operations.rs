@@ -49,6 +49,10 @@ pub async fn execute(app: &App, command: Operations) -> Result<(), Failure> {
             let created = client.issue_key(&name.unwrap_or_else(|| role.to_string()), role, &groups).await?;
             terminal::result(app.json, &created, |created| created.key.clone());
         }
+        Operations::Keys(Keys::Link) => {
+            let link = app.sign_in_link(&app.config.server.listen).await?;
+            terminal::result(app.json, &serde_json::json!({ "link": link }), |_| link.clone());
+        }
         Operations::Keys(Keys::List) => {
             terminal::result(app.json, &Page::whole(client.keys().await?), operations::keys)
         }

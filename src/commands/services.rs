@@ -6,7 +6,7 @@ use tidegate_api::Server;
 use tidegate_worker::{Worker, WorkerHandle};
 use tokio::net::TcpListener;
 
-use crate::{app::App, collections::Searchable, failure::Failure, signals::StopSignals};
+use crate::{app::App, collections::Library, failure::Failure, signals::StopSignals};
 
 pub async fn serve(app: &App, listen: Option<String>, workers: Option<usize>) -> Result<(), Failure> {
     let address = listen.unwrap_or_else(|| app.config.server.listen.clone());
@@ -26,7 +26,14 @@ pub async fn serve(app: &App, listen: Option<String>, workers: Option<usize>) ->
         slots => Some(start_worker(app, slots, None).await?),
     };
     tracing::info!("listening on http://{address}");
-    let server = Server::new(engine).collections(Searchable(app.models.embedder().clone()));
+    if app.config.server.sign_in_link {
+        tracing::info!(
+            "sign in to the console, once and within 15 minutes: {}",
+            app.sign_in_link(&address.to_string()).await?
+        );
+    }
+    let library = Library { embedder: app.models.embedder().clone(), fetcher: app.fetcher.clone() };
+    let server = Server::new(engine).collections(library);
     let served = server.serve(listener, signals.next()).await;
     if let Some(worker) = worker {
         drain(&worker, &mut signals).await;

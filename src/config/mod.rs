@@ -78,6 +78,7 @@ pub struct DatabaseConfig {
 pub struct ServerConfig {
     pub listen: String,
     pub public_url: Option<String>,
+    pub sign_in_link: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -110,7 +111,7 @@ impl Default for DatabaseConfig {
 
 impl Default for ServerConfig {
     fn default() -> Self {
-        Self { listen: "127.0.0.1:8080".to_owned(), public_url: None }
+        Self { listen: "127.0.0.1:8080".to_owned(), public_url: None, sign_in_link: true }
     }
 }
 
@@ -140,7 +141,9 @@ impl Config {
     /// The settings of a courier whose links lead to `server.public_url`, or else to `address`.
     pub fn delivery(&self, address: &str) -> Settings {
         let mut settings = Settings::default();
-        settings.public_url = self.server.public_url.clone().unwrap_or_else(|| format!("http://{address}"));
+        settings.public_url = self.server.public_url.clone().unwrap_or_else(|| {
+            format!("http://{}", address.replace("0.0.0.0:", "localhost:").replace("[::]:", "localhost:"))
+        });
         (settings.mail, settings.notify, settings.traces) =
             (self.mail.clone(), self.notify.clone(), self.traces.clone());
         if !self.digest.recipients.is_empty() {

@@ -3,6 +3,7 @@
 mod api;
 mod author;
 mod cli;
+mod console;
 mod digest;
 mod embedded;
 mod engine;

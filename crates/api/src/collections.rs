@@ -1,6 +1,11 @@
 //! `/v1/collections`. The API knows no embeddings: whoever serves it lends it a [`Collections`].
 
-use axum::{Json, extract::State};
+use std::collections::BTreeMap;
+
+use axum::{
+    Json,
+    extract::{Request, State},
+};
 use futures::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,7 +15,7 @@ use tidegate_engine::{Client, Error, Page};
 use crate::{
     Api,
     auth::Caller,
-    extract::{Path, Query},
+    extract::{Path, Query, read_body},
     problem::Problem,
 };
 
@@ -27,6 +32,47 @@ pub trait Collections: Send + Sync + 'static {
         text: &'a str,
         limit: usize,
     ) -> BoxFuture<'a, Result<Vec<Match>, Error>>;
+
+    /// Stores the documents that a file holds. By default, uploads are refused.
+    fn upload<'a>(&'a self, client: &'a Client, upload: Upload) -> BoxFuture<'a, Result<Uploaded, Error>> {
+        let _ = (client, upload);
+        Box::pin(async { Err(takes_no_uploads()) })
+    }
+
+    /// From the name of a collection that workflows read to what belongs in it. The console offers these for uploads.
+    fn purposes(&self) -> BTreeMap<String, String> {
+        BTreeMap::new()
+    }
+}
+
+/// A file for a collection.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Upload {
+    /// The collection, which need not exist yet.
+    pub collection: String,
+    /// A name that can be joined to a folder's path.
+    pub file: String,
+    /// Its bytes.
+    pub content: Vec<u8>,
+}
+
+/// What became of a file's documents.
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Uploaded {
+    /// How many were new.
+    pub added: usize,
+    /// How many replaced an earlier text.
+    pub updated: usize,
+    /// How many the collection already held.
+    pub unchanged: usize,
+    /// Each part that was passed over, and why.
+    pub skipped: Vec<String>,
+}
+
+fn takes_no_uploads() -> Error {
+    Error::Conflict("this server takes no uploads; use `tidegate import`".to_owned())
 }
 
 /// A collection of documents.
@@ -108,4 +154,26 @@ pub(crate) async fn search(
         _ => Error::invalid("limit", "must be from 1 to 1000"),
     };
     Err(Problem::bad_request(refusal))
+}
+
+pub(crate) async fn upload(
+    State(api): State<Api>,
+    caller: Caller,
+    Path((collection, file)): Path<(String, String)>,
+    request: Request,
+) -> Result<Json<Uploaded>, Problem> {
+    if file.len() > 200 || file.starts_with('.') || file.contains(|c: char| c.is_control() || "/\\".contains(c)) {
+        let rule = "must be a file's name of at most 200 bytes, with no folder and no dot in front; rename the file";
+        return Err(Problem::bad_request(Error::invalid("file", rule)));
+    }
+    let content = read_body(request, &api, api.engine.limits().fetched_bytes, "limits.fetched_bytes").await?.into();
+    let detail = serde_json::json!({ "collection": collection, "file": file });
+    let collections = api.collections.as_ref().ok_or_else(takes_no_uploads)?;
+    let uploaded = collections.upload(&caller.client, Upload { collection, file, content }).await?;
+    caller.client.note_action("collection.upload", detail).await?;
+    Ok(Json(uploaded))
+}
+
+pub(crate) async fn purposes(State(api): State<Api>, _: Caller) -> Json<BTreeMap<String, String>> {
+    Json(api.collections.map(|collections| collections.purposes()).unwrap_or_default())
 }

@@ -18,15 +18,15 @@ use crate::{Api, problem::Problem};
 const ENVELOPE_BYTES: usize = 64 * 1024;
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 
-pub(crate) async fn read_body(request: Request, api: &Api) -> Result<Bytes, Problem> {
-    let limit = api.engine.limits().input_bytes;
+/// `setting` names the `limit`, for the refusal.
+pub(crate) async fn read_body(request: Request, api: &Api, limit: usize, setting: &str) -> Result<Bytes, Problem> {
     let read =
         tokio::time::timeout(api.patience, body::to_bytes(request.into_body(), limit.saturating_add(ENVELOPE_BYTES)))
             .await;
-    read.map_err(|_| Problem::new(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time; send it again"))?.map_err(|_| {
-        let detail = format!("the body is over the limit of {limit} bytes, or broke off; make it smaller or raise `limits.input_bytes`");
-        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
-    })
+    let too_large =
+        format!("the body is over the limit of {limit} bytes, or broke off; make it smaller or raise `{setting}`");
+    read.map_err(|_| Problem::new(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time; send it again"))?
+        .map_err(|_| Problem::new(StatusCode::PAYLOAD_TOO_LARGE, too_large))
 }
 
 pub(crate) struct JsonBody(pub Value);
@@ -43,7 +43,7 @@ impl FromRequest<Api> for JsonBody {
                 "send JSON, with `Content-Type: application/json`",
             ));
         }
-        let bytes = read_body(request, api).await?;
+        let bytes = read_body(request, api, api.engine.limits().input_bytes, "limits.input_bytes").await?;
         let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
         let malformed = |error: serde_json::Error| match error.to_string() {
             cause if cause.starts_with("recursion limit") => {

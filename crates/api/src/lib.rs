@@ -1,4 +1,4 @@
-//! Tidegate's HTTP API. It knows no workflow by name: it serves whatever its [`Engine`] holds.
+//! Tidegate's HTTP API and web console. They know no workflow by name, and serve whatever their [`Engine`] holds.
 //!
 //! ```no_run
 //! # async fn example(engine: tidegate_engine::Engine) -> std::io::Result<()> {
@@ -9,6 +9,7 @@
 
 mod auth;
 mod collections;
+mod console;
 mod control;
 mod events;
 mod extract;
@@ -19,7 +20,6 @@ mod metrics;
 mod openapi;
 mod operations;
 mod problem;
-mod review;
 mod route;
 mod routes;
 mod runs;
@@ -29,12 +29,12 @@ mod usage;
 
 use std::{io, sync::Arc, time::Duration};
 
-use axum::{Extension, Router, middleware::from_fn_with_state, routing::get};
+use axum::{Extension, Router, middleware::from_fn_with_state};
 use tidegate_engine::Engine;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-pub use collections::{CollectionInfo, Collections, Match};
+pub use collections::{CollectionInfo, Collections, Match, Upload, Uploaded};
 
 /// How long requests in progress may take once the server stops.
 const STOP_GRACE: Duration = Duration::from_secs(5);
@@ -49,12 +49,12 @@ struct Api {
     patience: Duration,
 }
 
-/// Every route, to merge into an application of your own.
+/// The API without the console, to merge into an application of your own.
 pub fn router(engine: Engine) -> Router {
     Server::new(engine).router()
 }
 
-/// Serves the API on `listener` until `stop` resolves.
+/// Serves the API and the console on `listener` until `stop` resolves.
 pub async fn serve(engine: Engine, listener: TcpListener, stop: impl Future<Output = ()>) -> io::Result<()> {
     Server::new(engine).serve(listener, stop).await
 }
@@ -80,8 +80,17 @@ impl Server {
         Self(Api { patience, ..self.0 })
     }
 
-    /// Every route, to merge into an application of your own.
+    /// The API without the console, to merge into an application of your own.
     pub fn router(self) -> Router {
+        self.added_to(Router::new())
+    }
+
+    /// The API and the console, which takes `/` and its pages' paths, and so cannot be nested.
+    pub fn router_with_console(self) -> Router {
+        self.added_to(console::routes())
+    }
+
+    fn added_to(self, pages: Router<Api>) -> Router {
         let add = |router: Router<Api>, route: route::Route| {
             let handler = route
                 .role
@@ -91,18 +100,18 @@ impl Server {
         };
         routes::all()
             .into_iter()
-            .fold(Router::new(), add)
-            .route("/gates/{id}", get(review::ask_for_key).post(review::show_or_decide))
+            .fold(pages, add)
             .fallback(service::no_such_route)
             .method_not_allowed_fallback(service::wrong_method)
             .with_state(self.0)
     }
 
-    /// Serves on `listener` until `stop` resolves.
+    /// Serves the API and the console on `listener` until `stop` resolves.
     pub async fn serve(self, listener: TcpListener, stop: impl Future<Output = ()>) -> io::Result<()> {
         let (stopping, listener) =
             (self.0.stopping.clone(), listener::Impatient { listener, patience: self.0.patience });
-        let server = axum::serve(listener, self.router()).with_graceful_shutdown(stopping.clone().cancelled_owned());
+        let server = axum::serve(listener, self.router_with_console())
+            .with_graceful_shutdown(stopping.clone().cancelled_owned());
         let grace = async {
             stop.await;
             stopping.cancel();

@@ -22,7 +22,7 @@ pub(crate) struct Route {
     pub handler: MethodRouter<Api>,
     pub query: Option<Describe>,
     pub header: Option<&'static str>,
-    pub body: Option<Describe>,
+    pub body: Option<Content>,
     pub answers: Vec<(u16, Content)>,
 }
 
@@ -72,7 +72,12 @@ impl Route {
     }
 
     pub fn body<T: JsonSchema>(self) -> Self {
-        Self { body: Some(SchemaGenerator::subschema_for::<T>), ..self }
+        Self { body: Some(Content::Json(SchemaGenerator::subschema_for::<T>)), ..self }
+    }
+
+    /// The body is a file's bytes.
+    pub fn file(self) -> Self {
+        Self { body: Some(Content::Media("application/octet-stream")), ..self }
     }
 
     pub fn json<T: JsonSchema>(self, status: u16) -> Self {

@@ -4,14 +4,14 @@ use axum::http::Method;
 use serde_json::{Map, Value};
 use tidegate_engine::{
     ApiKey, AuditEntry, AuditFilter, Budget, BulkOutcome, Call, Delivery, DeliveryFilter, GateVisit, Graph, Moved,
-    NewKey, Page, QueueDepth,
+    NewKey, NodeTally, Page, QueueDepth,
     Role::{Admin, Reviewer, Submitter},
-    Run, RunFilter, Schedule, ScheduleSpec, Selection, Spending, Step, Stuck, StuckFilter, Trace, UsageFilter,
-    UsageSum, WorkerInfo,
+    Run, RunFilter, Schedule, ScheduleSpec, Selection, Spending, Step, StepFilter, Stuck, StuckFilter, Trace,
+    UsageFilter, UsageSum, WorkerInfo,
 };
 
 use crate::{
-    CollectionInfo, Match, collections, control, events,
+    CollectionInfo, Match, Uploaded, collections, control, events,
     extract::{Paging, WaitSeconds},
     gates, keys, metrics, openapi,
     openapi::{AnyDecision, AnySubmission},
@@ -46,7 +46,9 @@ pub(crate) fn all() -> Vec<Route> {
             .body::<runs::Batch>().json::<Page<Run>>(201).json::<Page<Run>>(200),
         route!(GET "/v1/runs" => runs::list, "List runs, newest first").query::<RunFilter>().json::<Page<Run>>(200),
         route!(GET "/v1/runs/{id}" => runs::get, "Read a run").query::<WaitSeconds>().json::<Run>(200),
-        route!(GET "/v1/runs/{id}/steps" => runs::steps, "Its steps and their attempts").query::<Paging>().json::<Page<Step>>(200),
+        route!(GET "/v1/runs/{id}/steps" => runs::steps, "Its steps and their attempts").query::<StepFilter>().json::<Page<Step>>(200),
+        route!(GET "/v1/runs/{id}/nodes" => runs::nodes, "Its steps, counted by node and status").json::<Page<NodeTally>>(200),
+        route!(GET "/v1/runs/{id}/gates" => runs::gates, "Its visits to gates, closed ones too").json::<Page<GateVisit>>(200),
         route!(GET "/v1/runs/{id}/state" => runs::state, "Its state").query::<runs::AsOf>().json::<Map<String, Value>>(200),
         route!(GET "/v1/runs/{id}/trace" => runs::trace, "Its whole history").json::<Trace>(200),
         route!(GET "/v1/runs/{id}/stuck" => operations::why_stuck, "Why it stands still; null if it does not").json::<Option<Stuck>>(200),
@@ -90,6 +92,8 @@ pub(crate) fn all() -> Vec<Route> {
         route!(GET "/v1/collections" => collections::list, "List the collections").json::<Page<CollectionInfo>>(200),
         route!(GET "/v1/collections/{name}" => collections::get, "Read one").json::<CollectionInfo>(200),
         route!(GET "/v1/collections/{name}/search" => collections::search, "Search it by meaning").query::<collections::Question>().json::<Page<Match>>(200),
+        route!(PUT "/v1/collections/{name}/files/{file}" => collections::upload, "Add a file to it, or replace that file").needs(Admin)
+            .file().json::<Uploaded>(200),
 
         route!(GET "/v1/schedules" => schedules::list, "List the schedules").json::<Page<Schedule>>(200),
         route!(GET "/v1/schedules/{name}" => schedules::get, "Read a schedule").json::<Schedule>(200),

@@ -9,12 +9,14 @@ use axum::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use tidegate_engine::{Error, Page, Run, RunFilter, RunId, Step, Submission, Trace, json};
+use tidegate_engine::{
+    Error, GateVisit, NodeTally, Page, Run, RunFilter, RunId, Step, StepFilter, Submission, Trace, json,
+};
 
 use crate::{
     Api,
     auth::Caller,
-    extract::{IdempotencyKey, JsonBody, Paging, Path, Query, Wait},
+    extract::{IdempotencyKey, JsonBody, Path, Query, Wait},
     problem::Problem,
 };
 
@@ -78,10 +80,17 @@ pub(crate) async fn get(
 pub(crate) async fn steps(
     caller: Caller,
     Path(id): Path<RunId>,
-    Query(paging): Query<Paging>,
+    Query(filter): Query<StepFilter>,
 ) -> Result<Json<Page<Step>>, Problem> {
-    let steps = caller.client.steps(id, paging.cursor.as_deref(), paging.limit.unwrap_or(200)).await;
-    Ok(Json(steps.map_err(Problem::bad_request)?))
+    Ok(Json(caller.client.steps_where(id, &filter).await.map_err(Problem::bad_request)?))
+}
+
+pub(crate) async fn nodes(caller: Caller, Path(id): Path<RunId>) -> Result<Json<Page<NodeTally>>, Problem> {
+    Ok(Json(Page::whole(caller.client.node_tallies(id).await?)))
+}
+
+pub(crate) async fn gates(caller: Caller, Path(id): Path<RunId>) -> Result<Json<Page<GateVisit>>, Problem> {
+    Ok(Json(Page::whole(caller.client.gates_of(id).await?)))
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -83,6 +83,7 @@ macro_rules! key_columns {
         " id, tenant, name, role, groups, created_at, revoked_at "
     };
 }
+pub(crate) use key_columns;
 
 impl Client {
     /// Creates a key for this tenant and returns its secret, which cannot be read again.
@@ -95,7 +96,7 @@ impl Client {
         check_label("tenant", &self.tenant)?;
         check_label("name", name)?;
         groups.iter().try_for_each(|group| check_label("group", group))?;
-        let key = format!("tg_{}", hex::encode(rand::random::<[u8; 32]>()));
+        let key = format!("tg_{}", new_secret());
         let mut tx = store::begin(self.pool()).await?;
         let insert = sqlx::query_as(concat!(
             "INSERT INTO tidegate.api_keys (id, tenant, name, role, groups, hash) VALUES ($1, $2, $3, $4, $5, $6) RETURNING",
@@ -144,7 +145,11 @@ impl Engine {
     }
 }
 
+pub(crate) fn new_secret() -> String {
+    hex::encode(rand::random::<[u8; 32]>())
+}
+
 /// A secret is 256 random bits, so a fast unsalted hash is enough.
-fn hash(secret: &str) -> Vec<u8> {
+pub(crate) fn hash(secret: &str) -> Vec<u8> {
     Sha256::digest(secret).to_vec()
 }

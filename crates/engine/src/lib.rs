@@ -46,6 +46,7 @@ pub mod queue;
 mod retention;
 mod schedules;
 mod shared_limit;
+mod sign_ins;
 mod store;
 pub mod testing;
 mod transition;
@@ -53,8 +54,9 @@ mod workflow;
 
 pub use budget::{BUDGET_GATE, Budget, Reservation, Spending};
 pub use client::{
-    Artifact, ArtifactInfo, Attempt, Client, Event, EventKind, GateStatus, GateVisit, Moved, Page, Run, RunError,
-    RunFilter, RunStatus, RunUsage, Step, StepStatus, Submission, Submitted, Unmoved, WaitKind, Waiting,
+    Artifact, ArtifactInfo, Attempt, Client, Event, EventKind, GateStatus, GateVisit, Moved, NodeTally, Page, Run,
+    RunError, RunFilter, RunStatus, RunUsage, Step, StepFilter, StepStatus, Submission, Submitted, Unmoved, WaitKind,
+    Waiting,
 };
 pub use context::{Ctx, StepContext};
 pub use engine::{DEFAULT_POOL_SIZE, DEFAULT_TENANT, Engine, EngineBuilder};
@@ -71,6 +73,7 @@ pub use operations::{
 pub use outbox::{Delivery, DeliveryFilter, DeliveryStatus, Destination, Occasion, Outbox, Undelivered};
 pub use schedules::{Missed, Overlap, Schedule, ScheduleSpec};
 pub use shared_limit::{Permit, SharedLimit};
+pub use sign_ins::{LINK_LIFETIME, SIGN_IN_LIFETIME};
 pub use sqlx;
 pub use store::{
     connect_pool,

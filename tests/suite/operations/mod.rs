@@ -2,7 +2,6 @@ mod access;
 mod doctor;
 mod notifications;
 mod observability;
-mod review;
 mod stuck;
 
 use serde_json::{Value, json};
@@ -17,7 +16,7 @@ use crate::support::{
 const REVIEW: Gate<Doc, Doc> = Gate::new("review");
 
 /// Fails if the input says `fail`. Else it shows its input at a gate, for the input's `group`, and ends with the decision.
-fn reviewed() -> Flow {
+pub fn reviewed() -> Flow {
     let first = async |ctx: Ctx, state: Doc| {
         if let Some(message) = state.get("fail").and_then(Value::as_str).filter(|_| ctx.attempt() == 1) {
             return Err(StepError::fatal(message));
@@ -34,14 +33,14 @@ fn reviewed() -> Flow {
 }
 
 /// The example `drill` as real processes.
-struct Drill {
-    shell: Shell,
-    api: Api,
-    server: Process,
+pub struct Drill {
+    pub shell: Shell,
+    pub api: Api,
+    pub server: Process,
 }
 
 impl Drill {
-    async fn serve(shell: Shell, workers: &str) -> Self {
+    pub async fn serve(shell: Shell, workers: &str) -> Self {
         let server =
             shell.spawn_program(&example("drill"), &["serve", "--listen", "127.0.0.1:0", "--workers", workers]);
         let base = server.logged("listening on ").await.split('"').next().unwrap().to_owned();
@@ -49,20 +48,20 @@ impl Drill {
         Self { shell, api: Api { base, key }, server }
     }
 
-    fn spawn(&self, arguments: &[&str]) -> Process {
+    pub fn spawn(&self, arguments: &[&str]) -> Process {
         self.shell.spawn_program(&example("drill"), arguments)
     }
 
-    async fn run(&self, arguments: &[&str]) -> Finished {
+    pub async fn run(&self, arguments: &[&str]) -> Finished {
         self.spawn(arguments).finish().await
     }
 
-    async fn submit(&self, trouble: &str) -> Value {
+    pub async fn submit(&self, trouble: &str) -> Value {
         let request = json!({ "workflow": "drill", "input": { "trouble": trouble }, "budget": { "tokens": 10 } });
         self.api.post("/v1/runs", request).await.expect(201)
     }
 
-    async fn until_status(&self, run: &Value, status: &str) {
+    pub async fn until_status(&self, run: &Value, status: &str) {
         until(&format!("the run is {status}"), async || {
             self.api.get(&run_path(run)).await.expect(200)["status"] == status
         })

@@ -19,7 +19,7 @@ use crate::support::{
     *,
 };
 
-const PSALM: &str = "Ps\t23\t1\tO SENHOR é meu pastor, nada me faltará.\nPs\t23\t2\tEle me faz deitar em pastos verdes.\nJohn\t10\t11\tEu sou o bom Pastor.\n";
+pub const PSALM: &str = "Ps\t23\t1\tO SENHOR é meu pastor, nada me faltará.\nPs\t23\t2\tEle me faz deitar em pastos verdes.\nJohn\t10\t11\tEu sou o bom Pastor.\n";
 
 fn node_of(call: &Call) -> &'static str {
     let first = call.0["messages"][0]["content"].as_str().unwrap();
@@ -38,7 +38,7 @@ fn node_of(call: &Call) -> &'static str {
 
 /// A mock of Gemini that keeps to the free tier's limits, by a clock that the test moves.
 #[derive(Clone, Default)]
-struct Gemini {
+pub struct Gemini {
     url: String,
     seconds: Arc<AtomicU64>,
     calls: Arc<Mutex<Vec<(u64, u16, Call)>>>,
@@ -72,12 +72,12 @@ impl Gemini {
         }
     }
 
-    fn tell(&self, script: Value) {
+    pub fn tell(&self, script: Value) {
         *self.script.lock().unwrap() = script;
     }
 
     /// The calls since this was last asked.
-    fn take(&self) -> Vec<Call> {
+    pub fn take(&self) -> Vec<Call> {
         self.calls.lock().unwrap().drain(..).map(|(.., call)| call).collect()
     }
 }
@@ -87,15 +87,15 @@ fn risk(level: &str) -> String {
         .to_string()
 }
 
-struct Seminary {
+pub struct Seminary {
     url: String,
-    engine: Engine,
-    kit: TestKit,
-    gemini: Gemini,
+    pub engine: Engine,
+    pub kit: TestKit,
+    pub gemini: Gemini,
 }
 
 impl Seminary {
-    async fn open() -> Self {
+    pub async fn open() -> Self {
         Self::on(database().await, |models| models["known"] = json!({})).await
     }
 
@@ -111,7 +111,7 @@ impl Seminary {
         Self { url, kit: TestKit::new(engine.clone()).await.unwrap(), engine, gemini }
     }
 
-    async fn import(&self, text: &str) {
+    pub async fn import(&self, text: &str) {
         study::import_bible(
             self.engine.pool(),
             "default",
@@ -121,7 +121,7 @@ impl Seminary {
         .unwrap();
     }
 
-    async fn start(&self, more: Value) -> Run {
+    pub async fn start(&self, more: Value) -> Run {
         self.kit.start("study", psalm(more)).await.unwrap()
     }
 

@@ -17,7 +17,7 @@ use crate::support::{
     *,
 };
 
-const PAGE: &str = include_str!("page.html");
+pub const PAGE: &str = include_str!("page.html");
 const VACCINE: &str =
     "The shingles vaccine is recommended for adults aged 50 and older. It is given as 2 doses, a few months apart.";
 const KNOWLEDGE: [&str; 3] = [
@@ -87,9 +87,9 @@ impl Reviewer {
     }
 }
 
-struct Clinic {
-    engine: Engine,
-    kit: TestKit,
+pub struct Clinic {
+    pub engine: Engine,
+    pub kit: TestKit,
     reviewer: Reviewer,
 }
 
@@ -119,7 +119,7 @@ impl Clinic {
         Self { kit: TestKit::new(engine.clone()).await.unwrap(), engine, reviewer }
     }
 
-    async fn informed() -> Self {
+    pub async fn informed() -> Self {
         let clinic = Self::open().await;
         clinic
             .import(
@@ -141,7 +141,7 @@ impl Clinic {
     }
 
     /// Works a run until it rests, backoffs included.
-    async fn run(&self, input: Value) -> Run {
+    pub async fn run(&self, input: Value) -> Run {
         let run = self.kit.start("validate", input).await.unwrap();
         self.kit.advance(std::time::Duration::from_secs(60)).await.unwrap();
         self.kit.drive(run.id).await.unwrap()

@@ -61,10 +61,21 @@ fn operation(route: &Route, generators: &mut Generators) -> Value {
     if let Some(role) = route.role {
         operation["x-role"] = json!(role);
     }
-    if let Some(describe) = route.body {
-        operation["requestBody"] = json!({ "required": true, "content": { "application/json": { "schema": describe(&mut generators.read) } } });
+    if let Some(body) = route.body {
+        operation["requestBody"] = json!({ "required": true, "content": content(body, &mut generators.read) });
     }
     operation
+}
+
+fn content(content: Content, generator: &mut SchemaGenerator) -> Value {
+    match content {
+        Content::Json(describe) => json!({ "application/json": { "schema": describe(generator) } }),
+        Content::Media(media_type @ "application/octet-stream") => {
+            json!({ media_type: { "schema": { "type": "string", "format": "binary" } } })
+        }
+        Content::Media(media_type) => json!({ media_type: {} }),
+        Content::Nothing => json!({}),
+    }
 }
 
 fn parameters(route: &Route, generator: &mut SchemaGenerator) -> Vec<Value> {
@@ -109,14 +120,7 @@ fn responses(route: &Route, generator: &mut SchemaGenerator) -> Map<String, Valu
         (503, has_key || route.path == "/ready"),
     ];
     let problem = json!({ "application/problem+json": { "schema": generator.subschema_for::<Document>() } });
-    let answers = route.answers.iter().map(|(status, content)| {
-        let content = match content {
-            Content::Json(describe) => json!({ "application/json": { "schema": describe(generator) } }),
-            Content::Media(media_type) => json!({ *media_type: {} }),
-            Content::Nothing => json!({}),
-        };
-        (*status, content)
-    });
+    let answers = route.answers.iter().map(|(status, answer)| (*status, content(*answer, generator)));
     let refusals =
         refusals.into_iter().filter(|(_, can_happen)| *can_happen).map(|(status, _)| (status, problem.clone()));
     let describe = |(status, content): (u16, Value)| {

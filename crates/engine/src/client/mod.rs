@@ -10,6 +10,7 @@ mod runs;
 mod signals;
 mod steps;
 mod submit;
+mod tally;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -20,9 +21,10 @@ pub use events::{Event, EventKind};
 pub use gates::{GateStatus, GateVisit};
 pub use moving::{Moved, Unmoved};
 pub use runs::{Run, RunError, RunFilter, RunStatus, RunUsage, WaitKind, Waiting};
-pub use steps::{Attempt, Step, StepStatus};
+pub use steps::{Attempt, Step, StepFilter, StepStatus};
 pub(crate) use submit::{LONGEST_DEADLINE, start_one};
 pub use submit::{Submission, Submitted};
+pub use tally::NodeTally;
 
 use crate::{
     Engine, Error, RunId,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::parse_cursor;
-use crate::{AttemptOutcome, Client, Error, NodeKind, Page, RunId, WorkerId, store::state};
+use crate::{AttemptOutcome, Client, Error, NodeKind, Page, RunId, WorkerId, json, store::state};
 
 /// One visit of a run to a node.
 #[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
@@ -40,7 +40,7 @@ pub struct Step {
 }
 
 /// Where a [`Step`] stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema, sqlx::Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(type_name = "text", rename_all = "snake_case")]
 #[non_exhaustive]
@@ -81,24 +81,53 @@ pub struct Attempt {
     pub error: Option<String>,
 }
 
+/// Which steps of a run to list.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct StepFilter {
+    /// Only those of this node.
+    pub node: Option<String>,
+    /// Only those with this status.
+    pub status: Option<StepStatus>,
+    /// The `next` of the page before.
+    pub cursor: Option<String>,
+    /// How many; 200 by default.
+    pub limit: Option<u32>,
+}
+
 impl Client {
     /// The steps of `run` in order, unfinished ones included.
     pub async fn steps(&self, run: RunId, cursor: Option<&str>, limit: u32) -> Result<Page<Step>, Error> {
+        self.steps_where(
+            run,
+            &StepFilter { cursor: cursor.map(str::to_owned), limit: Some(limit), ..StepFilter::default() },
+        )
+        .await
+    }
+
+    /// Those of the run's [`steps`](Self::steps) that match.
+    pub async fn steps_where(&self, run: RunId, filter: &StepFilter) -> Result<Page<Step>, Error> {
+        let limit = filter.limit.unwrap_or(200);
         self.position(run).await?;
         let steps = sqlx::query_as(
             "WITH page AS (
                  (SELECT step_id, node, kind, source_step, attempt, worker_id, started_at, finished_at,
                          NULL::timestamptz AS run_at, status, error, child_run, NULL AS blocked_on
-                  FROM tidegate.steps s WHERE run_id = $1 AND step_id > $2 ORDER BY step_id LIMIT $3)
+                  FROM tidegate.steps s WHERE run_id = $1 AND step_id > $2 AND coalesce(node = $4, true) AND coalesce(status = $5, true)
+                  ORDER BY step_id LIMIT $3)
                  UNION ALL
                  (SELECT step_id, node, kind, source_step, epoch, worker_id, started_at, NULL,
                          CASE WHEN worker_id IS NULL THEN run_at END,
                          CASE WHEN worker_id IS NULL THEN 'queued' ELSE 'running' END, NULL, NULL,
                          CASE WHEN worker_id IS NULL THEN blocked_on END
-                  FROM tidegate.jobs WHERE run_id = $1 AND step_id > $2 ORDER BY step_id LIMIT $3)
+                  FROM tidegate.jobs WHERE run_id = $1 AND step_id > $2 AND coalesce(node = $4, true)
+                    AND coalesce($5 = CASE WHEN worker_id IS NULL THEN 'queued' ELSE 'running' END, true)
+                  ORDER BY step_id LIMIT $3)
                  UNION ALL
                  (SELECT parent_step, parent_node, 'child', parent_source, 0, NULL, NULL, NULL, NULL, 'running', NULL, id, NULL
                   FROM tidegate.runs WHERE parent_id = $1 AND parent_step > $2 AND finished_at IS NULL
+                    AND coalesce(parent_node = $4, true) AND coalesce($5 = 'running', true)
                   ORDER BY parent_step LIMIT $3)
                  ORDER BY step_id LIMIT $3
              ), changes AS (
@@ -118,8 +147,10 @@ impl Client {
              FROM page LEFT JOIN changes USING (step_id) ORDER BY step_id",
         )
         .bind(run)
-        .bind(parse_cursor::<i32>(cursor)?.unwrap_or(0))
+        .bind(parse_cursor::<i32>(filter.cursor.as_deref())?.unwrap_or(0))
         .bind(Page::<Step>::rows_for(limit)?)
+        .bind(filter.node.as_deref().map(json::clean_text))
+        .bind(filter.status)
         .fetch_all(self.pool())
         .await?;
         Ok(Page::cut(steps, limit, |step: &Step| step.id.to_string()))

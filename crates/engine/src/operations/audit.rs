@@ -71,6 +71,13 @@ impl Client {
     }
 
     /// Records what this client's actor did to something other than a run.
+    /// Enters an action of your own program, such as an upload, in the audit log.
+    pub async fn note_action(&self, action: &str, mut detail: Value) -> Result<(), Error> {
+        crate::client::check_label("action", action)?;
+        self.engine.limits().admit_input("detail", &mut detail)?;
+        self.record(self.pool(), action, detail).await
+    }
+
     pub(crate) async fn record(&self, db: impl PgExecutor<'_>, action: &str, detail: Value) -> Result<(), Error> {
         self.record_by(db, &self.actor, action, None, detail).await
     }

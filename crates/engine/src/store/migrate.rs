@@ -32,6 +32,7 @@ pub(crate) const ENGINE: &[Migration] = &[
     Migration::new("submit", include_str!("../../migrations/0002_submit.sql")),
     Migration::new("operations", include_str!("../../migrations/0003_operations.sql")),
     Migration::new("cache", include_str!("../../migrations/0004_cache.sql")),
+    Migration::new("sign_ins", include_str!("../../migrations/0005_sign_ins.sql")),
 ];
 
 const LEDGER: &str = "

@@ -1,7 +1,7 @@
 //! What callers see: the input, what each gate shows and takes, and the output.
 //!
-//! The doc comments become descriptions in the JSON Schemas. `x-tidegate` tells a generic client how
-//! to ask for a field: with which `actions`, and from which field of the payload to `edit` or `choose`.
+//! The doc comments become descriptions in the JSON Schemas. `x-tidegate` tells a generic client how to
+//! show a field and how to ask for one; `docs/console.md` lists the hints.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,12 +13,13 @@ const LONGEST_TOPIC: usize = 500;
 const LONGEST_KEYWORD: usize = 100;
 const MOST_KEYWORDS: usize = 50;
 
-/// What to write about.
+/// A researched article in your blog's voice, with a review of its outline and of its draft.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Input {
     /// The article's subject, in the language that it is to be written in.
     #[schemars(length(min = 1, max = LONGEST_TOPIC))]
+    #[schemars(extend("x-tidegate" = { "show": "title" }))]
     pub topic: String,
     /// Search terms that the article should use. The first is the primary one.
     #[schemars(length(min = 1, max = MOST_KEYWORDS))]
@@ -100,6 +101,7 @@ pub(super) struct EarlierArticle {
     /// The day that it was published or begun.
     pub date: Option<String>,
     /// The cosine similarity of the two topics.
+    #[schemars(extend("x-tidegate" = { "show": "score" }))]
     pub score: f64,
     /// Whether a run is still working on it.
     pub in_progress: bool,
@@ -112,6 +114,7 @@ pub(super) struct EarlierArticle {
 /// The topic is close to an earlier one.
 #[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct DuplicateWarning {
+    #[schemars(extend("x-tidegate" = { "show": "lead" }))]
     pub message: String,
     pub topic: String,
     #[serde(flatten)]
@@ -122,6 +125,7 @@ pub(super) struct DuplicateWarning {
 /// The corpus is too small to show the blog's voice well.
 #[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct CorpusWarning {
+    #[schemars(extend("x-tidegate" = { "show": "lead" }))]
     pub message: String,
     /// How many articles the corpus holds.
     pub articles: usize,
@@ -145,6 +149,7 @@ pub(super) struct OutlineReview {
     /// How many outlines were rejected before this one.
     pub rejections: u32,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(extend("x-tidegate" = { "show": "alert" }))]
     pub warnings: Vec<String>,
 }
 
@@ -178,10 +183,12 @@ pub(super) struct DraftReview {
     /// What changed since the last review.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<SectionChange>,
+    #[schemars(extend("x-tidegate" = { "show": "checklist" }))]
     pub checks: Vec<CheckResult>,
     /// How many drafts were rejected before this one.
     pub rejections: u32,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(extend("x-tidegate" = { "show": "alert" }))]
     pub warnings: Vec<String>,
 }
 
@@ -238,6 +245,7 @@ pub(super) struct Output {
     pub title: Option<String>,
     pub meta_description: Option<String>,
     pub word_count: usize,
+    #[schemars(extend("x-tidegate" = { "show": "checklist" }))]
     pub checks: Vec<CheckResult>,
     pub sources: Vec<Citation>,
 }

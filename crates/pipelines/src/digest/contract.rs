@@ -10,6 +10,7 @@ use url::Url;
 
 use super::{DigestConfig, sources::Source};
 
+/// A digest of the news in feeds and newsletters.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Input {

@@ -8,10 +8,12 @@ const MOST_ITERATIONS: u32 = 5;
 const MOST_SOURCES: usize = 100;
 const LONGEST_TEXT: usize = 2000;
 
+/// A literature report with citations, whose claims are checked.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Input {
     /// The question that the report answers, in English.
+    #[schemars(extend("x-tidegate" = { "show": "title" }))]
     pub query: String,
     /// What the report is for.
     pub research_goal: Option<String>,

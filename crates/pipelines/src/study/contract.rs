@@ -9,11 +9,14 @@ use tidegate_engine::{Error, RunId};
 
 use super::bible::{Book, Language, Passage, Shelf};
 
+/// A study of a Bible passage by several specialists.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Input {
     /// A name or a usual abbreviation, in Portuguese or English.
+    #[schemars(extend("x-tidegate" = { "show": "title" }))]
     pub book: String,
+    #[schemars(extend("x-tidegate" = { "show": "title" }))]
     pub chapter: u32,
     /// The whole chapter if there are none.
     pub verses: Option<Vec<u32>>,
@@ -94,13 +97,24 @@ pub(super) enum ReviewStatus {
     Rejected,
 }
 
+/// Only its schema is used.
+#[derive(JsonSchema)]
+#[schemars(inline, description = "", extend("contentMediaType" = "text/markdown"))]
+struct Markdown(#[expect(dead_code)] String);
+
+/// A study whose risk is high, before its parts are joined.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub(super) struct Review {
+    #[schemars(extend("x-tidegate" = { "show": "lead" }))]
     pub message: String,
+    #[schemars(extend("x-tidegate" = { "show": "quote" }))]
     pub passage: String,
     pub risk_level: Risk,
+    #[schemars(extend("x-tidegate" = { "show": "hidden" }))]
     pub hitl_status: ReviewStatus,
+    #[schemars(extend("x-tidegate" = { "show": "alert" }))]
     pub alerts: Vec<String>,
+    #[schemars(with = "BTreeMap<Specialist, Markdown>")]
     pub analyses: BTreeMap<Specialist, String>,
 }
 
@@ -115,6 +129,7 @@ pub(super) struct Verdict {
     pub note: Option<String>,
 }
 
+/// `approve` has the study written from these analyses; `reject` ends it with none.
 #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(inline)]
@@ -127,12 +142,14 @@ pub(super) enum Action {
 pub(super) struct Output {
     pub passage: String,
     /// Null if the reviewer rejected it.
+    #[schemars(extend("contentMediaType" = "text/markdown"))]
     pub final_analysis: Option<String>,
     pub from_cache: bool,
     pub run_id: RunId,
     /// Whether the specialists had the passage's real text.
     pub grounded: bool,
     pub risk_level: Risk,
+    #[schemars(extend("x-tidegate" = { "show": "alert" }))]
     pub alerts: Vec<String>,
     /// Null if no review was needed.
     pub hitl_status: Option<ReviewStatus>,

@@ -14,12 +14,15 @@ use crate::documents::as_url;
 
 pub(super) const NOTICE: &str = "These checks aid a reviewer. They can miss faults, and are not medical advice.";
 
+/// A check of a medical page before it is published.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Input {
     /// The page to fetch; or, with `html`, where it will be published.
+    #[schemars(extend("x-tidegate" = { "show": "title" }))]
     pub url: Option<String>,
     /// A page that is not public yet.
+    #[schemars(extend("contentMediaType" = "text/html"))]
     pub html: Option<String>,
     /// By default that of the page's host, or else `general`.
     pub profile: Option<String>,
@@ -61,18 +64,23 @@ pub(super) enum Recommendation {
 pub(super) struct Judgement {
     pub recommendation: Recommendation,
     /// From 0 to 1; null if no model judged.
+    #[schemars(extend("x-tidegate" = { "show": "score" }))]
     pub confidence: Option<f64>,
     pub reasoning: String,
     pub model: Option<String>,
 }
 
+/// What the checkers found on a page, and what the judge advises.
 #[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Review {
+    #[schemars(extend("x-tidegate" = { "show": "lead" }))]
     pub message: String,
     pub url: Option<String>,
+    #[schemars(extend("x-tidegate" = { "show": "score" }))]
     pub overall_score: Option<f64>,
     pub overall_passed: bool,
     pub judge: Option<Judgement>,
+    #[schemars(extend("x-tidegate" = { "show": "checklist", "label": "agent" }))]
     pub findings: Vec<Finding>,
     pub notice: &'static str,
 }
@@ -107,9 +115,11 @@ display_as_serialized!(Recommendation, Outcome);
 pub(super) struct Output {
     pub status: Outcome,
     /// The mean of the scores that were given.
+    #[schemars(extend("x-tidegate" = { "show": "score" }))]
     pub overall_score: Option<f64>,
     /// Whether every checker that ran passed.
     pub overall_passed: bool,
+    #[schemars(extend("x-tidegate" = { "show": "checklist", "label": "agent" }))]
     pub findings: Vec<Finding>,
     pub judge: Option<Judgement>,
     /// The reviewer's.

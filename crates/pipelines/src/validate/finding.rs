@@ -74,15 +74,19 @@ display_as_serialized!(Checker, Code, Status);
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub(super) struct Issue {
+    #[schemars(extend("x-tidegate" = { "show": "hidden" }))]
     pub code: Code,
     pub message: String,
     /// The page's own words.
+    #[schemars(extend("x-tidegate" = { "show": "quote" }))]
     pub quote: Option<String>,
     /// In the raw HTML.
     pub line: Option<usize>,
     /// Whether it fails its checker, whatever the score.
+    #[schemars(extend("x-tidegate" = { "show": "alert" }))]
     pub blocking: bool,
     /// Whether a model raised it, and not code.
+    #[schemars(extend("x-tidegate" = { "show": "flag" }))]
     pub from_model: bool,
     pub recommendation: String,
 }
@@ -115,8 +119,11 @@ pub(super) struct Finding {
     pub status: Status,
     pub passed: bool,
     /// Null if nothing was checked.
+    #[schemars(extend("x-tidegate" = { "show": "score" }))]
     pub score: Option<f64>,
+    #[schemars(extend("x-tidegate" = { "label": "message" }))]
     pub issues: Vec<Issue>,
+    #[schemars(extend("x-tidegate" = { "show": "hidden" }))]
     pub recommendations: Vec<String>,
     /// What was not checked, and why.
     pub notes: Vec<String>,

@@ -100,6 +100,7 @@ pub(super) async fn judge(
     Ok(judgements)
 }
 
+/// Claims, each with the abstract that it is judged against.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Batch<T> {

@@ -29,6 +29,7 @@ struct Services {
     most_pages: usize,
 }
 
+/// A check of every page in a sitemap, which ends in a table of scores.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Input {

@@ -1,0 +1,108 @@
+// One run: where it stands, what it did, and what it made.
+
+/** @import {Gate, Graph, Json, Run, Stuck, Tally} from '../types.js' */
+import { get, graphOf, may, workflows } from '../api.js';
+import { h, region, sync } from '../dom.js';
+import { counted, duration, label, money, shortId } from '../format.js';
+import { keepCurrent } from '../live.js';
+import { remedyButton } from '../pages/stuck.js';
+import { shapeOf, subjectOf } from '../schema/read.js';
+import { show } from '../schema/show.js';
+import { badge, facts, heading, notice, section, time, withCode } from '../widgets.js';
+import { runButtons } from './actions.js';
+import { artifactRow } from './artifacts.js';
+import { calls } from './calls.js';
+import { drawGraph } from './graph.js';
+import { stream } from './stream.js';
+import { timeline } from './timeline.js';
+
+const MOST_GATES_SHOWN = 5;
+
+/** @param {Run} run */
+function about(run) {
+  const [tokens, link] = [run.usage.input_tokens + run.usage.output_tokens, (/** @type {string} */ id) => h('a', { href: `/runs/${id}` }, shortId(id))];
+  return facts(
+    badge(run.status),
+    `${run.workflow} v${run.version}`,
+    h('code', { title: run.id }, shortId(run.id)),
+    ['began ', time(run.created_at)],
+    run.finished_at && `took ${duration(Date.parse(run.finished_at) - Date.parse(run.created_at))}`,
+    tokens > 0 && `${counted(tokens, 'token')}, ${money(run.usage.cost_usd)}`,
+    run.project && `project ${run.project}`,
+    run.schedule && `schedule ${run.schedule}`,
+    run.parent_id && ['child of ', link(run.parent_id)],
+    run.forked_from && ['fork of ', link(run.forked_from)],
+    run.cached_from && ['result of ', link(run.cached_from)],
+  );
+}
+
+/** @param {Run} run @param {Stuck | null} stuck @param {Graph[]} graphs @param {() => void} refresh */
+function notices({ gates, error, waiting_for: wait }, stuck, graphs, refresh) {
+  const reviews = gates.slice(0, MOST_GATES_SHOWN).map((gate) => {
+    const open = h('a', { class: 'button primary', href: `/gates/${gate.id}` }, may('reviewer') ? 'Review' : 'Read');
+    return notice('wary spread', h('span', {}, h('b', {}, label(gate.name)), ' waits for a decision.'), open);
+  });
+  const explains = stuck && !error && gates.length === 0;
+  return [
+    ...reviews,
+    gates.length > MOST_GATES_SHOWN && h('a', { href: '/' }, `${gates.length - MOST_GATES_SHOWN} more are in the inbox`),
+    error && notice('bad', h('b', {}, `It failed in ${error.node}. `), withCode(error.message)),
+    explains && notice('wary spread', h('span', {}, withCode(stuck.detail)), remedyButton(stuck, graphs, refresh)),
+    wait?.kind === 'sleep' && wait.until && notice('busy', 'It sleeps, and goes on ', time(wait.until), '.'),
+  ];
+}
+
+/** @param {Gate[]} gates */
+function decisions(gates) {
+  /** @param {Gate} gate */
+  const row = (gate) =>
+    h(
+      'div',
+      { class: 'row' },
+      h('a', { href: `/gates/${gate.id}` }, label(gate.name)),
+      facts(badge(typeof gate.decision?.action === 'string' ? gate.decision.action : gate.status), gate.decided_by, gate.decided_at && time(gate.decided_at)),
+    );
+  return gates.length > 0 && section('Decisions', h('div', { class: 'rows' }, gates.map(row)));
+}
+
+/** @param {string} id */
+export async function runPage(id) {
+  const [path, graphs] = [`/v1/runs/${id}`, await workflows()];
+  let soon = () => {};
+  const refresh = () => soon();
+  const [steps, paid, writing] = [timeline(id, refresh), calls(id, refresh), stream(id, refresh)];
+  const top = region((/** @type {{run: Run, stuck: Stuck | null}} */ { run, stuck }) => [
+    heading(subjectOf(run, graphOf(graphs, run)), about(run), runButtons(run, refresh)),
+    h('div', { class: 'stack notices' }, notices(run, stuck, graphs, refresh)),
+  ]);
+  const valueSection = () => region((/** @type {[string, Json, Json]} */ [title, value, schema]) => value !== null && section(title, show(value, shapeOf(schema))));
+  const [graph, decided, input, output] = [region(drawGraph), region(decisions), valueSection(), valueSection()];
+  const fileRows = h('div', { class: 'rows' });
+  const files = section('Files', fileRows);
+
+  let [loadedFor, listedAt] = ['', 0];
+  const load = async () => {
+    /** @type {[Run, Stuck | null]} */
+    const [run, stuck] = await Promise.all([get(path), get(`${path}/stuck`)]);
+    const own = graphOf(graphs, run);
+    // Calls hold whole prompts, so they are read again only when there may be new ones.
+    const news = JSON.stringify([run.usage, run.status, paid.wanted()]);
+    const readsCalls = news !== loadedFor || (run.status === 'running' && Date.now() - listedAt > 5000);
+    /** @type {[{items: Tally[]}, {items: Gate[]}, unknown, unknown]} */
+    const [{ items: tallies }, { items: gates }] = await Promise.all([get(`${path}/nodes`), get(`${path}/gates`), steps.load(), readsCalls && paid.load()]);
+    if (readsCalls) [loadedFor, listedAt] = [news, Date.now()];
+    const nodes = own?.nodes ?? tallies.map(({ node }) => ({ name: node, kind: 'node', edges: [] }));
+    top.update({ run: { ...run, last_event_id: 0 }, stuck });
+    graph.update({ nodes, tallies, awaited: run.waiting_for?.name });
+    steps.offer(tallies);
+    decided.update(gates.filter((gate) => gate.status !== 'open'));
+    input.update(['Input', run.input, own?.input_schema]);
+    output.update(['Result', run.output, own?.output_schema]);
+    sync(fileRows, run.artifacts, (artifact) => artifact.name, (artifact) => artifactRow(id, artifact));
+    files.hidden = run.artifacts.length === 0;
+    writing.follow(run);
+  };
+  soon = await keepCurrent(load);
+  const main = h('div', { class: 'stack' }, writing.element, files, steps.element, paid.element, output.element, decided.element);
+  return [top.element, h('div', { class: 'run' }, main, h('div', { class: 'stack beside' }, section('Graph', graph.element), input.element))];
+}
