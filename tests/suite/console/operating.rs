@@ -62,7 +62,7 @@ async fn the_printed_link_opens_an_empty_console_in_which_files_and_schedules_ar
     browser.type_in("[name=name]", "morning").await;
     browser.type_in("[name=workflow]", "drill").await;
     browser.type_in("[name=cron]", &format!("at dawn{ENTER}")).await;
-    browser.see_in("[data-path=cron] .fault", "cron").await;
+    browser.see_in("[data-path=cron] .fault", "give minute, hour").await;
     browser.inspect("schedule-refused").await;
     browser.retype("[name=cron]", &format!("0 7 1 1 *{ENTER}")).await;
     browser.press("Pause").await;

@@ -88,7 +88,8 @@ async fn a_models_text_streams_and_is_reviewed_and_filed_without_running_or_fetc
     browser.press_in(".step", "proof").await;
     browser.see_in(".step[open]", "Copies").await;
     browser.inspect("run-own").await;
-    browser.press("Fork from here").await;
+    browser.press_in(".step", "second").await;
+    browser.press_in(".step:last-child", "Fork from here").await;
     browser.type_in("[name=patch]", r#"{"topic": "Forked"}"#).await;
     browser.press_in("dialog", "Fork").await;
     browser.see("fork of").await;

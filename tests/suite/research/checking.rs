@@ -14,7 +14,7 @@ fn empirical(state: &Value) -> &str {
 #[tokio::test]
 async fn a_sound_draft_is_verified_and_every_footnote_is_a_retrieved_work() {
     let hostile = format!(
-        "# Naps <script>\n\nThis section reviews [naps](https://a.example) and ![x](https://a.example/x)[^x].\n\n{}",
+        "# Naps <script> [naps](https://a.example) ![x](https://a.example/x)[^x]\n\nThis section reviews naps.\n\n{}",
         sound(0)
     );
     let institute = Institute::open(json!({}), move |data| match data["section"]["part"].as_str().unwrap() {

@@ -49,7 +49,7 @@ function uploading(path, changed) {
         fill(line, skipped.length > 0 ? notice('wary', counts, ' Passed over:', show(skipped, shapeOf({}))) : notice('good', counts));
       } catch (error) {
         const cause = /** @type {Error} */ (error).message.replace(/^file: /, '').replace(`${file.name}: `, '');
-        fill(line, faultNotice(`The file ${file.name} was not added: ${cause}`));
+        fill(line, faultNotice(`The file ${file.name} was not added: ${cause.replace(/^holds/, 'it holds')}`));
       }
     }
     files.value = '';

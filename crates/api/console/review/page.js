@@ -105,7 +105,7 @@ function arrange({ payload, name }, shape, replaces) {
     const whole = () => section(titleOf(field.shape, field.name), show(field.value, field.shape));
     if (replacement) main.push(replacement);
     else if (replacement === null || hint === 'title') continue;
-    else if (hint === 'lead') top.unshift(h('p', { class: 'lead' }, field.value));
+    else if (typeof field.value === 'string' && (hint ?? (field.name === 'message' && 'lead')) === 'lead') top.unshift(h('p', { class: 'lead' }, field.value));
     else if (hint === 'alert' && typeof field.value !== 'boolean') top.push(show(field.value, field.shape));
     else if (isBrief(field.value, field.shape)) brief[field.name] = field.value;
     else if (hint === 'checklist' && isFlat(field.value)) side.push(whole());

@@ -31,7 +31,7 @@ export function forkButton(run, step) {
     const shape = shapeOf({ description: 'A merge patch of the state, such as {"topic": "Tides"}.' });
     const patch = field({ shape, path: 'patch', title: 'Changes', isRequired: false, draft: '' });
     const send = async () => location.assign(`/runs/${(await call('POST', `/v1/runs/${run}/fork`, { step: step.id, patch: patch.value() })).id}`);
-    const explained = h('p', {}, `A new run goes on from the state after ${step.node}. This run stays as it is.`);
+    const explained = h('p', {}, `A new run takes over all that came before ${step.node}, and does that step anew. This run stays as it is.`);
     dialog(`Fork from step ${step.id}`, form([explained, patch.element], 'Fork', send));
   };
   return h('button', { type: 'button', onclick: ask }, 'Fork from here');

@@ -6,7 +6,7 @@ import { clipped, number } from '../format.js';
 import { toneOf } from '../widgets.js';
 import { rowsOf } from './layout.js';
 
-const [WIDTH, HEIGHT, ACROSS, DOWN, MARGIN] = [156, 40, 14, 20, 44];
+const [WIDTH, HEIGHT, ACROSS, DOWN, MARGIN, CORNER] = [156, 40, 14, 20, 40, 6];
 
 /** @typedef {{x: number, y: number, isLeft: boolean, isRight: boolean}} Place */
 
@@ -21,8 +21,11 @@ function standing(tally, isAwaited) {
   return { status, text: status === 'failed' ? `${number(failed)} of ${number(total)} failed` : `${status}, ${number(succeeded)}/${number(total)}` };
 }
 
-/** Edges to the next row go straight; longer ones bow out to the right, and loops to the left. @param {Place} from @param {Place} to */
-function edgePath(from, to) {
+/**
+ * Edges to the next row go straight; longer ones bow out to the right, and loops to the left.
+ * @param {Place} from @param {Place} to @param {Place[]} all
+ */
+function edgePath(from, to, all) {
   const rows = (to.y - from.y) / (HEIGHT + DOWN);
   if (rows === 1) {
     const [x1, y1, x2] = [from.x + WIDTH / 2, from.y + HEIGHT, to.x + WIDTH / 2];
@@ -31,9 +34,11 @@ function edgePath(from, to) {
   }
   const goesRight = from.isLeft === from.isRight ? (to.isLeft === to.isRight ? rows > 0 : to.isRight) : from.isRight;
   const [side, bow] = goesRight ? [WIDTH, 1] : [0, -1];
-  const outer = (goesRight ? Math.max : Math.min)(from.x, to.x) + side + bow * Math.min(MARGIN + 8, 20 + Math.abs(rows) * 7);
-  const [y1, y2] = [from.y + HEIGHT / 2 + 7, to.y + HEIGHT / 2 - 7];
-  return `M${from.x + side},${y1} C${outer},${y1} ${outer},${y2} ${to.x + side},${y2}`;
+  const passed = all.filter(({ y }) => (y - from.y) * (y - to.y) <= 0).map(({ x }) => x);
+  const outer = (goesRight ? Math.max : Math.min)(...passed) + side + bow * Math.min(MARGIN - 2, 8 + Math.abs(rows) * 7);
+  const [y1, y2] = [from.y + HEIGHT / 2 + 6, to.y + HEIGHT / 2 - 6];
+  const [inner, turn] = [outer - bow * CORNER, Math.sign(y2 - y1) * CORNER];
+  return `M${from.x + side},${y1} H${inner} Q${outer},${y1} ${outer},${y1 + turn} V${y2 - turn} Q${outer},${y2} ${inner},${y2} H${to.x + side}`;
 }
 
 /** @param {{nodes: GraphNode[], tallies: Tally[], awaited?: string}} shown */
@@ -54,7 +59,7 @@ export function drawGraph({ nodes, tallies, awaited }) {
     const [place, { status, text }] = [/** @type {Place} */ (places.get(name)), stands(name)];
     const arrows = edges.flatMap((target) => {
       const to = places.get(target);
-      return to ? svg('path', { class: 'edge', d: edgePath(place, to), 'marker-end': 'url(#arrow)' }) : [];
+      return to ? svg('path', { class: 'edge', d: edgePath(place, to, Array.from(places.values())), 'marker-end': 'url(#arrow)' }) : [];
     });
     const box = svg(
       'g',

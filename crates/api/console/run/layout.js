@@ -2,6 +2,9 @@
 
 /** @import {GraphNode} from '../types.js' */
 
+/** More would not be legible in a column or on a phone. */
+const WIDEST_ROW = 2;
+
 /** @param {GraphNode[]} nodes The first is the entry. @returns {string[][]} */
 export function rowsOf(nodes) {
   const edges = new Map(nodes.map((node) => [node.name, node.edges]));
@@ -28,5 +31,5 @@ export function rowsOf(nodes) {
   /** @type {string[][]} */
   const rows = [];
   for (const { name } of nodes) (rows[rank.get(name) ?? 0] ??= []).push(name);
-  return rows;
+  return rows.flatMap((row) => row.flatMap((_, place) => (place % WIDEST_ROW === 0 ? [row.slice(place, place + WIDEST_ROW)] : [])));
 }

@@ -67,7 +67,7 @@ async function stepDetails(run, step) {
     attempts.length > 0 && table(`Attempts at step ${step.id}`, ['Attempt', 'Outcome', 'Began', 'Took', 'Error'], attempts),
     step.changed.length > 0 && h('div', {}, h('h3', {}, 'What it changed'), show(changed, shapeOf({}))),
     hasState && folded('The whole state after this step', () => show(state, shapeOf({}))),
-    hasState && step.branch === null && may('admin') && forkButton(run, step),
+    step.kind !== 'hook' && may('admin') && forkButton(run, step),
   ];
 }
 

@@ -37,7 +37,7 @@ function text(value, shape) {
   if (shape.hints.show === 'quote') return h('blockquote', { class: 'lines' }, value);
   if (shape.enum) return badge(value);
   if (/^https?:\/\/\S+$/.test(value)) return outwardLink(value, value);
-  const whole = () => h('span', { class: 'lines' }, value);
+  const whole = () => (shape.contentMediaType ? h('pre', { class: 'scrolls', tabindex: 0 }, value) : h('span', { class: 'lines' }, value));
   return value.length > LONGEST_OPEN_TEXT ? folded(clipped(value, 120), whole) : whole();
 }
 
@@ -64,7 +64,8 @@ export function record(value, shape, depth, shownElsewhere = []) {
   const isFlag = (/** @type {typeof fields[0]} */ field) => typeof field.value === 'boolean' && Boolean(field.shape.hints.show);
   const flags = fields.filter((field) => isFlag(field) && field.value);
   const pairs = fields.filter((field) => !isFlag(field)).map((field) => {
-    const name = h('dt', {}, titleOf(field.shape, field.name));
+    const speaksForItself = field.shape.hints.show === 'quote' || field.shape.contentMediaType === 'text/x-diff';
+    const name = h('dt', { class: speaksForItself && 'unseen' }, titleOf(field.shape, field.name));
     return h('div', { class: isBrief(field.value, field.shape) ? 'brief' : 'wide' }, name, h('dd', {}, show(field.value, field.shape, depth + 1)));
   });
   const badges = flags.map((flag) => badge(titleOf(flag.shape, flag.name), flag.shape.hints.show === 'alert' ? 'bad' : 'plain'));
@@ -82,8 +83,9 @@ function items(all, shape, depth) {
     return h('li', {}, name && h('b', {}, item[name]), record(item, inner, depth + 1, [name, name && 'id']));
   };
   const kind = isChecklist ? 'checklist' : all.some(isRecord) ? 'cards' : 'points';
-  const rest = all.slice(ITEMS_AT_ONCE);
-  const list = h('ul', { class: kind }, all.slice(0, ITEMS_AT_ONCE).map(draw));
+  const ordered = isChecklist ? all.toSorted((one, other) => Number(Boolean(one?.passed)) - Number(Boolean(other?.passed))) : all;
+  const rest = ordered.slice(ITEMS_AT_ONCE);
+  const list = h('ul', { class: kind }, ordered.slice(0, ITEMS_AT_ONCE).map(draw));
   return h('div', {}, list, rest.length > 0 && folded(`${number(rest.length)} more`, () => items(rest, shape, depth)));
 }
 

@@ -65,9 +65,10 @@ pub(super) async fn judge(ctx: Ctx, mut state: State) -> StepResult<Next> {
     }
     let Output { overall_score, overall_passed, findings, judge, page, .. } = unreviewed;
     let message = format!(
-        "\"{}\" {}; the judge recommends: {recommendation}.",
+        "\"{}\" {}; the judge recommends: {}.",
         page.title,
-        if overall_passed { "passed" } else { "did not pass" }
+        if overall_passed { "passed" } else { "did not pass" },
+        recommendation.to_string().replace('_', " ")
     );
     let review = Review { message, url: page.url, overall_score, overall_passed, judge, findings, notice: NOTICE };
     Ok(Next::gate_with(REVIEW, review, GateTerms::new().then_execute_within(AFTER_THE_GATE), state))
