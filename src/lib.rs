@@ -58,3 +58,7 @@ fn run(workflows: impl FnOnce(&Models) -> Result<Vec<Definition>, Error>) -> Res
 #[cfg(doctest)]
 #[doc = include_str!("../docs/workflows.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/console.md")]
+struct ConsoleHints;

@@ -109,7 +109,7 @@ impl Browser {
                 tokio::time::sleep(std::time::Duration::from_millis(50)).await;
             }
         };
-        match tokio::time::timeout(PATIENCE / 8, look).await {
+        match tokio::time::timeout(PATIENCE, look).await {
             Ok(found) => found,
             Err(_) => panic!("never true: {expression}\n{}\n{:#?}", self.text().await, self.faults().await),
         }

@@ -4,7 +4,7 @@ use crate::support::*;
 
 #[tokio::test]
 #[ignore = "needs the reference vectors in TIDEGATE_TEST_DATA"]
-async fn vectors_match_those_of_sentence_transformers() {
+async fn vectors_match_the_real_ones_of_sentence_transformers() {
     let reference = std::fs::read(test_data("embeddings/embedding-reference.json")).unwrap();
     let reference: Value = serde_json::from_slice(&reference).unwrap();
     assert_eq!(reference["model"], embedder().name());

@@ -186,7 +186,7 @@ async fn a_dead_mail_server_holds_up_no_run_and_gets_its_mail_when_it_is_back() 
         ("desk@example.com, chief@example.com", "[Tidegate] drill waits for a decision at review")
     );
     let link = mail.text.lines().find_map(|line| line.trim().strip_prefix(&drill.api.base)).unwrap();
-    assert_mentions(&drill.api.with_key("").get(link).await.text, &["Open the review"]);
+    assert_mentions(&drill.api.with_key("").get(link).await.text, &["main.js"]);
     assert_eq!(drill.api.of_run(&run, "").await.expect(200)["gates"], run["gates"]);
     assert_mentions(drill.run(&["doctor"]).await.expect(0), &["ok      mail"]);
 

@@ -68,7 +68,7 @@ async fn a_chat_judge_must_quote_its_evidence_and_cannot_pass_a_wrong_number() {
 /// With `--nocapture`, this prints the figures in `docs/research.md`.
 #[tokio::test]
 #[ignore = "needs TIDEGATE_TEST_DATA"]
-async fn on_scifact_the_judge_reaches_its_figures() {
+async fn on_real_claims_the_judge_reaches_its_figures() {
     let rows = Vec::from_iter(
         std::fs::read_to_string(test_data("claims/scifact.jsonl"))
             .unwrap()

@@ -74,7 +74,8 @@ impl<'de> Deserialize<'de> for Patterns {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let sources = Vec::<String>::deserialize(deserializer)?;
         sources.iter().try_for_each(|source| {
-            regex_syntax::ast::parse::Parser::new().parse(source).map(drop).map_err(D::Error::custom)
+            let parsed = regex_syntax::ast::parse::Parser::new().parse(source);
+            parsed.map(drop).map_err(|error| D::Error::custom(format!("`{source}` is no regex: {}", error.kind())))
         })?;
         Ok(Self(sources, Default::default()))
     }

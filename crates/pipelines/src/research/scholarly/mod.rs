@@ -193,7 +193,7 @@ mod tests {
 
     #[test]
     #[ignore = "needs TIDEGATE_TEST_DATA"]
-    fn every_recorded_answer_parses() {
+    fn every_real_answer_parses() {
         let folder =
             std::path::Path::new(&std::env::var("TIDEGATE_TEST_DATA").expect("TIDEGATE_TEST_DATA")).join("scholarly");
         let text = |name: &str| std::fs::read_to_string(folder.join(name)).unwrap();

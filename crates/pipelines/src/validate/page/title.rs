@@ -29,5 +29,8 @@ pub(super) fn headline(document: &Document, container: Option<&NodeRef>, head: &
         (!own.is_empty() && !head.is_site_name(&text) && is_plausible)
             .then_some(((agreement >= 50, is_inside, !is_in_banner), text))
     };
-    document.select("h1").nodes().iter().rev().filter_map(candidate).max_by_key(|(rank, _)| *rank).map(|(_, text)| text)
+    let (_, text) = document.select("h1").nodes().iter().rev().filter_map(candidate).max_by_key(|(rank, _)| *rank)?;
+    // Some sites repeat the whole `<title>` in the `h1`, with the names of the section and the site.
+    let own_part = text.split(" | ").filter(|part| !head.is_site_name(part)).max_by_key(|part| part.len());
+    Some(own_part.filter(|_| fold(&text) == fold(&head.title)).unwrap_or(&text).to_owned())
 }
