@@ -78,6 +78,12 @@ impl App {
         Ok(self.take_builder()?.graph(workflow, version)?.clone())
     }
 
+    /// Adds `workflows` to the engine, which must not have connected yet.
+    pub fn add_workflows(&self, workflows: Vec<Definition>) -> Result<(), Failure> {
+        self.builder.set(Some(workflows.into_iter().fold(self.take_builder()?, EngineBuilder::workflow)));
+        Ok(())
+    }
+
     fn take_builder(&self) -> Result<EngineBuilder, Failure> {
         self.builder
             .take()

@@ -168,6 +168,12 @@ pub enum Command {
     Operations(Operations),
     /// Check the database, the models, mail and the workers, and say what to do
     Doctor,
+    /// Measure the engine on a scratch database
+    #[command(after_help = "Example: tidegate bench chain --count 2000 --concurrency 64 --json")]
+    Bench(tidegate_bench::Options),
+    /// A worker process of `bench`
+    #[command(hide = true)]
+    BenchWorker { slots: usize },
     /// Manage the database
     #[command(subcommand)]
     Db(Db),

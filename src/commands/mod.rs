@@ -1,5 +1,6 @@
 //! What each command does.
 
+mod bench;
 mod claims;
 mod collections;
 mod control;
@@ -83,6 +84,8 @@ pub async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
         }
         Command::Operations(command) => operations::execute(app, command).await?,
         Command::Doctor => return doctor::execute(app).await,
+        Command::Bench(options) => bench::measure(app, &options).await?,
+        Command::BenchWorker { slots } => bench::work(app, slots).await?,
         Command::Db(command) => database::execute(app, command).await?,
     }
     Ok(Exit::Done)

@@ -107,7 +107,12 @@ impl Server {
     }
 
     /// Serves the API and the console on `listener` until `stop` resolves.
+    ///
+    /// Each event stream is an open file, so this raises the process's limit on those as far as it may.
     pub async fn serve(self, listener: TcpListener, stop: impl Future<Output = ()>) -> io::Result<()> {
+        if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+            tracing::warn!(%error, "cannot raise the limit on open files");
+        }
         let (stopping, listener) =
             (self.0.stopping.clone(), listener::Impatient { listener, patience: self.0.patience });
         let server = axum::serve(listener, self.router_with_console())

@@ -5,7 +5,7 @@
 
 use std::{
     collections::{BTreeSet, HashMap},
-    sync::{Arc, Mutex, MutexGuard, Once, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, Once, PoisonError, atomic::{AtomicU64, Ordering}},
     time::Duration,
 };
 
@@ -31,6 +31,23 @@ pub(crate) enum Hint {
     Chores,
     /// The run has new events.
     Run(RunId),
+    /// The run is parked or has finished.
+    AtRest(RunId),
+}
+
+impl Hint {
+    fn word(self) -> String {
+        match self {
+            Self::Run(run) => run.to_string(),
+            Self::AtRest(run) => format!("{run}."),
+            other => WORDS.iter().filter(|(hint, _)| *hint == other).map(|(_, word)| *word).collect(),
+        }
+    }
+
+    fn parse(word: &str) -> Option<Self> {
+        let named = WORDS.iter().find(|(_, known)| *known == word).map(|(hint, _)| *hint);
+        named.or_else(|| word.parse().ok().map(Self::Run)).or_else(|| word.strip_suffix('.')?.parse().ok().map(Self::AtRest))
+    }
 }
 
 pub(crate) struct Hints {
@@ -42,6 +59,9 @@ pub(crate) struct Hints {
 
 struct Hub {
     pool: PgPool,
+    /// Begins each notification, so that a process can skip its own.
+    signature: String,
+    job_hints: AtomicU64,
     subscribers: Mutex<HashMap<Hint, watch::Sender<()>>>,
     unsent: Mutex<BTreeSet<Hint>>,
     has_unsent: Notify,
@@ -59,6 +79,8 @@ impl Hints {
     pub fn new(pool: PgPool) -> Self {
         let hub = Arc::new(Hub {
             pool,
+            signature: format!("from:{}", RunId::generate()),
+            job_hints: AtomicU64::default(),
             subscribers: Mutex::default(),
             unsent: Mutex::default(),
             has_unsent: Notify::new(),
@@ -86,6 +108,11 @@ impl Hints {
         Subscription { hub: self.hub.clone(), hint, receiver }
     }
 
+    /// How many hints of jobs there have been.
+    pub fn job_hints(&self) -> u64 {
+        self.hub.job_hints.load(Ordering::SeqCst)
+    }
+
     pub async fn flush(&self) {
         self.hub.send().await;
     }
@@ -93,6 +120,9 @@ impl Hints {
 
 impl Hub {
     fn wake(&self, hint: Hint) {
+        if hint == Hint::Jobs {
+            self.job_hints.fetch_add(1, Ordering::SeqCst);
+        }
         if let Some(subscribers) = lock(&self.subscribers).get(&hint) {
             subscribers.send_replace(());
         }
@@ -109,15 +139,9 @@ impl Hub {
     async fn send(&self) {
         let _turn = self.sending.lock().await;
         let unsent = std::mem::take(&mut *lock(&self.unsent));
-        let words: Vec<String> = unsent
-            .into_iter()
-            .map(|hint| match hint {
-                Hint::Run(run) => run.to_string(),
-                other => WORDS.iter().filter(|(hint, _)| *hint == other).map(|(_, word)| *word).collect(),
-            })
-            .collect();
+        let words: Vec<String> = unsent.into_iter().map(Hint::word).collect();
         for words in words.chunks(HINTS_PER_NOTIFICATION) {
-            let notify = sqlx::query("SELECT pg_notify($1, $2)").bind(CHANNEL).bind(words.join(" "));
+            let notify = sqlx::query("SELECT pg_notify($1, $2)").bind(CHANNEL).bind(format!("{} {}", self.signature, words.join(" ")));
             if let Err(error) = notify.execute(&self.pool).await {
                 tracing::debug!(%error, "a wake-up was dropped");
             }
@@ -139,9 +163,8 @@ impl Hub {
         // Whatever was sent while nobody listened is lost, so everyone looks again.
         lock(&self.subscribers).values().for_each(|subscribers| subscribers.send_replace(()));
         while let Some(notification) = listener.try_recv().await? {
-            for word in notification.payload().split(' ') {
-                let named = WORDS.iter().find(|(_, known)| *known == word).map(|(hint, _)| *hint);
-                named.or_else(|| word.parse().ok().map(Hint::Run)).into_iter().for_each(|hint| self.wake(hint));
+            if !notification.payload().starts_with(&self.signature) {
+                notification.payload().split(' ').filter_map(Hint::parse).for_each(|hint| self.wake(hint));
             }
         }
         Ok(())

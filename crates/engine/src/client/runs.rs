@@ -290,7 +290,7 @@ impl Client {
 
     /// The run once it is parked or finished, or as it stands after `timeout`.
     pub async fn wait(&self, id: RunId, timeout: Duration) -> Result<Run, Error> {
-        let mut changes = self.engine.hints().subscribe(Hint::Run(id));
+        let mut changes = self.engine.hints().subscribe(Hint::AtRest(id));
         let began = tokio::time::Instant::now();
         loop {
             let time_left = timeout.saturating_sub(began.elapsed());

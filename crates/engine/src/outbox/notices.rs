@@ -24,20 +24,6 @@ pub(crate) struct Notice<'a> {
     at: chrono::DateTime<chrono::Utc>,
 }
 
-/// Writes a delivery for each of the notices `$1` and each destination that wants it. It is a later
-/// statement than the writes of gates, and so sees their groups.
-pub(crate) const POST: &str = "
-    INSERT INTO tidegate.deliveries (run_id, id, tenant, scope, destination, occasion, event_id, gate_id, due_at, created_at)
-    SELECT n.run_id, tidegate.new_id(), n.tenant, d.tenant, d.name, n.occasion, n.event_id, n.gate_id, due, due
-    FROM tidegate.destinations d
-    JOIN json_to_recordset($1::json) AS n (run_id uuid, event_id bigint, tenant text, workflow text, is_child bool,
-                                           occasion text, gate_id uuid, is_timer bool, at timestamptz)
-      ON d.tenant IN ('', n.tenant) AND n.occasion = ANY(d.occasions) AND (d.workflows = '{}' OR n.workflow = ANY(d.workflows))
-    CROSS JOIN LATERAL (SELECT CASE WHEN n.is_timer THEN n.at + d.overdue_after ELSE n.at END AS due) timer
-    WHERE NOT d.is_gone AND d.wanted_until > now() AND due IS NOT NULL AND CASE
-        WHEN n.gate_id IS NULL THEN d.children OR NOT n.is_child
-        ELSE d.groups = '{}' OR (SELECT g.groups = '{}' OR g.groups && d.groups FROM tidegate.gates g WHERE g.id = n.gate_id) END";
-
 /// The notices that `events` give rise to. `runs` are in the order of their ids.
 pub(crate) fn of<'a>(runs: &[&'a RunRow], events: &'a [EventRow]) -> Vec<Notice<'a>> {
     let notices = events.iter().flat_map(|event| occasions(event).iter().map(move |occasion| (event, *occasion)));

@@ -1,9 +1,18 @@
 //! Taking jobs. Tenants take turns; within a tenant, the most urgent job goes first.
 
-use chrono::{DateTime, Utc};
-use sqlx::{PgConnection, Postgres, postgres::PgArguments, query::QueryAs};
+use std::{
+    sync::{Arc, PoisonError},
+    time::{Duration, Instant},
+};
 
-use super::{Claim, Queue};
+use chrono::{DateTime, Utc};
+use serde::de::DeserializeOwned;
+use sqlx::{Postgres, postgres::PgArguments, query::QueryAs};
+
+use super::{
+    Claim, Queue,
+    basis::{Basis, Clock},
+};
 use crate::{
     Error, WorkerId,
     store::{
@@ -13,49 +22,8 @@ use crate::{
     transition::CRASHES_TO_SUSPECT,
 };
 
-/// The condition of the index `jobs_ready`.
-macro_rules! ready {
-    () => {
-        " FROM tidegate.jobs WHERE worker_id IS NULL AND NOT paused AND (blocked_on IS NULL OR woken_at IS NOT NULL) "
-    };
-}
-
-/// The due jobs of the lane `l`, most urgent first: of the run or family `$3` if that is given, and
-/// with fewer than `$4` crashes.
-macro_rules! due_in_lane {
-    () => {
-        concat!(
-            ready!(),
-            "AND (tenant, workflow, version, queue) = (l.tenant, l.workflow, l.version, l.queue)
-             AND run_at <= tidegate.now() AND ($3::uuid IS NULL OR $3 IN (run_id, root_id)) AND crashes < $4
-             ORDER BY priority DESC, run_at "
-        )
-    };
-}
-
-/// Defines `heads`: the first due job of each lane of the workflows `$1` and the queues `$2`.
-/// It hops from lane to lane in the index, so one tenant's backlog costs no more than one job.
-macro_rules! with_heads {
-    () => {
-        concat!(
-            "WITH RECURSIVE lanes AS (
-                 (SELECT tenant, workflow, version, queue",
-            ready!(),
-            "ORDER BY 1, 2, 3, 4 LIMIT 1)
-                 UNION ALL
-                 SELECT next.* FROM lanes l, LATERAL (SELECT tenant, workflow, version, queue",
-            ready!(),
-            "AND (tenant, workflow, version, queue) > (l.tenant, l.workflow, l.version, l.queue)
-                     ORDER BY 1, 2, 3, 4 LIMIT 1) next
-             ), heads AS MATERIALIZED (
-                 SELECT l.*, head.* FROM lanes l, LATERAL (SELECT priority, run_at",
-            due_in_lane!(),
-            "LIMIT 1) head
-                 WHERE l.workflow || '@' || l.version = ANY($1) AND ($2::text[] IS NULL OR l.queue = ANY($2))
-             )"
-        )
-    };
-}
+/// For how long one look at who waits serves the commits that follow it, unless a hint tells of new jobs.
+const HEADS_LIFETIME: Duration = Duration::from_millis(10);
 
 /// A tenant's most urgent job that waits for a worker.
 #[derive(sqlx::FromRow)]
@@ -65,32 +33,56 @@ pub(super) struct Head {
     pub run_at: DateTime<Utc>,
 }
 
+/// Who waited at the last look.
+#[derive(Clone)]
+pub(super) struct Heads {
+    heads: Arc<[Head]>,
+    seen_at: Instant,
+    job_hints: u64,
+}
+
+/// A row of `tidegate.claim`. Its JSON comes as text, so that a value which cannot be read fails
+/// its own step, when that reads it again, and not the claim of all.
+#[derive(sqlx::FromRow)]
+struct Claimed {
+    #[sqlx(flatten)]
+    job: JobRow,
+    run: Option<String>,
+    run_version: Option<i64>,
+    run_input: Option<String>,
+    input_checked: Option<bool>,
+    step_input: Option<String>,
+    state: Option<String>,
+}
+
+impl Claimed {
+    fn into_claim(self) -> Claim {
+        fn read<T: DeserializeOwned>(json: Option<String>) -> Option<T> {
+            serde_json::from_str(&json?).ok()
+        }
+        let basis = || Basis::new(read(self.run)?, self.run_version?, &self.job, Clock::at(self.job.started_at?));
+        Claim {
+            basis: basis(),
+            run_input: read(self.run_input).zip(self.input_checked),
+            input: read(self.step_input),
+            state: read(self.state),
+            ..Claim::new(self.job)
+        }
+    }
+}
+
 impl Queue {
     /// Claims up to `slots` due jobs, with at most one suspect among them, and none unless `take_suspect`.
     /// The slots are shared among the tenants whose turn it is, so some may be left while jobs are still due.
     ///
-    /// This never waits for a lock, and touches no run.
+    /// This never waits for a lock, and changes no run.
     pub async fn claim(&self, worker: WorkerId, slots: usize, take_suspect: bool) -> Result<Vec<Claim>, Error> {
         let last_served = self.last_served().clone();
-        // Materialized, or the planner may run the selection again and update more rows than the limit.
-        let query = sqlx::query_as(concat!(
-            with_heads!(),
-            ", turns AS MATERIALIZED (
-                 SELECT tenant, row_number() OVER (ORDER BY tenant <= $7, tenant) AS turn FROM heads
-                 WHERE EXISTS (SELECT FROM tidegate.workers WHERE id = $5 AND renewed_at + lease > now())
-                 GROUP BY tenant ORDER BY turn LIMIT $6
-             ), candidates AS MATERIALIZED (
-                 SELECT job.*, turn, row_number() OVER (PARTITION BY tenant ORDER BY job.priority DESC, job.run_at) AS place,
-                        row_number() OVER (PARTITION BY job.suspect ORDER BY turn, job.run_at) AS among_its_kind
-                 FROM turns JOIN heads l USING (tenant), LATERAL (SELECT run_id, step_id, priority, run_at, crashes >= $8 AS suspect",
-            due_in_lane!(),
-            "LIMIT (SELECT ceil($6::float8 / greatest(count(*), 1))::bigint FROM turns) FOR UPDATE SKIP LOCKED) job
-             ), picked AS MATERIALIZED (
-                 SELECT run_id, step_id FROM candidates WHERE NOT suspect OR among_its_kind = 1 ORDER BY place, turn LIMIT $6
-             )
-             UPDATE tidegate.jobs j SET worker_id = $5, epoch = epoch + 1, started_at = tidegate.now()
-             FROM picked WHERE (j.run_id, j.step_id) = (picked.run_id, picked.step_id) RETURNING ",
-            job_columns!()
+        let query = sqlx::query_as::<_, Claimed>(concat!(
+            "SELECT ",
+            job_columns!(),
+            ", run::text, run_version, run_input::text, input_checked, step_input::text, state::text
+             FROM tidegate.claim($1, $2, $3, $4, $5, $6, $7, $8) c, LATERAL (SELECT (c.job).*) j"
         ))
         .bind(&*self.workflows)
         .bind(self.queues.as_deref())
@@ -100,23 +92,33 @@ impl Queue {
         .bind(i64::try_from(slots).unwrap_or(i64::MAX))
         .bind(&last_served)
         .bind(CRASHES_TO_SUSPECT);
-        let jobs = self.read_jobs(query).await?;
-        if let Some(furthest) =
-            jobs.iter().map(|job| &job.tenant).max_by_key(|tenant| (**tenant <= last_served, *tenant))
-        {
+        let claimed = or_give_up(async { Ok(query.fetch_all(self.engine.pool()).await?) }).await?;
+        let tenants = claimed.iter().map(|claimed| &claimed.job.tenant);
+        if let Some(furthest) = tenants.max_by_key(|tenant| (**tenant <= last_served, *tenant)) {
             self.last_served().clone_from(furthest);
         }
-        Ok(jobs.into_iter().map(Claim::new).collect())
+        if !claimed.is_empty() {
+            self.heads.lock().unwrap_or_else(PoisonError::into_inner).take_if(|seen| !seen.heads.is_empty());
+        }
+        Ok(claimed.into_iter().map(Claimed::into_claim).collect())
     }
 
     /// The heads of up to two tenants, which is enough to tell whether any other than a given one waits.
-    pub(super) async fn waiting_tenants(&self, conn: &mut PgConnection) -> Result<Vec<Head>, Error> {
-        let query = sqlx::query_as(concat!(
-            with_heads!(),
-            "SELECT DISTINCT ON (tenant) tenant, priority, run_at FROM heads ORDER BY tenant, priority DESC, run_at LIMIT 2"
-        ));
+    pub(super) async fn waiting_tenants(&self) -> Result<Arc<[Head]>, Error> {
+        let (last_look, job_hints) =
+            (|| self.heads.lock().unwrap_or_else(PoisonError::into_inner), self.engine.hints().job_hints());
+        let is_fresh = |seen: &Heads| seen.job_hints == job_hints && seen.seen_at.elapsed() < HEADS_LIFETIME;
+        if let Some(seen) = last_look().clone().filter(is_fresh) {
+            return Ok(seen.heads);
+        }
+        let query = sqlx::query_as(
+            "SELECT DISTINCT ON (tenant) tenant, priority, run_at FROM tidegate.heads($1, $2, $3, $4)
+             ORDER BY tenant, priority DESC, run_at LIMIT 2",
+        );
         let query = query.bind(&*self.workflows).bind(self.queues.as_deref()).bind(self.only_run).bind(i32::MAX);
-        Ok(query.fetch_all(conn).await?)
+        let heads: Arc<[Head]> = query.fetch_all(self.engine.pool()).await?.into();
+        *last_look() = Some(Heads { heads: heads.clone(), seen_at: Instant::now(), job_hints });
+        Ok(heads)
     }
 
     /// The jobs that the database says `worker` holds. They differ from what the worker believes

@@ -1,17 +1,30 @@
 //! Storing a batch of reports in one transaction, behind the fence.
 
+use std::{collections::BTreeMap, sync::Arc};
+
 use chrono::TimeDelta;
 
-use super::{Claim, ClaimId, Queue, Report, claim::Head};
+use super::{
+    Claim, ClaimId, Queue, Report,
+    basis::{Basis, Clock},
+    claim::Head,
+};
 use crate::{
     Error, NodeKind, RunId, WorkerId,
     hints::Hint,
-    store::{self, family::Families, rows::JobRow},
-    transition::{Outcome, Route, Success},
+    store::{
+        self,
+        family::Families,
+        rows::JobRow,
+        write::{self, Assumptions},
+    },
+    transition::{Batch, Outcome, Route, Success},
 };
 
-/// A job that has waited this long goes before a successor of the same tenant and priority.
+/// A job that has waited this long goes before a successor of the same tenant and priority,
 const PATIENCE: TimeDelta = TimeDelta::seconds(1);
+/// once that successor's run has had its slot for this long. Quick runs thus finish in one turn.
+const TURN: TimeDelta = TimeDelta::milliseconds(250);
 
 /// A worker's offer to start successors in the commit that creates them.
 #[derive(Debug, Clone, Copy)]
@@ -27,6 +40,13 @@ impl Handoff {
     }
 }
 
+/// An offer, and the jobs that may have a better right to its slots.
+#[derive(Clone)]
+pub(super) struct Offer {
+    handoff: Handoff,
+    waiting: Arc<[Head]>,
+}
+
 /// What came of a commit.
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -40,67 +60,141 @@ pub struct Committed {
 impl Queue {
     /// Stores `reports` together, waiting out any outage of the database.
     pub async fn commit(&self, reports: &[Report], handoff: Option<Handoff>) -> Result<Committed, Error> {
-        let claims: Vec<ClaimId> = reports.iter().map(Report::claim).collect();
-        store::outlast_outage(|| async { self.apply(self.fence(&claims).await?, reports, handoff).await }).await
+        let handoff = handoff.filter(|handoff| handoff.slots > 0 && reports.iter().any(Report::leads_on));
+        store::outlast_outage(|| async {
+            let offer = match handoff {
+                Some(handoff) => Some(Offer { handoff, waiting: self.waiting_tenants().await? }),
+                None => None,
+            };
+            if let Some(committed) = self.commit_if_unchanged(reports, offer.clone()).await? {
+                return Ok(committed);
+            }
+            let claims: Vec<ClaimId> = reports.iter().map(Report::claim).collect();
+            self.commit_locked(self.fence(&claims).await?, reports, offer).await
+        })
+        .await
     }
 
     /// Opens a transaction that holds the families' locks and knows which claims still stand.
     pub(super) async fn fence(&self, claims: &[ClaimId]) -> Result<Families, Error> {
-        let roots: Vec<RunId> = claims.iter().map(|claim| claim.root_id).collect();
+        let mut roots: Vec<RunId> = claims.iter().map(|claim| claim.root_id).collect();
+        roots.dedup();
         let mut families = Families::lock(&self.engine, &roots).await?;
         families.fence(claims).await?;
         Ok(families)
     }
 
-    pub(super) async fn apply(
+    pub(super) async fn commit_locked(
         &self,
         mut families: Families,
         reports: &[Report],
-        handoff: Option<Handoff>,
+        offer: Option<Offer>,
     ) -> Result<Committed, Error> {
-        let mut handoff = handoff.filter(|offer| offer.slots > 0 && reports.iter().any(Report::is_final));
-        let waiting = if handoff.is_some() { self.waiting_tenants(&mut families.store.tx).await? } else { Vec::new() };
-        let (mut committed, now) = (Committed::default(), families.now);
-        let may_go_first = |job: &JobRow| {
-            let yields_to = |head: &Head| {
-                head.tenant != job.tenant
-                    || head.priority > job.priority
-                    || (head.priority == job.priority && now - head.run_at >= PATIENCE)
-            };
-            self.serves(job) && !waiting.iter().any(yields_to)
-        };
-
-        for report in reports {
-            let Some(successors) = families.report(report) else {
-                committed.lost.push(report.claim);
-                continue;
-            };
-            if let (Some(offer), Some(Outcome::Succeeded(success))) = (&mut handoff, &report.outcome) {
-                for key in successors.into_iter().take(offer.slots) {
-                    let job = families.apply(key.0, |run| run.hand_off(key, offer.worker, may_go_first)).flatten();
-                    offer.slots -= usize::from(job.is_some());
-                    committed.handed_off.extend(job.map(|job| successor(job, success)));
-                }
-            }
-        }
-
+        let clock = Clock::at(families.now);
+        let mut committed = self.apply(&mut families, reports, offer);
         families.flush().await?;
         // A failure later in the batch may have cancelled what was handed off before it.
         committed.handed_off.retain(|claim| families.run(claim.job.run_id).is_some_and(|run| run.is_going()));
+        pass_on_bases(&mut committed, &families, families.store.version, clock);
         families.commit(&self.engine).await?;
+        self.tell_of_free_permits(reports);
+        Ok(committed)
+    }
+
+    /// Commits in one statement, on what the reports' [bases](Basis) say. Writes nothing and returns
+    /// `None` if one has none, if a run has changed since, or if the transitions reach beyond their runs.
+    async fn commit_if_unchanged(&self, reports: &[Report], offer: Option<Offer>) -> Result<Option<Committed>, Error> {
+        let by_run = reports.iter().map(|report| Some((report.claim.run_id, report.basis_for_a_quick_commit()?)));
+        let bases: BTreeMap<RunId, &Basis> = by_run.collect::<Option<_>>().unwrap_or_default();
+        let latest = bases.values().map(|basis| basis.clock).max_by_key(Clock::now);
+        let Some(clock) = latest.filter(|_| bases.len() == reports.len()) else {
+            return Ok(None);
+        };
+        let assumed = Assumptions {
+            now: clock.now(),
+            versions: bases.values().map(|basis| basis.version).collect(),
+            epochs: bases.values().map(|basis| basis.job.epoch).collect(),
+        };
+        let runs = bases.values().map(|basis| basis.run.clone()).collect();
+        let mut batch = Batch::new((), runs, *self.engine.limits(), assumed.now);
+        batch.hold(bases.values().map(|basis| basis.job.clone()));
+        let mut committed = self.apply(&mut batch, reports, offer);
+        if batch.has_messages() {
+            return Ok(None);
+        }
+        let (_, runs, writes) = batch.end_round();
+        let Some(version) = write::store_if_unchanged(self.engine.pool(), &runs, &writes, &assumed).await? else {
+            return Ok(None);
+        };
+        pass_on_bases(&mut committed, &batch, version, clock);
+        self.engine.hints().announce(batch.into_parts().1);
+        self.tell_of_free_permits(reports);
+        Ok(Some(committed))
+    }
+
+    fn apply<S>(&self, batch: &mut Batch<S>, reports: &[Report], mut offer: Option<Offer>) -> Committed {
+        let (mut committed, now) = (Committed::default(), batch.now);
+        for report in reports {
+            let Some(successors) = batch.report(report) else {
+                committed.lost.push(report.claim);
+                continue;
+            };
+            let (Some(Offer { handoff, waiting }), Some(Outcome::Succeeded(success))) = (&mut offer, &report.outcome)
+            else {
+                continue;
+            };
+            let has_had_its_turn = report.turn_began.is_none_or(|began| now - began >= TURN);
+            let may_go_first = |job: &JobRow| {
+                let yields_to = |head: &Head| {
+                    head.tenant != job.tenant
+                        || head.priority > job.priority
+                        || (head.priority == job.priority && has_had_its_turn && now - head.run_at >= PATIENCE)
+                };
+                self.serves(job) && !waiting.iter().any(yields_to)
+            };
+            for key in successors.into_iter().take(handoff.slots) {
+                let job = batch.apply(key.0, |run| run.hand_off(key, handoff.worker, may_go_first)).flatten();
+                handoff.slots -= usize::from(job.is_some());
+                committed.handed_off.extend(job.map(|job| successor(job, report, success)));
+            }
+        }
+        committed
+    }
+
+    fn tell_of_free_permits(&self, reports: &[Report]) {
         if reports.iter().any(|report| report.frees_permits) {
             self.engine.hints().announce([Hint::Chores]);
         }
-        Ok(committed)
+    }
+}
+
+impl Report {
+    /// Whether its step may have a successor.
+    fn leads_on(&self) -> bool {
+        matches!(&self.outcome, Some(Outcome::Succeeded(success)) if !matches!(success.route, Route::End))
+    }
+
+    /// A step that sets a timer gets the database's own time, so that no wait comes out short.
+    fn basis_for_a_quick_commit(&self) -> Option<&Basis> {
+        let Some(Outcome::Succeeded(success)) = &self.outcome else {
+            return None;
+        };
+        self.basis.as_deref().filter(|_| matches!(success.route, Route::Node { .. } | Route::FanOut(_) | Route::End))
     }
 }
 
 /// Passes on what is in memory, so that the successor need not read it back.
-fn successor(job: JobRow, predecessor: &Success) -> Claim {
+fn successor(job: JobRow, report: &Report, predecessor: &Success) -> Claim {
     let input = match (&predecessor.route, job.branch()) {
         (Route::FanOut(_), Some(branch)) => predecessor.payloads.get(branch.unsigned_abs() as usize).cloned(),
         _ => None,
     };
     let state = (job.kind == NodeKind::Node).then(|| predecessor.state.clone());
-    Claim { state, input, ..Claim::new(job) }
+    Claim { state, input, turn_began: report.turn_began, ..Claim::new(job) }
+}
+
+fn pass_on_bases<S>(committed: &mut Committed, batch: &Batch<S>, version: i64, clock: Clock) {
+    for claim in &mut committed.handed_off {
+        claim.basis = batch.run(claim.job.run_id).and_then(|run| Basis::new(run.clone(), version, &claim.job, clock));
+    }
 }

@@ -12,7 +12,7 @@ use crate::{
     AttemptOutcome, Commit, Definition, Error, RetryPolicy, StepContext, StepError, StepResult,
     failure::Severity,
     store::{outlast_outage, state::Fields},
-    transition::{Outcome, Success},
+    transition::Outcome,
     workflow::{Deferred, Produced, Question, Write},
 };
 
@@ -124,7 +124,7 @@ impl Execution<'_> {
             tracing::info!("the node has done its work");
         }
         let sealed = match result.map(|commit| commit.0) {
-            Ok(Deferred::Ready(produced)) => self.seal(definition, &before, produced),
+            Ok(Deferred::Ready(produced)) => seal(&self.ctx, definition, &before, produced),
             Ok(Deferred::InTransaction(write)) => return self.commit_alone(definition, &before, write).await,
             // A node that saw the cancellation before this task did has not failed.
             Err(_) if interrupt.is_cancelled() => return Some(interrupted()),
@@ -155,12 +155,12 @@ impl Execution<'_> {
                     "the step's own writes took more than {WRITE_TIMEOUT:?}; do less in `Commit::with`"
                 ))),
             };
-            match produced.and_then(|produced| self.seal(definition, before, produced)) {
+            match produced.and_then(|produced| seal(&self.ctx, definition, before, produced)) {
                 Ok(success) => {
                     let report = self.report(Some(Outcome::Succeeded(success)));
                     let first_note = report.first_note;
                     let reports = [report];
-                    let applied = queue.apply(fenced, &reports, None).await;
+                    let applied = queue.commit_locked(fenced, &reports, None).await;
                     if applied.is_err() {
                         let [report] = reports;
                         self.notes_reported = first_note;
@@ -178,15 +178,14 @@ impl Execution<'_> {
         })
     }
 
-    fn seal(&self, definition: &Definition, before: &Fields, produced: Produced) -> StepResult<Success> {
-        seal(&self.queue.engine, definition, &self.claim.job.node, before, produced, self.ctx.take_artifacts())
-    }
-
     fn report(&mut self, outcome: Option<Outcome>) -> Report {
         let (notes, first_note) = (self.ctx.take_notes(), self.notes_reported);
         self.notes_reported += i32::try_from(notes.len()).unwrap_or_default();
         let frees_permits = outcome.is_some() && self.ctx.has_used_a_limit();
-        Report { claim: self.claim.id(), first_note, notes, outcome, frees_permits }
+        // An earlier report of this attempt has changed the run.
+        let basis = self.claim.basis.clone().filter(|_| first_note == self.claim.job.notes);
+        let (claim, turn_began) = (self.claim.id(), self.claim.turn_began);
+        Report { claim, first_note, notes, outcome, frees_permits, basis, turn_began }
     }
 
     fn failure(&self, error: StepError) -> Outcome {

@@ -11,18 +11,19 @@ impl Queue {
     pub(super) async fn load(&self, claim: &Claim) -> Result<Given, Error> {
         let (pool, job) = (self.engine.pool(), &claim.job);
         let mut given = Given::default();
-        if job.step_id == 1 || job.kind == NodeKind::Hook {
+        let mut start = claim.run_input.clone();
+        if start.is_none() && (job.step_id == 1 || job.kind == NodeKind::Hook) {
             // Until a step has succeeded there is no state, unless the run was given one to begin with.
-            let start: Option<(Value, bool)> = sqlx::query_as(
+            start = sqlx::query_as(
                 "SELECT input, input_checked FROM tidegate.runs WHERE id = $1 AND main_steps = 0
                  AND NOT EXISTS (SELECT FROM tidegate.state_fields WHERE run_id = $1)",
             )
             .bind(job.run_id)
             .fetch_optional(pool)
             .await?;
-            given.is_input_unchecked = job.step_id == 1 && start.as_ref().is_some_and(|(_, checked)| !checked);
-            given.run_input = start.map(|(input, _)| input);
         }
+        given.is_input_unchecked = job.step_id == 1 && start.as_ref().is_some_and(|(_, checked)| !checked);
+        given.run_input = start.map(|(input, _)| input);
         if let Some(state) = &claim.state {
             given.state = state.clone();
         } else if job.kind != NodeKind::Branch && given.run_input.is_none() {

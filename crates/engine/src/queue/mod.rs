@@ -3,6 +3,7 @@
 //! A worker [registers](LeaseKeeper::register), keeps its lease alive, [claims](Queue::claim) jobs,
 //! [executes](Queue::execute) each, and [commits](Queue::commit) the reports that come of it.
 
+mod basis;
 mod chores;
 mod claim;
 mod commit;
@@ -17,11 +18,13 @@ use std::{
     time::Duration,
 };
 
+use chrono::{DateTime, Utc};
 use serde_json::Value;
 
 pub use commit::{Committed, Handoff};
 pub use membership::{LeaseKeeper, Member, Renewal};
 
+use self::{basis::Basis, claim::Heads};
 use crate::{
     AttemptOutcome, Engine, Error, RunId, StepError,
     hints::{Hint, Subscription},
@@ -42,13 +45,14 @@ pub struct Queue {
     only_run: Option<RunId>,
     /// The next claim begins with the tenant after this one.
     last_served: Arc<Mutex<String>>,
+    heads: Arc<Mutex<Option<Heads>>>,
 }
 
 impl Queue {
     /// The jobs of `engine`'s workflows.
     pub fn new(engine: Engine) -> Self {
         let workflows = engine.workflows().map(|graph| format!("{}@{}", graph.name, graph.version)).collect();
-        Self { engine, workflows, queues: None, only_run: None, last_served: Arc::default() }
+        Self { engine, workflows, queues: None, only_run: None, last_served: Arc::default(), heads: Arc::default() }
     }
 
     /// Just the jobs of `run` and, if it is no child itself, of its descendants.
@@ -123,14 +127,20 @@ pub struct Claim {
     job: JobRow,
     /// Whether this step may have run before, and so may have records of `once`.
     resumed: bool,
-    /// What the step needs, where its predecessor had it in memory.
+    /// What the step needs, where the claim or its predecessor had it at hand.
     state: Option<Arc<Fields>>,
     input: Option<Value>,
+    /// For a first step: the run's input, and whether that was checked.
+    run_input: Option<(Value, bool)>,
+    basis: Option<Arc<Basis>>,
+    /// When its run last came from the queue, and not by a handoff.
+    turn_began: Option<DateTime<Utc>>,
 }
 
 impl Claim {
     fn new(job: JobRow) -> Self {
-        Self { resumed: job.epoch > 1, job, state: None, input: None }
+        let (resumed, turn_began) = (job.epoch > 1, job.started_at);
+        Self { job, resumed, state: None, input: None, run_input: None, basis: None, turn_began }
     }
 
     /// Its identity.
@@ -157,12 +167,15 @@ pub struct Report {
     pub(crate) notes: Vec<Note>,
     pub(crate) outcome: Option<Outcome>,
     frees_permits: bool,
+    basis: Option<Arc<Basis>>,
+    turn_began: Option<DateTime<Utc>>,
 }
 
 impl Report {
     /// Ends an attempt whose own events are not at hand.
     pub(crate) fn ending(claim: ClaimId, outcome: Outcome) -> Self {
-        Self { claim, first_note: 0, notes: vec![Note::Started], outcome: Some(outcome), frees_permits: false }
+        let (notes, outcome) = (vec![Note::Started], Some(outcome));
+        Self { claim, first_note: 0, notes, outcome, frees_permits: false, basis: None, turn_began: None }
     }
 
     /// The claim that it comes from.

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use chrono::Datelike;
 
 use crate::{
-    Artifact, Definition, Engine, Graph, NodeKind, OrFatal, StepError, StepResult,
+    Definition, Engine, Graph, NodeKind, OrFatal, StepContext, StepError, StepResult,
     client::check_label,
     store::state::{self, Fields},
     transition::{Expiry, Route, Success, Terms},
@@ -16,13 +16,12 @@ const SHORTEST_REMINDER: Duration = Duration::from_secs(1);
 
 /// Every fault found here would recur on a retry, so each is fatal.
 pub(super) fn seal(
-    engine: &Engine,
+    ctx: &StepContext,
     definition: &Definition,
-    node: &str,
     before: &Fields,
     produced: Produced,
-    artifacts: Vec<Artifact>,
 ) -> StepResult<Success> {
+    let (engine, node, artifacts) = (ctx.engine(), ctx.job().node.as_str(), ctx.take_artifacts());
     let (Produced { state, mut route, mut payloads }, limits) = (produced, engine.limits());
     let what = format!("the output of step `{node}`");
     if payloads.len() > limits.branches.max(1) {
@@ -51,7 +50,8 @@ pub(super) fn seal(
     }
     limits.admit_output_size(&what, size).or_fatal()?;
     let changes = if changes_state { state::changes(before, &after) } else { Vec::new() };
-    Ok(Success { route, payloads, changes, state: Arc::new(after), artifacts })
+    let has_records = !ctx.pending().records.is_empty();
+    Ok(Success { route, payloads, changes, state: Arc::new(after), artifacts, has_records })
 }
 
 /// Checks that `route` takes declared edges, and adds what the graph says about it.

@@ -20,6 +20,8 @@ use crate::{
 
 pub(crate) struct Locked {
     pub tx: Transaction<'static, Postgres>,
+    /// The version of the runs that it has written.
+    pub version: i64,
 }
 
 pub(crate) type Families = Batch<Locked>;
@@ -41,7 +43,7 @@ impl Families {
         );
         let roots: Vec<Root> = sqlx::query_as(lock).bind(roots).fetch_all(&mut *tx).await?;
         let now = roots.first().map_or_else(Utc::now, |root| root.now);
-        Ok(Self::new(Locked { tx }, roots.into_iter().map(|root| root.run).collect(), *engine.limits(), now))
+        Ok(Self::new(Locked { tx, version: 0 }, roots.into_iter().map(|root| root.run).collect(), *engine.limits(), now))
     }
 
     pub async fn commit(mut self, engine: &Engine) -> Result<(), Error> {
@@ -66,8 +68,7 @@ impl Store for Locked {
         let query = sqlx::query_as(concat!(
             "SELECT ",
             job_columns!(),
-            " FROM unnest($1::uuid[], $2::int[]) AS k (run_id, step_id)
-              JOIN tidegate.jobs j USING (run_id, step_id) WHERE j.worker_id IS NOT NULL"
+            " FROM tidegate.held_jobs($1, $2) j"
         ));
         Ok(query.bind(runs).bind(steps).fetch_all(&mut *self.tx).await?)
     }
@@ -120,6 +121,7 @@ impl Store for Locked {
     }
 
     async fn write(&mut self, runs: &[&RunRow], writes: &Writes) -> Result<(), Error> {
-        write::store(&mut self.tx, runs, writes).await
+        self.version = write::store(&mut self.tx, runs, writes).await?;
+        Ok(())
     }
 }

@@ -33,6 +33,7 @@ pub(crate) const ENGINE: &[Migration] = &[
     Migration::new("operations", include_str!("../../migrations/0003_operations.sql")),
     Migration::new("cache", include_str!("../../migrations/0004_cache.sql")),
     Migration::new("sign_ins", include_str!("../../migrations/0005_sign_ins.sql")),
+    Migration::new("hot_path", include_str!("../../migrations/0006_hot_path.sql")),
 ];
 
 const LEDGER: &str = "

@@ -17,6 +17,8 @@ use sqlx::{
 use crate::Error;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// A connection is tested as it goes back to the pool. One that is taken again this soon is spared a second test.
+const TRUSTED_WHILE_IDLE: Duration = Duration::from_millis(100);
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Opens a pool of at most `pool_size` connections, for [`EngineBuilder::with_pool`](crate::EngineBuilder::with_pool).
@@ -33,6 +35,9 @@ pub async fn connect_pool(url: &str, pool_size: u32) -> Result<PgPool, Error> {
         Ok(Ok(probe)) => {
             probe.close().await?;
             let pool = PgPoolOptions::new().max_connections(pool_size.max(2)).acquire_timeout(CONNECT_TIMEOUT);
+            let pool = pool.test_before_acquire(false).before_acquire(|conn, state| {
+                Box::pin(async move { Ok(state.idle_for < TRUSTED_WHILE_IDLE || conn.ping().await.is_ok()) })
+            });
             return Ok(pool.connect_lazy_with(options));
         }
         Ok(Err(sqlx::Error::Database(refusal))) => refusal.message().to_owned(),

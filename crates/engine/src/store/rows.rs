@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
@@ -15,39 +15,39 @@ use crate::{
 /// Names a job: a run, and a step of it.
 pub(crate) type JobKey = (RunId, i32);
 
-/// The part of a run that transitions read and change.
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+/// The part of a run that transitions read and change. `tidegate.claim` returns it too.
+#[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow)]
 pub(crate) struct RunRow {
     pub id: RunId,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub root_id: RunId,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub parent_id: Option<RunId>,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub parent_step: Option<i32>,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub parent_node: Option<String>,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub parent_source: Option<i32>,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub depth: i32,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub tenant: String,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub workflow: String,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub version: i32,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub priority: i16,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub hook_node: Option<String>,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub deadline_seconds: Option<f64>,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub execution_seconds: Option<f64>,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub created_at: DateTime<Utc>,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     #[sqlx(json(nullable))]
     pub budget: Option<Budget>,
     pub budget_gate: Option<GateId>,
@@ -243,6 +243,8 @@ pub(crate) struct Writes {
     pub steps: Vec<StepRow>,
     /// Steps that fell short and are jobs again.
     pub reopened_steps: Vec<JobKey>,
+    /// Steps that have succeeded, and need what `once` recorded no more.
+    pub spent_records: Vec<JobKey>,
     pub attempts: Vec<AttemptRow>,
     pub fields: Vec<FieldRow>,
     pub events: Vec<EventRow>,
@@ -256,4 +258,30 @@ pub(crate) struct Writes {
     pub artifacts: Vec<(JobKey, Artifact)>,
     /// Whether a job that a worker holds was deleted.
     pub revokes_claims: bool,
+}
+
+impl Writes {
+    /// Whether it has rows that `tidegate.store` does not take.
+    pub fn has_rare_rows(&self) -> bool {
+        // Every field is named, so that a new one has to be put on one side or the other.
+        let Self {
+            reopened_steps,
+            delivered_signals,
+            children,
+            retried,
+            unblocked,
+            artifacts,
+            jobs: _,
+            inputs: _,
+            steps: _,
+            spent_records: _,
+            attempts: _,
+            fields: _,
+            events: _,
+            gates: _,
+            gate_changes: _,
+            revokes_claims: _,
+        } = self;
+        reopened_steps.len() + delivered_signals.len() + children.len() + retried.len() + unblocked.len() + artifacts.len() > 0
+    }
 }

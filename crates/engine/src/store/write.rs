@@ -1,65 +1,11 @@
 //! Stores what a round of transitions decided.
 
+use chrono::{DateTime, Utc};
 use serde::Serialize;
-use sqlx::PgConnection;
+use sqlx::{PgConnection, PgExecutor, PgPool};
 
 use super::rows::{RunRow, Writes};
 use crate::{Error, RunId, outbox::notices};
-
-// Reading rows from JSON turns a JSON null into an SQL null; `coalesce` turns it back.
-const STORE: &str = "
-WITH done_jobs AS (
-    DELETE FROM tidegate.jobs j USING unnest($1::uuid[], $2::int[]) AS d (run_id, step_id)
-    WHERE (j.run_id, j.step_id) = (d.run_id, d.step_id)
-), put_jobs AS (
-    INSERT INTO tidegate.jobs (run_id, step_id, root_id, tenant, workflow, version, queue, priority, node, kind,
-                               source_step, run_at, paused, blocked_on, woken_at, epoch, worker_id, started_at,
-                               notes, failures, crashes)
-    SELECT run_id, step_id, root_id, tenant, workflow, version,
-           coalesce((SELECT w.queues ->> j.node FROM tidegate.workflows w
-                     WHERE (w.name, w.version) = (j.workflow COLLATE \"default\", j.version)), 'default'),
-           priority, node, kind, source_step, run_at, paused, blocked_on, woken_at, epoch, worker_id, started_at,
-           notes, failures, crashes
-    FROM json_populate_recordset(NULL::tidegate.jobs, $3::json) j
-    ON CONFLICT (run_id, step_id) DO UPDATE
-    SET run_at = excluded.run_at, paused = excluded.paused, blocked_on = excluded.blocked_on,
-        woken_at = excluded.woken_at, worker_id = excluded.worker_id, started_at = excluded.started_at,
-        notes = excluded.notes, failures = excluded.failures, crashes = excluded.crashes
-), put_inputs AS (
-    INSERT INTO tidegate.step_inputs (run_id, step_id, input)
-    SELECT run_id, step_id, coalesce(input, 'null') FROM json_populate_recordset(NULL::tidegate.step_inputs, $4::json)
-), put_steps AS (
-    INSERT INTO tidegate.steps (run_id, step_id, node, kind, source_step, status, attempt, worker_id, started_at,
-                                finished_at, child_run, route, result, error)
-    SELECT run_id, step_id, node, kind, source_step, status, attempt, worker_id, started_at,
-           finished_at, child_run, route, result, error
-    FROM json_populate_recordset(NULL::tidegate.steps, $5::json)
-    RETURNING run_id, step_id, error
-), spent_records AS (
-    DELETE FROM tidegate.once_results o USING put_steps s
-    WHERE (o.run_id, o.step_id) = (s.run_id, s.step_id) AND s.error IS NULL
-), put_attempts AS (
-    INSERT INTO tidegate.attempts (run_id, step_id, attempt, worker_id, started_at, finished_at, outcome, error)
-    SELECT run_id, step_id, attempt, worker_id, started_at, finished_at, outcome, error
-    FROM json_populate_recordset(NULL::tidegate.attempts, $6::json)
-), put_fields AS (
-    INSERT INTO tidegate.state_fields (run_id, step_id, field, value)
-    SELECT run_id, step_id, field, CASE WHEN NOT removed THEN coalesce(value, 'null') END
-    FROM json_to_recordset($7::json) AS f (run_id uuid, step_id int, field text, value json, removed bool)
-), put_events AS (
-    INSERT INTO tidegate.events (run_id, id, kind, data, at)
-    SELECT run_id, id, kind, data, at FROM json_populate_recordset(NULL::tidegate.events, $8::json)
-), put_gates AS (
-    INSERT INTO tidegate.gates (id, run_id, root_id, tenant, step_id, name, payload, groups, opened_at, deadline_at)
-    SELECT id, run_id, root_id, tenant, step_id, name, coalesce(payload, 'null'), groups, opened_at, deadline_at
-    FROM json_populate_recordset(NULL::tidegate.gates, $9::json)
-)
-UPDATE tidegate.runs r
-SET status = n.status, paused = n.paused, last_event = n.last_event, last_step = n.last_step, main_steps = n.main_steps,
-    wait = n.wait, wake_at = n.wake_at, deadline_at = n.deadline_at, meter = n.meter, started_at = n.started_at,
-    finished_at = n.finished_at, output = coalesce(n.output, r.output), error = n.error, budget_gate = n.budget_gate
-FROM json_populate_recordset(NULL::tidegate.runs, $10::json) n
-WHERE r.id = n.id AND r.id = ANY($11)";
 
 const REOPEN_STEPS: &str = "
 DELETE FROM tidegate.steps s USING json_array_elements($1::json) key
@@ -76,21 +22,6 @@ const DELIVER_SIGNALS: &str = "
 UPDATE tidegate.signals s SET delivered = true FROM json_array_elements($1::json) key
 WHERE (s.run_id, s.id) = ((key ->> 0)::uuid, (key ->> 1)::bigint)";
 
-// A gate that is open to everyone stays so when it is escalated.
-const CHANGE_GATES: &str = "
-    WITH changed AS (
-UPDATE tidegate.gates g
-SET status = c.status, decided_by = c.decided_by,
-    decision = CASE WHEN c.decided_by IS NOT NULL THEN coalesce(c.decision, 'null') END,
-    groups = CASE WHEN c.added_group IS NULL OR g.groups = '{}' THEN g.groups ELSE g.groups || c.added_group END,
-    closed_at = CASE WHEN c.status <> 'open' THEN c.at END
-FROM json_to_recordset($1::json) AS c (id uuid, status text, added_group text, decision json, decided_by text, at timestamptz)
-WHERE g.id = c.id RETURNING g.*)
-    INSERT INTO tidegate.audit (tenant, id, at, actor, action, run_id, detail)
-    SELECT tenant, tidegate.new_id(), closed_at, decided_by, 'gate.decide', run_id,
-           json_build_object('gate_id', id, 'gate', name, 'action', left(decision ->> 'action', 100))
-    FROM changed WHERE decided_by IS NOT NULL";
-
 const START_CHILDREN: &str = "
 SELECT FROM tidegate.start_runs((
     SELECT json_agg(request) FROM (
@@ -101,27 +32,65 @@ SELECT FROM tidegate.start_runs((
         JOIN tidegate.step_inputs i ON (i.run_id, i.step_id) = (c.parent_id, c.parent_step)
     ) request))";
 
-/// Writes all that a step usually does in one statement, and each rarer kind of row in one more.
-pub(crate) async fn store(conn: &mut PgConnection, runs: &[&RunRow], writes: &Writes) -> Result<(), Error> {
-    unless_empty(conn, REOPEN_STEPS, &writes.reopened_steps).await?;
+/// What a writer that holds no lock takes for granted. Both lists are in the order of the runs' ids.
+pub(crate) struct Assumptions {
+    pub now: DateTime<Utc>,
+    pub versions: Vec<i64>,
+    /// That of each run's one finished job.
+    pub epochs: Vec<i32>,
+}
+
+/// Like [`store`], in one statement. Writes nothing and returns `None` if an assumption is wrong, or
+/// if `writes` would take more statements.
+pub(crate) async fn store_if_unchanged(
+    pool: &PgPool,
+    runs: &[&RunRow],
+    writes: &Writes,
+    assumed: &Assumptions,
+) -> Result<Option<i64>, Error> {
+    if writes.has_rare_rows() { Ok(None) } else { store_usual_rows(pool, runs, writes, Some(assumed)).await }
+}
+
+async fn store_usual_rows(
+    db: impl PgExecutor<'_>,
+    runs: &[&RunRow],
+    writes: &Writes,
+    assumed: Option<&Assumptions>,
+) -> Result<Option<i64>, Error> {
+    fn rows(rows: &[impl Serialize]) -> Result<Option<String>, Error> {
+        (!rows.is_empty()).then(|| text(&rows)).transpose()
+    }
     let (done_runs, done_steps): (Vec<RunId>, Vec<i32>) =
         writes.jobs.iter().filter(|(_, job)| job.is_none()).map(|(key, _)| *key).unzip();
-    sqlx::query(STORE)
-        .bind(done_runs)
-        .bind(done_steps)
-        .bind(text(&writes.jobs.values().flatten().collect::<Vec<_>>())?)
-        .bind(text(&writes.inputs)?)
-        .bind(text(&writes.steps)?)
-        .bind(text(&writes.attempts)?)
-        .bind(text(&writes.fields)?)
-        .bind(text(&writes.events)?)
-        .bind(text(&writes.gates)?)
-        .bind(text(&runs)?)
-        .bind(runs.iter().map(|run| run.id).collect::<Vec<_>>())
-        .execute(&mut *conn)
-        .await?;
-    unless_empty(conn, CHANGE_GATES, &writes.gate_changes.values().collect::<Vec<_>>()).await?;
-    unless_empty(conn, notices::POST, &notices::of(runs, &writes.events)).await?;
+    let store = sqlx::query_scalar(
+        "SELECT tidegate.store($1, $2::json, $3, $4, $5::json, $6::json, $7::json, $8::json, $9::json, $10::json,
+                               $11::json, $12::json, $13::json, $14::json, $15, $16, $17)",
+    )
+    .bind(runs.iter().map(|run| run.id).collect::<Vec<_>>())
+    .bind(rows(runs)?)
+    .bind(done_runs)
+    .bind(done_steps)
+    .bind(rows(&writes.jobs.values().flatten().collect::<Vec<_>>())?)
+    .bind(rows(&writes.inputs)?)
+    .bind(rows(&writes.steps)?)
+    .bind(rows(&writes.spent_records)?)
+    .bind(rows(&writes.attempts)?)
+    .bind(rows(&writes.fields)?)
+    .bind(rows(&writes.events)?)
+    .bind(rows(&writes.gates)?)
+    .bind(rows(&writes.gate_changes.values().collect::<Vec<_>>())?)
+    .bind(rows(&notices::of(runs, &writes.events))?)
+    .bind(assumed.map(|assumed| assumed.now))
+    .bind(assumed.map(|assumed| &assumed.versions))
+    .bind(assumed.map(|assumed| &assumed.epochs));
+    Ok(store.fetch_one(db).await?)
+}
+
+/// Writes all that a step usually does in one statement, and each rarer kind of row in one more.
+/// Returns the version that the runs' rows now have.
+pub(crate) async fn store(conn: &mut PgConnection, runs: &[&RunRow], writes: &Writes) -> Result<i64, Error> {
+    unless_empty(conn, REOPEN_STEPS, &writes.reopened_steps).await?;
+    let version = store_usual_rows(&mut *conn, runs, writes, None).await?;
     unless_empty(conn, DELIVER_SIGNALS, &writes.delivered_signals).await?;
     unless_empty(conn, FORGET_SPOILT, &writes.retried).await?;
     unless_empty(conn, UNBLOCK, &writes.unblocked).await?;
@@ -138,7 +107,7 @@ pub(crate) async fn store(conn: &mut PgConnection, runs: &[&RunRow], writes: &Wr
         .execute(&mut *conn)
         .await?;
     }
-    Ok(())
+    Ok(version.unwrap_or_default())
 }
 
 async fn unless_empty(conn: &mut PgConnection, statement: &'static str, rows: &[impl Serialize]) -> Result<(), Error> {

@@ -88,6 +88,8 @@ pub(crate) struct Success {
     /// The whole new state, for a successor that starts on this worker.
     pub state: Arc<Fields>,
     pub artifacts: Vec<Artifact>,
+    /// Whether this attempt used `once`.
+    pub has_records: bool,
 }
 
 impl Transition<'_> {
@@ -191,6 +193,7 @@ impl Transition<'_> {
         step.result = payloads.first().filter(|_| job.kind == NodeKind::Branch).cloned();
         self.step_event(EventKind::StageFinish, job, json!({}));
         self.writes.fields.extend(changes.iter().map(|(field, value)| FieldRow::new(job.key(), field, value)));
+        self.writes.spent_records.extend((success.has_records || job.epoch > 1).then(|| job.key()));
         self.writes.artifacts.extend(artifacts.iter().map(|artifact| (job.key(), artifact.clone())));
         match job.kind {
             NodeKind::Branch => return self.branch_ended(job.step_id, None, false),

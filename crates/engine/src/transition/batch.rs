@@ -41,8 +41,8 @@ pub(crate) struct Batch<S> {
     hints: BTreeSet<Hint>,
 }
 
-impl<S: Store> Batch<S> {
-    /// `runs` were read under their locks.
+impl<S> Batch<S> {
+    /// `runs` were read under their locks, or the write checks that they are unchanged.
     pub fn new(store: S, runs: Vec<RunRow>, limits: Limits, now: DateTime<Utc>) -> Self {
         Self {
             store,
@@ -57,22 +57,9 @@ impl<S: Store> Batch<S> {
         }
     }
 
-    /// Reads those of `ids` that are not at hand. Their families must be locked.
-    pub async fn load(&mut self, ids: impl IntoIterator<Item = RunId>) -> Result<(), Error> {
-        let missing: BTreeSet<RunId> = ids.into_iter().filter(|id| !self.runs.contains_key(id)).collect();
-        if !missing.is_empty() {
-            let runs = self.store.runs(&Vec::from_iter(missing)).await?;
-            self.runs.extend(runs.into_iter().map(|run| (run.id, run)));
-        }
-        Ok(())
-    }
-
-    /// Finds out which of `claims` still stand.
-    pub async fn fence(&mut self, claims: &[ClaimId]) -> Result<(), Error> {
-        self.load(claims.iter().map(|claim| claim.run_id).collect::<Vec<_>>()).await?;
-        let keys: Vec<JobKey> = claims.iter().map(ClaimId::key).collect();
-        self.held = self.store.held_jobs(&keys).await?.into_iter().map(|job| (job.key(), job)).collect();
-        Ok(())
+    /// Takes `jobs` for those whose claims still stand.
+    pub fn hold(&mut self, jobs: impl IntoIterator<Item = JobRow>) {
+        self.held = jobs.into_iter().map(|job| (job.key(), job)).collect();
     }
 
     pub fn holds(&self, claim: ClaimId) -> bool {
@@ -111,11 +98,57 @@ impl<S: Store> Batch<S> {
         self.outbox.push((to, message));
     }
 
+    pub fn has_messages(&self) -> bool {
+        !self.outbox.is_empty()
+    }
+
+    /// What was applied since the last round, and where to write it. The runs are in the order of their ids.
+    pub fn end_round(&mut self) -> (&mut S, Vec<&RunRow>, Writes) {
+        let (changed, writes) = (std::mem::take(&mut self.changed), std::mem::take(&mut self.writes));
+        let runs: Vec<&RunRow> = changed.iter().filter_map(|id| self.runs.get(id)).collect();
+        let leaves_jobs = writes.jobs.values().flatten().any(|job| job.worker_id.is_none())
+            || !writes.children.is_empty()
+            || !writes.unblocked.is_empty();
+        let others = [leaves_jobs.then_some(Hint::Jobs), writes.revokes_claims.then_some(Hint::Revoked)];
+        let at_rest = runs.iter().filter(|run| !run.status.is_moving()).map(|run| Hint::AtRest(run.id));
+        self.hints.extend(changed.iter().copied().map(Hint::Run).chain(at_rest).chain(others.into_iter().flatten()));
+        (&mut self.store, runs, writes)
+    }
+
+    /// Whom to wake, once the transaction has committed.
+    pub fn into_parts(self) -> (S, BTreeSet<Hint>) {
+        (self.store, self.hints)
+    }
+}
+
+impl<S: Store> Batch<S> {
+    /// Reads those of `ids` that are not at hand. Their families must be locked.
+    pub async fn load(&mut self, ids: impl IntoIterator<Item = RunId>) -> Result<(), Error> {
+        let missing: BTreeSet<RunId> = ids.into_iter().filter(|id| !self.runs.contains_key(id)).collect();
+        if !missing.is_empty() {
+            let runs = self.store.runs(&Vec::from_iter(missing)).await?;
+            self.runs.extend(runs.into_iter().map(|run| (run.id, run)));
+        }
+        Ok(())
+    }
+
+    /// Finds out which of `claims` still stand.
+    pub async fn fence(&mut self, claims: &[ClaimId]) -> Result<(), Error> {
+        self.load(claims.iter().map(|claim| claim.run_id).collect::<Vec<_>>()).await?;
+        let keys: Vec<JobKey> = claims.iter().map(ClaimId::key).collect();
+        let held = self.store.held_jobs(&keys).await?;
+        self.hold(held);
+        Ok(())
+    }
+
     /// Writes what was applied, then delivers messages and writes again until none is left.
     pub async fn flush(&mut self) -> Result<(), Error> {
         loop {
-            self.write().await?;
-            if self.outbox.is_empty() {
+            let (store, runs, writes) = self.end_round();
+            if !runs.is_empty() {
+                store.write(&runs, &writes).await?;
+            }
+            if !self.has_messages() {
                 return Ok(());
             }
             let round = self.next_round();
@@ -129,26 +162,6 @@ impl<S: Store> Batch<S> {
                 self.deliver(to, message, &mut live).await?;
             }
         }
-    }
-
-    /// Whom to wake, once the transaction has committed.
-    pub fn into_parts(self) -> (S, BTreeSet<Hint>) {
-        (self.store, self.hints)
-    }
-
-    async fn write(&mut self) -> Result<(), Error> {
-        let (changed, writes) = (std::mem::take(&mut self.changed), std::mem::take(&mut self.writes));
-        let runs: Vec<&RunRow> = changed.iter().filter_map(|id| self.runs.get(id)).collect();
-        if runs.is_empty() {
-            return Ok(());
-        }
-        self.store.write(&runs, &writes).await?;
-        let leaves_jobs = writes.jobs.values().flatten().any(|job| job.worker_id.is_none())
-            || !writes.children.is_empty()
-            || !writes.unblocked.is_empty();
-        let others = [leaves_jobs.then_some(Hint::Jobs), writes.revokes_claims.then_some(Hint::Revoked)];
-        self.hints.extend(changed.into_iter().map(Hint::Run).chain(others.into_iter().flatten()));
-        Ok(())
     }
 
     /// A message that reads a run's other rows must see all that came before it. So it is the first

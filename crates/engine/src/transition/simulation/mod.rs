@@ -233,6 +233,7 @@ impl World {
                     changes,
                     state: Default::default(),
                     artifacts: Vec::new(),
+                    has_records: false,
                 })
             }
         };
