@@ -73,7 +73,7 @@ def figure_from(command: list[str], url: str, workload: str) -> float:
 def one_round(tidegate: str, server: str, workload: str) -> Iterator[tuple[tuple[str, str], float]]:
     """One measurement of each contender, by its name and its setting."""
     is_chain = workload == "chain"
-    for flags in ([], ["--concurrency", "64"]) if is_chain else ([],):
+    for flags in ([], ["--concurrency", "16"]) if is_chain else ([],):
         command = [tidegate, "bench", workload, "--json", *flags]
         yield ("Tidegate", " ".join(flags)), figure_from(command, server, workload)
     for peer in (peer for peer in PEERS if workload in peer.workloads):

@@ -79,6 +79,7 @@ impl Workload {
         match self {
             // Its branches are meant to run side by side, as they do in every peer.
             Self::Fanout => count.min(1000),
+            Self::Chain | Self::History | Self::Soak | Self::SoakPinned => 128,
             Self::Workers => 32,
             Self::InFlight => count,
             _ => tidegate_worker::Worker::DEFAULT_CONCURRENCY,
@@ -93,7 +94,7 @@ pub struct Options {
     /// Replaces the workload's number of runs, branches, processes or seconds
     #[arg(long, value_name = "N")]
     count: Option<NonZeroUsize>,
-    /// A worker's slots [default: 16; one for each branch of `fanout`, up to 1,000; 32 for `workers`]
+    /// A worker's slots [default: 128 for `chain` and its kin, up to 1,000 for `fanout`, 32 for `workers`, else 16]
     #[arg(long, value_name = "N")]
     concurrency: Option<NonZeroUsize>,
     /// Leave the scratch database, whose name begins with `tidegate_bench_`

@@ -7,7 +7,7 @@ use std::{
 
 use sqlx::PgPool;
 
-use crate::{Client, Definition, Error, Graph, Limits, closest, deploy, hints::Hints, json, store};
+use crate::{Client, Definition, Error, Graph, Limits, closest, deploy, hints::Hints, json, store::{self, lines::Lines}};
 
 /// The tenant of an installation that names none.
 pub const DEFAULT_TENANT: &str = "default";
@@ -24,6 +24,7 @@ struct Shared {
     limits: Limits,
     workflows: BTreeMap<(String, i32), Arc<Definition>>,
     hints: Hints,
+    lines: Lines,
 }
 
 /// Collects what an [`Engine`] needs.
@@ -66,7 +67,8 @@ impl EngineBuilder {
                 return Err(Error::Graph { workflow: name, fault });
             }
         }
-        let engine = Engine(Arc::new(Shared { hints: Hints::new(pool.clone()), pool, limits: self.limits, workflows }));
+        let (hints, lines) = (Hints::new(pool.clone()), Lines::new(pool.clone()));
+        let engine = Engine(Arc::new(Shared { hints, lines, pool, limits: self.limits, workflows }));
         for graph in engine.workflows() {
             let mut children = graph.nodes.iter().filter_map(|node| node.workflow.as_deref());
             if let Some(missing) = children.find(|child| engine.newest(child).is_err()) {
@@ -133,6 +135,10 @@ impl Engine {
 
     pub(crate) fn hints(&self) -> &Hints {
         &self.0.hints
+    }
+
+    pub(crate) fn lines(&self) -> &Lines {
+        &self.0.lines
     }
 
     pub(crate) fn definition(&self, name: &str, version: i32) -> Option<&Arc<Definition>> {

@@ -7,12 +7,10 @@ use std::{
     sync::{Arc, Mutex, PoisonError, Weak},
 };
 
-use candle_core::{Device, Module, Tensor};
-use candle_nn::Linear;
-use candle_transformers::models::{bert, debertav2};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tokenizers::{Encoding, Tokenizer, TruncationParams};
+use tidegate_encoder::{Config, Tokens};
+use tokenizers::{Tokenizer, TruncationParams};
 use tokio::sync::OnceCell;
 
 use crate::{
@@ -25,8 +23,6 @@ use crate::{
 const MOST_TOKENS: usize = 512;
 /// Text past this cannot reach the model, and would only slow the tokenizer.
 const MOST_BYTES: usize = MOST_TOKENS * 32;
-/// Padding included. It bounds the memory of attention, which grows with the square of a text's length.
-const TOKENS_PER_BATCH: usize = 1536;
 
 /// These models take hundreds of megabytes, so a process holds each once.
 static IN_USE: Mutex<BTreeMap<String, Weak<Shared>>> = Mutex::new(BTreeMap::new());
@@ -123,14 +119,9 @@ impl CrossEncoder {
 }
 
 struct Classifier {
-    network: Network,
+    network: tidegate_encoder::Classifier,
     tokenizer: Tokenizer,
     labels: Vec<String>,
-}
-
-enum Network {
-    Bert { body: Box<bert::BertModel>, pooler: Linear, head: Linear },
-    Deberta(Box<debertav2::DebertaV2SeqClassificationModel>),
 }
 
 impl Classifier {
@@ -138,65 +129,21 @@ impl Classifier {
         let config: Value = serde_json::from_slice(&fs::read(config)?)?;
         let labels =
             Vec::from_iter((0..).map_while(|id: usize| Some(config["id2label"][id.to_string()].as_str()?.to_owned())));
-        let weights = read_weights(weights)?;
-        let network = match config["model_type"].as_str() {
-            Some("bert") => {
-                let config: bert::Config = serde_json::from_value(config)?;
-                let layer =
-                    |outputs: usize, name: &str| candle_nn::linear(config.hidden_size, outputs, weights.pp(name));
-                let (pooler, head) =
-                    (layer(config.hidden_size, "bert.pooler.dense")?, layer(labels.len(), "classifier")?);
-                Network::Bert { body: bert::BertModel::load(weights.pp("bert"), &config)?.into(), pooler, head }
-            }
-            Some("deberta-v2") => {
-                let config = serde_json::from_value(config)?;
-                Network::Deberta(
-                    debertav2::DebertaV2SeqClassificationModel::load(weights.pp("deberta"), &config, None)?.into(),
-                )
-            }
-            _ => return Err("only BERT and DeBERTa-v3 classifiers can be used; name another".into()),
-        };
+        let config: Config = serde_json::from_value(config)
+            .map_err(|error| format!("only BERT and DeBERTa-v3 classifiers can be used ({error}); name another"))?;
+        let network = tidegate_encoder::Classifier::load(&config, &read_weights(weights)?, labels.len())?;
         let mut tokenizer: Tokenizer = fs::read_to_string(tokenizer)?.parse()?;
-        tokenizer
-            .with_padding(None)
-            .with_truncation(Some(TruncationParams { max_length: MOST_TOKENS, ..Default::default() }))?;
+        let max_length = MOST_TOKENS.min(config.most_tokens());
+        tokenizer.with_padding(None).with_truncation(Some(TruncationParams { max_length, ..Default::default() }))?;
         Ok(Self { network, tokenizer, labels })
     }
 
     fn logits(&self, pairs: &[(String, String)]) -> Result<Vec<Vec<f32>>, Fault> {
-        let encode = |(place, (one, other)): (usize, &(String, String))| {
+        let encode = |(one, other): &(String, String)| {
             let [one, other] = [one, other].map(|text| &text[..text.floor_char_boundary(MOST_BYTES)]);
-            Ok((place, self.tokenizer.encode_fast((one, other), true)?))
+            let encoding = self.tokenizer.encode_fast((one, other), true)?;
+            Ok(Tokens { ids: encoding.get_ids().to_vec(), types: encoding.get_type_ids().to_vec() })
         };
-        let mut pending = pairs.iter().enumerate().map(encode).collect::<Result<Vec<_>, Fault>>()?;
-        // Pairs of like length go together, so that little of a batch is padding.
-        pending.sort_by_key(|(_, encoding)| std::cmp::Reverse(encoding.len()));
-        let (mut logits, mut rest) = (vec![Vec::new(); pairs.len()], &pending[..]);
-        while let [(_, longest), ..] = rest {
-            let batch;
-            (batch, rest) = rest.split_at((TOKENS_PER_BATCH / longest.len().max(1)).min(rest.len()));
-            for ((place, _), row) in batch.iter().zip(self.forward(batch, longest.len())?) {
-                logits[*place] = row;
-            }
-        }
-        Ok(logits)
-    }
-
-    fn forward(&self, batch: &[(usize, Encoding)], width: usize) -> candle_core::Result<Vec<Vec<f32>>> {
-        let padded = |values: fn(&Encoding) -> &[u32]| {
-            let rows = batch
-                .iter()
-                .flat_map(|(_, encoding)| values(encoding).iter().copied().chain(std::iter::repeat(0)).take(width));
-            Tensor::from_iter(rows, &Device::Cpu)?.reshape((batch.len(), width))
-        };
-        let (ids, types, mask) =
-            (padded(Encoding::get_ids)?, padded(Encoding::get_type_ids)?, padded(Encoding::get_attention_mask)?);
-        match &self.network {
-            Network::Bert { body, pooler, head } => {
-                let first = body.forward(&ids, &types, Some(&mask))?.narrow(1, 0, 1)?.squeeze(1)?.contiguous()?;
-                head.forward(&pooler.forward(&first)?.tanh()?)?.to_vec2()
-            }
-            Network::Deberta(model) => model.forward(&ids, Some(types), Some(mask))?.to_vec2(),
-        }
+        Ok(self.network.logits(&pairs.iter().map(encode).collect::<Result<Vec<_>, Fault>>()?)?)
     }
 }

@@ -7,7 +7,7 @@ use std::{collections::HashMap, time::Duration};
 
 use tidegate_engine::{
     WorkerId,
-    queue::{Claim, ClaimId, Handoff, Queue, Report},
+    queue::{Claim, ClaimId, Committed, Handoff, Queue, Report},
 };
 use tokio::{
     sync::{mpsc, oneshot, watch},
@@ -16,6 +16,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 const REPORTS_PER_COMMIT: usize = 1000;
+const REPORTS_WORTH_SPLITTING: usize = 8;
 /// If the hint of a cancel is lost, it still reaches a running step within about this long.
 const CHECK_CLAIMS_EVERY: Duration = Duration::from_secs(1);
 
@@ -74,7 +75,10 @@ impl Dispatcher {
             }
             let next_poll = poll_interval.saturating_sub(last_claim.elapsed());
             tokio::select! {
-                1.. = inbox.recv_many(&mut messages, REPORTS_PER_COMMIT) => self.store(std::mem::take(&mut messages)).await,
+                1.. = inbox.recv_many(&mut messages, REPORTS_PER_COMMIT) => {
+                    self.gather(&mut inbox, &mut messages).await;
+                    self.store(std::mem::take(&mut messages)).await;
+                }
                 () = alerts.wait(next_poll), if !self.may_find_work => self.may_find_work = true,
                 Ok(()) = self.renewals.changed() => self.recover_orphans().await,
                 () = revocations.wait(CHECK_CLAIMS_EVERY.saturating_sub(last_check.elapsed())) => {
@@ -83,6 +87,17 @@ impl Dispatcher {
                 }
                 () = self.drain.cancelled(), if self.slots.is_empty() => {}
             }
+        }
+    }
+
+    /// Lets steps that can end right now do so, and waits for none that cannot.
+    async fn gather(&self, inbox: &mut mpsc::UnboundedReceiver<Message>, messages: &mut Vec<Message>) {
+        while messages.len() < self.slots.len().min(REPORTS_PER_COMMIT) {
+            tokio::task::yield_now().await;
+            if inbox.is_empty() {
+                return;
+            }
+            inbox.recv_many(messages, REPORTS_PER_COMMIT - messages.len()).await;
         }
     }
 
@@ -128,29 +143,37 @@ impl Dispatcher {
                 }
             }
         }
-        // A batch that the database refuses is halved until the report at fault stands alone.
-        let mut batches = vec![reports.as_slice()];
+        reports.sort_by_key(|report| report.claim().family());
+        let (first, second) = reports.split_at(middle_between_families(&reports));
+        let slots = self.free_slots();
+        let second_slots = second.iter().filter(|report| report.is_final()).count().min(slots);
+        let (first, second) = tokio::join!(self.commit(first, slots - second_slots), self.commit(second, second_slots));
+        for committed in first.into_iter().chain(second) {
+            committed.lost.iter().filter_map(|claim| self.slots.get(claim)).for_each(|slot| slot.interrupt.cancel());
+            committed.handed_off.into_iter().for_each(|claim| self.start(claim));
+        }
+    }
+
+    /// A batch that the database refuses is halved until the report at fault stands alone.
+    async fn commit(&self, reports: &[Report], mut slots: usize) -> Vec<Committed> {
+        let (mut batches, mut all_committed) = (vec![reports], Vec::new());
         while let Some(batch) = batches.pop().filter(|batch| !batch.is_empty()) {
-            match (self.commit(batch).await, batch) {
-                (Ok(()), _) => {}
-                (Err(error), [report]) => {
-                    if let Err(error) = self.commit(&[report.refused(&error)]).await {
-                        tracing::error!(%error, claim = ?report.claim(), "cannot store a step's failure");
-                    }
+            match (self.queue.commit(batch, Some(Handoff::new(self.worker(), slots))).await, batch) {
+                (Ok(committed), _) => {
+                    slots -= committed.handed_off.len();
+                    all_committed.push(committed);
                 }
+                (Err(error), [report]) => match self.queue.commit(&[report.refused(&error)], None).await {
+                    Ok(committed) => all_committed.push(committed),
+                    Err(error) => tracing::error!(%error, claim = ?report.claim(), "cannot store a step's failure"),
+                },
                 (Err(_), _) => {
                     let (first, second) = batch.split_at(batch.len() / 2);
                     batches.extend([second, first]);
                 }
             }
         }
-    }
-
-    async fn commit(&mut self, reports: &[Report]) -> Result<(), tidegate_engine::Error> {
-        let committed = self.queue.commit(reports, Some(Handoff::new(self.worker(), self.free_slots()))).await?;
-        committed.lost.iter().filter_map(|claim| self.slots.get(claim)).for_each(|slot| slot.interrupt.cancel());
-        committed.handed_off.into_iter().for_each(|claim| self.start(claim));
-        Ok(())
+        all_committed
     }
 
     async fn recover_orphans(&mut self) {
@@ -174,5 +197,16 @@ impl Dispatcher {
         }
         // These were claimed by a statement whose answer never arrived.
         unknown.into_values().for_each(|claim| self.start(claim));
+    }
+}
+
+/// Where to cut `reports`, which are in the order of their families, so that two connections can store them side by side.
+fn middle_between_families(reports: &[Report]) -> usize {
+    let Some(middle) = reports.get(reports.len() / 2).filter(|_| reports.len() >= REPORTS_WORTH_SPLITTING) else {
+        return reports.len();
+    };
+    match reports.partition_point(|report| report.claim().family() < middle.claim().family()) {
+        0 => reports.len(),
+        cut => cut,
     }
 }

@@ -48,7 +48,7 @@ async fn main() -> Result<(), Fault> {
         return Err("give a workload and the number of runs at a time".into());
     };
     let (lanes, mut config) = (lanes.parse()?, Config::new("peer", std::env::var("DATABASE_URL")?));
-    config.max_connections = POOL_SIZE;
+    (config.max_connections, config.app_version) = (POOL_SIZE, Some("1".to_owned()));
     let dbos = DBOS::new(config);
     let (line, wide) = (dbos.register_workflow("line", line)?, dbos.register_workflow("wide", wide)?);
     dbos.launch().await?;

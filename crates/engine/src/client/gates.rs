@@ -9,6 +9,8 @@ use super::{check_label, parse_cursor};
 use crate::{
     ApiKey, BUDGET_GATE, Client, Error, GateId, Page, Role, RunId,
     json::{canonical, require_shape},
+    store::unlocked::try_transition,
+    transition::Transition,
     workflow::Question,
 };
 
@@ -80,7 +82,9 @@ impl Client {
     /// One visit, open or decided.
     pub async fn gate(&self, id: GateId) -> Result<GateVisit, Error> {
         let query = sqlx::query_as(concat!(gate_select!(), " WHERE g.id = $1 AND g.tenant = $2"));
-        let gate = query.bind(id).bind(&self.tenant).fetch_optional(self.pool()).await?;
+        let mut line = self.engine.lines().take().await?;
+        let gate = query.bind(id).bind(&self.tenant).fetch_optional(&mut *line).await?;
+        self.engine.lines().keep(line);
         gate.ok_or_else(|| Error::NotFound(format!("there is no gate {id}; list the open gates for their ids")))
     }
 
@@ -146,10 +150,13 @@ impl Client {
                 break;
             }
             self.check_decision(&gate, &decision).await?;
-            let (mut families, row) = self.lock(run).await?;
             // A run that was moved meanwhile may take decisions of another type.
-            let is_taken = row.version == gate.version
-                && families.apply(run, |run| run.decide(id, &decision, decided_by)) == Some(true);
+            let decide = |run: &mut Transition| run.run.version == gate.version && run.decide(id, &decision, decided_by);
+            if try_transition(&self.engine, run, decide).await? {
+                return Ok(run);
+            }
+            let (mut families, _) = self.lock(run).await?;
+            let is_taken = families.apply(run, decide) == Some(true);
             families.commit(&self.engine).await?;
             if is_taken {
                 return Ok(run);

@@ -81,7 +81,9 @@ impl Client {
     /// Checks `submission` and enqueues its first step.
     pub async fn submit(&self, submission: Submission) -> Result<Submitted, Error> {
         let request = self.admit(submission).await?;
-        let submitted = start_one(&mut *self.pool().acquire().await?, request).await?;
+        let mut line = self.engine.lines().take().await?;
+        let submitted = start_one(&mut line, request).await?;
+        self.engine.lines().keep(line);
         self.engine.hints().announce([Hint::Jobs]);
         Ok(submitted)
     }

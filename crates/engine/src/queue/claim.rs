@@ -92,7 +92,9 @@ impl Queue {
         .bind(i64::try_from(slots).unwrap_or(i64::MAX))
         .bind(&last_served)
         .bind(CRASHES_TO_SUSPECT);
-        let claimed = or_give_up(async { Ok(query.fetch_all(self.engine.pool()).await?) }).await?;
+        let mut line = self.engine.lines().take().await?;
+        let claimed = or_give_up(async { Ok(query.fetch_all(&mut *line).await?) }).await?;
+        self.engine.lines().keep(line);
         let tenants = claimed.iter().map(|claimed| &claimed.job.tenant);
         if let Some(furthest) = tenants.max_by_key(|tenant| (**tenant <= last_served, *tenant)) {
             self.last_served().clone_from(furthest);
@@ -116,7 +118,9 @@ impl Queue {
              ORDER BY tenant, priority DESC, run_at LIMIT 2",
         );
         let query = query.bind(&*self.workflows).bind(self.queues.as_deref()).bind(self.only_run).bind(i32::MAX);
-        let heads: Arc<[Head]> = query.fetch_all(self.engine.pool()).await?.into();
+        let mut line = self.engine.lines().take().await?;
+        let heads: Arc<[Head]> = query.fetch_all(&mut *line).await?.into();
+        self.engine.lines().keep(line);
         *last_look() = Some(Heads { heads: heads.clone(), seen_at: Instant::now(), job_hints });
         Ok(heads)
     }

@@ -123,7 +123,10 @@ impl Queue {
             return Ok(None);
         }
         let (_, runs, writes) = batch.end_round();
-        let Some(version) = write::store_if_unchanged(self.engine.pool(), &runs, &writes, &assumed).await? else {
+        let mut line = self.engine.lines().take().await?;
+        let version = write::store_if_unchanged(&mut line, &runs, &writes, &assumed).await?;
+        self.engine.lines().keep(line);
+        let Some(version) = version else {
             return Ok(None);
         };
         pass_on_bases(&mut committed, &batch, version, clock);

@@ -116,6 +116,11 @@ impl ClaimId {
         Self { root_id: job.root_id, run_id: job.run_id, step_id: job.step_id, epoch: job.epoch }
     }
 
+    /// The root of its run's family. Commits for one family take turns.
+    pub fn family(&self) -> RunId {
+        self.root_id
+    }
+
     pub(crate) fn key(&self) -> JobKey {
         (self.run_id, self.step_id)
     }

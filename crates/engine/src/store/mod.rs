@@ -1,10 +1,12 @@
 //! Connections, transactions and the writes of a transition.
 
 pub(crate) mod family;
+pub(crate) mod lines;
 pub(crate) mod migrate;
 pub(crate) mod rows;
 pub(crate) mod start;
 pub(crate) mod state;
+pub(crate) mod unlocked;
 pub(crate) mod write;
 
 use std::time::Duration;

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use sqlx::{PgConnection, PgExecutor, PgPool};
+use sqlx::PgConnection;
 
 use super::rows::{RunRow, Writes};
 use crate::{Error, RunId, outbox::notices};
@@ -43,16 +43,16 @@ pub(crate) struct Assumptions {
 /// Like [`store`], in one statement. Writes nothing and returns `None` if an assumption is wrong, or
 /// if `writes` would take more statements.
 pub(crate) async fn store_if_unchanged(
-    pool: &PgPool,
+    conn: &mut PgConnection,
     runs: &[&RunRow],
     writes: &Writes,
     assumed: &Assumptions,
 ) -> Result<Option<i64>, Error> {
-    if writes.has_rare_rows() { Ok(None) } else { store_usual_rows(pool, runs, writes, Some(assumed)).await }
+    if writes.has_rare_rows() { Ok(None) } else { store_usual_rows(conn, runs, writes, Some(assumed)).await }
 }
 
 async fn store_usual_rows(
-    db: impl PgExecutor<'_>,
+    conn: &mut PgConnection,
     runs: &[&RunRow],
     writes: &Writes,
     assumed: Option<&Assumptions>,
@@ -83,14 +83,14 @@ async fn store_usual_rows(
     .bind(assumed.map(|assumed| assumed.now))
     .bind(assumed.map(|assumed| &assumed.versions))
     .bind(assumed.map(|assumed| &assumed.epochs));
-    Ok(store.fetch_one(db).await?)
+    Ok(store.fetch_one(conn).await?)
 }
 
 /// Writes all that a step usually does in one statement, and each rarer kind of row in one more.
 /// Returns the version that the runs' rows now have.
 pub(crate) async fn store(conn: &mut PgConnection, runs: &[&RunRow], writes: &Writes) -> Result<i64, Error> {
     unless_empty(conn, REOPEN_STEPS, &writes.reopened_steps).await?;
-    let version = store_usual_rows(&mut *conn, runs, writes, None).await?;
+    let version = store_usual_rows(conn, runs, writes, None).await?;
     unless_empty(conn, DELIVER_SIGNALS, &writes.delivered_signals).await?;
     unless_empty(conn, FORGET_SPOILT, &writes.retried).await?;
     unless_empty(conn, UNBLOCK, &writes.unblocked).await?;

@@ -12,8 +12,8 @@ use crate::{Embedding, Error, embedder::cosine};
 
 /// Up to this many chunks, reading them all is about as quick as the index, and misses nothing.
 const EXACT_UP_TO: i64 = 2000;
-/// With a cap on chunks from one document, this many more are read, so that enough are left.
-const OVERREAD: usize = 40;
+/// With a cap on chunks from one document, this many times more are read, and more again if too few are left.
+const OVERREAD: [usize; 2] = [2, 40];
 
 /// What to look for.
 #[derive(Debug, Clone)]
@@ -128,10 +128,10 @@ impl Collection {
         let (wanted, embedding) = search
             .diversity
             .map_or((search.limit, "NULL::vector"), |(candidates, _)| (candidates.max(search.limit), "c.embedding"));
-        let rows = match search.per_document {
-            None => wanted,
-            Some(_) if use_index => wanted.saturating_mul(OVERREAD),
-            Some(_) => usize::MAX,
+        let tries = match search.per_document {
+            None => vec![wanted],
+            Some(_) if use_index => OVERREAD.map(|times| wanted.saturating_mul(times)).to_vec(),
+            Some(_) => vec![usize::MAX],
         };
         let query = format!(
             "SELECT d.key, d.title, c.text, 1 - ({distance}) AS score, d.metadata, {embedding} AS embedding
@@ -139,19 +139,26 @@ impl Collection {
              WHERE c.collection_id = $1 {condition} AND d.metadata @> $3 AND ($4::text[] IS NULL OR d.key = ANY($4))
              ORDER BY {distance} LIMIT $5"
         );
-        let mut hits: Vec<Hit> = sqlx::query_as(AssertSqlSafe(query))
-            .bind(stored.id)
-            .bind(Vector::from(search.query.values().to_vec()))
-            .bind(Json(&search.with))
-            .bind(search.keys)
-            .bind(i64::try_from(rows).unwrap_or(i64::MAX))
-            .fetch_all(&mut *tx)
-            .await?;
-        tx.commit().await?;
-        if let Some(cap) = search.per_document {
-            let mut taken: HashMap<String, usize> = HashMap::new();
-            hits.retain(|hit| *taken.entry(hit.key.clone()).and_modify(|count| *count += 1).or_insert(1) <= cap);
+        let mut hits: Vec<Hit> = Vec::new();
+        for rows in tries {
+            hits = sqlx::query_as(AssertSqlSafe(query.as_str()))
+                .bind(stored.id)
+                .bind(Vector::from(search.query.values().to_vec()))
+                .bind(Json(&search.with))
+                .bind(search.keys)
+                .bind(i64::try_from(rows).unwrap_or(i64::MAX))
+                .fetch_all(&mut *tx)
+                .await?;
+            let is_all = hits.len() < rows;
+            if let Some(cap) = search.per_document {
+                let mut taken: HashMap<String, usize> = HashMap::new();
+                hits.retain(|hit| *taken.entry(hit.key.clone()).and_modify(|count| *count += 1).or_insert(1) <= cap);
+            }
+            if is_all || hits.len() >= wanted {
+                break;
+            }
         }
+        tx.commit().await?;
         hits.truncate(wanted);
         hits.retain(|hit| hit.score >= search.floor);
         let Some((_, lambda)) = search.diversity else { return Ok(hits) };

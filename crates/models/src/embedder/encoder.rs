@@ -7,23 +7,24 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use candle_core::{DType, Device, Tensor};
-use candle_transformers::models::bert::{self, BertModel};
 use serde::Deserialize;
 use text_splitter::{ChunkConfig, ChunkSizer, TextSplitter};
+use tidegate_encoder::{Config, Pooling, Tokens};
 use tokenizers::Tokenizer;
 
-use super::read_weights;
+use super::{merging::Merger, read_weights};
 use crate::error::Fault;
 
-const TEXTS_PER_BATCH: usize = 16;
+/// A long list goes in parts, so that the texts of other steps get their turn.
+const TEXTS_PER_TURN: usize = 64;
 /// About 8 MB of vectors at 384 dimensions.
 const REMEMBERED_TEXTS: usize = 4096;
 /// No token is this long, so text past this many bytes a token cannot reach the model.
 const BYTES_PER_TOKEN: usize = 64;
 
 pub(super) struct Encoder {
-    model: BertModel,
+    model: tidegate_encoder::Encoder,
+    merger: Merger<Tokens, Vec<f32>>,
     tokenizer: Tokenizer,
     /// What the model was trained on, which can be less than its config allows.
     max_tokens: usize,
@@ -32,7 +33,7 @@ pub(super) struct Encoder {
 }
 
 #[derive(Deserialize)]
-struct Pooling {
+struct PoolingModes {
     pooling_mode_cls_token: bool,
     pooling_mode_mean_tokens: bool,
 }
@@ -49,20 +50,19 @@ impl Encoder {
         struct Settings {
             max_seq_length: usize,
         }
-        let config: bert::Config = serde_json::from_slice(&fs::read(config)?)?;
+        let config: Config = serde_json::from_slice(&fs::read(config)?)?;
         let settings: Settings = serde_json::from_slice(&fs::read(settings)?)?;
-        let pooling: Pooling = serde_json::from_slice(&fs::read(pooling)?)?;
-        if config.model_type.as_deref() != Some("bert")
-            || pooling.pooling_mode_cls_token == pooling.pooling_mode_mean_tokens
-        {
-            return Err(
-                "only BERT models with mean or CLS pooling can be used; name another in `models.embeddings`".into()
-            );
-        }
+        let modes: PoolingModes = serde_json::from_slice(&fs::read(pooling)?)?;
+        let pooling = match (modes.pooling_mode_cls_token, modes.pooling_mode_mean_tokens) {
+            (true, false) => Pooling::First,
+            (false, true) => Pooling::Mean,
+            _ => return Err("only mean or CLS pooling can be used; name another model in `models.embeddings`".into()),
+        };
         let mut tokenizer: Tokenizer = fs::read_to_string(tokenizer)?.parse()?;
         tokenizer.with_padding(None).with_truncation(None)?;
-        let model = BertModel::load(read_weights(weights)?, &config)?;
-        Ok(Self { model, tokenizer, max_tokens: settings.max_seq_length.max(8), pooling, recent: Mutex::default() })
+        let model = tidegate_encoder::Encoder::load(&config, &read_weights(weights)?)?;
+        let max_tokens = settings.max_seq_length.min(config.most_tokens()).max(8);
+        Ok(Self { model, merger: Merger::new(), tokenizer, max_tokens, pooling, recent: Mutex::default() })
     }
 
     pub fn split(&self, text: &str) -> Vec<String> {
@@ -75,18 +75,16 @@ impl Encoder {
         let texts: Vec<&str> =
             texts.iter().map(|text| &text[..text.floor_char_boundary(self.max_tokens * BYTES_PER_TOKEN)]).collect();
         let mut vectors: Vec<Option<Arc<[f32]>>> = texts.iter().map(|text| recent().get(*text).cloned()).collect();
-        let unknown = (0..texts.len()).filter(|index| vectors[*index].is_none());
-        let mut pending =
-            unknown.map(|index| Ok((index, self.token_ids(texts[index])?))).collect::<Result<Vec<_>, Fault>>()?;
-        // Texts of like length go together, so that little of a batch is padding.
-        pending.sort_by_key(|(_, ids)| ids.len());
-        for batch in pending.chunks(TEXTS_PER_BATCH) {
-            let computed = self.forward(&batch.iter().map(|(_, ids)| ids.as_slice()).collect::<Vec<_>>())?;
+        let unknown = Vec::from_iter((0..texts.len()).filter(|index| vectors[*index].is_none()));
+        for batch in unknown.chunks(TEXTS_PER_TURN) {
+            let tokens = batch.iter().map(|index| self.tokens(texts[*index])).collect::<Result<_, _>>()?;
+            let encode = |merged: &[Tokens]| self.model.encode(merged, self.pooling).map_err(|error| error.to_string());
+            let computed = self.merger.run(tokens, encode)?;
             let mut recent = recent();
             if recent.len() >= REMEMBERED_TEXTS {
                 recent.clear();
             }
-            for ((index, _), vector) in batch.iter().zip(computed) {
+            for (index, vector) in batch.iter().zip(computed) {
                 recent.insert(texts[*index].to_owned(), vectors[*index].insert(vector.into()).clone());
             }
         }
@@ -94,28 +92,12 @@ impl Encoder {
     }
 
     /// A text that is too long loses its end, and keeps its closing marker.
-    fn token_ids(&self, text: &str) -> Result<Vec<u32>, Fault> {
+    fn tokens(&self, text: &str) -> Result<Tokens, Fault> {
         let mut ids = self.tokenizer.encode_fast(text, true)?.get_ids().to_vec();
         if ids.len() > self.max_tokens {
             ids.drain(self.max_tokens - 1..ids.len() - 1);
         }
-        Ok(ids)
-    }
-
-    fn forward(&self, batch: &[&[u32]]) -> candle_core::Result<Vec<Vec<f32>>> {
-        let width = batch.iter().map(|ids| ids.len()).max().unwrap_or(0);
-        let padded = |value: fn(u32) -> u32| {
-            let rows =
-                batch.iter().flat_map(|ids| ids.iter().copied().map(value).chain(std::iter::repeat(0)).take(width));
-            Tensor::from_iter(rows, &Device::Cpu)?.reshape((batch.len(), width))
-        };
-        let (ids, mask) = (padded(|id| id)?, padded(|_| 1)?);
-        let hidden = self.model.forward(&ids, &ids.zeros_like()?, Some(&mask))?;
-        if self.pooling.pooling_mode_cls_token {
-            return hidden.narrow(1, 0, 1)?.squeeze(1)?.to_vec2();
-        }
-        let mask = mask.to_dtype(DType::F32)?.unsqueeze(2)?;
-        hidden.broadcast_mul(&mask)?.sum(1)?.broadcast_div(&mask.sum(1)?)?.to_vec2()
+        Ok(Tokens { types: vec![0; ids.len()], ids })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Sentence embeddings, computed in this process or by a provider.
 
 mod encoder;
+mod merging;
 mod remote;
 
 use std::{path::Path, sync::Arc, time::Duration};
