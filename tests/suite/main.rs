@@ -7,6 +7,7 @@ mod console;
 mod digest;
 mod embedded;
 mod engine;
+mod faults;
 mod models;
 mod operations;
 mod research;

@@ -7,6 +7,7 @@ pub mod forks;
 pub mod gates;
 mod graphs;
 mod leases;
+mod quick_commits;
 mod retries;
 mod schedules;
 mod sharing;

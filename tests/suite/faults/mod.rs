@@ -1,0 +1,73 @@
+//! Real processes under a seeded schedule of faults, and a checker of what came of it.
+
+mod checker;
+mod clients;
+mod cluster;
+mod provider;
+mod wire;
+
+use futures::future::join_all;
+use rand::{
+    Rng, SeedableRng,
+    rngs::StdRng,
+    seq::{IndexedRandom, SliceRandom},
+};
+
+use crate::support::{assert_mentions, execute};
+use cluster::{Cluster, FAULTS, Fault};
+
+const SHAPES: [&str; 6] = ["plain", "branches", "children", "gate", "sleep", "cancel"];
+
+/// Each fault strikes a wave of runs at a random point. Returns the broken guarantees.
+async fn storm(mut cluster: Cluster, faults: &[Fault], runs_per_fault: usize, rng: &mut StdRng) -> Vec<String> {
+    let (clients, mut told) = (cluster.clients(), Vec::new());
+    for (wave, fault) in faults.iter().enumerate() {
+        let runs = (0..runs_per_fault).map(|run| clients.drive(format!("{wave}-{run}"), SHAPES.choose(rng).unwrap()));
+        let runs = join_all(Vec::from_iter(runs));
+        let (victim, after_requests) = (rng.random_range(0..6), rng.random_range(1..=runs_per_fault * 2));
+        println!("wave {wave}: {fault:?}");
+        cluster.prepare(*fault);
+        told.extend(tokio::join!(runs, cluster.strike(*fault, victim, after_requests)).0);
+    }
+    checker::check(&cluster, &told).await
+}
+
+fn setting(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|number| number.parse().unwrap())
+}
+
+/// The variables make it the long run of `docs/guarantees.md`.
+#[tokio::test(flavor = "multi_thread")]
+async fn no_fault_breaks_a_guarantee() {
+    let seed = setting("TIDEGATE_SEED").unwrap_or_else(rand::random);
+    println!("TIDEGATE_SEED={seed}");
+    let (mut rng, count) = (StdRng::seed_from_u64(seed), setting("TIDEGATE_FAULTS").map_or(FAULTS.len(), |count| count as usize));
+    let mut faults = Vec::from_iter(FAULTS.into_iter().cycle().take(count));
+    faults.shuffle(&mut rng);
+    let runs_per_fault = setting("TIDEGATE_RUNS").map_or(12, |runs| runs as usize / count);
+    assert_eq!(storm(Cluster::start().await, &faults, runs_per_fault, &mut rng).await, [""; 0]);
+}
+
+/// What the checker finds once a trigger has done `sabotage` to every row that is written to `table`.
+async fn findings_after(table: &str, sabotage: &str, faults: &[Fault]) -> String {
+    let cluster = Cluster::start().await;
+    let trigger = format!(
+        "CREATE FUNCTION sabotage() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN {sabotage}; RETURN NEW; END';
+         CREATE TRIGGER sabotage BEFORE INSERT OR UPDATE ON tidegate.{table} FOR EACH ROW EXECUTE FUNCTION sabotage();
+         ALTER TABLE tidegate.attempts DROP CONSTRAINT attempts_pkey"
+    );
+    execute(&cluster.database, &trigger).await;
+    storm(cluster, faults, 12, &mut StdRng::seed_from_u64(1)).await.join("\n")
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_checker_fails_without_fencing() {
+    let findings = findings_after("jobs", "NEW.epoch := least(NEW.epoch, 1)", &[Fault::WakeATakenOverWorker; 3]).await;
+    assert_mentions(&findings, &["G2", "had lost its lease"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_checker_fails_without_the_record_of_calls() {
+    let findings = findings_after("once_results", "NEW.key := gen_random_uuid()", &[Fault::KillWorkersBetweenCalls]).await;
+    assert_mentions(&findings, &["G5", "after its answer was recorded"]);
+}
