@@ -48,7 +48,10 @@ async fn embed_file(embedder: &Embedder, path: &str) -> Result<(), Fault> {
     let began = Instant::now();
     let vectors = embedder.embed(texts).await?;
     let seconds = began.elapsed().as_secs_f64();
-    println!("{}", json!({ "seconds": seconds, "vectors": Vec::from_iter(vectors.iter().map(|vector| vector.values())) }));
+    println!(
+        "{}",
+        json!({ "seconds": seconds, "vectors": Vec::from_iter(vectors.iter().map(|vector| vector.values())) })
+    );
     Ok(())
 }
 
@@ -95,7 +98,11 @@ async fn measure(pool: &PgPool, embedder: &Embedder, tenant: &str, queries: &[St
     }
     times.sort();
     let (count, recall) = (collection.count(pool).await?, found as f64 / (QUERIES * NEAREST) as f64);
-    println!("{count:6} topics: median {:.1?}, 95th {:.1?}, recall {recall:.3}", times[QUERIES / 2], times[QUERIES * 95 / 100]);
+    println!(
+        "{count:6} topics: median {:.1?}, 95th {:.1?}, recall {recall:.3}",
+        times[QUERIES / 2],
+        times[QUERIES * 95 / 100]
+    );
     Ok(())
 }
 

@@ -5,9 +5,7 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tidegate_engine::{
-    Commit, Ctx, END, FanOut, Gate, Next, Node, RetryPolicy, StepError, StepResult, Workflow, sqlx,
-};
+use tidegate_engine::{Commit, Ctx, END, FanOut, Gate, Next, Node, RetryPolicy, StepError, StepResult, Workflow, sqlx};
 use tidegate_models::Models;
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -57,7 +55,9 @@ async fn lap(_: Step, mut storm: Storm) -> StepResult<Then> {
     Ok(match storm.shape.as_str() {
         _ if storm.laps < 5 => Next::node(LAP, storm),
         "branches" => Next::fan_out(BRANCHES, [0, 1, 2].map(part), storm),
-        "children" => Next::fan_out(CHILDREN, [0, 1, 2].map(|place| Storm { name: part(place), ..Storm::default() }), storm),
+        "children" => {
+            Next::fan_out(CHILDREN, [0, 1, 2].map(|place| Storm { name: part(place), ..Storm::default() }), storm)
+        }
         "gate" => Next::gate(REVIEW, (), storm),
         "sleep" => Next::sleep(Duration::from_millis(200), BOOK, storm),
         _ => Next::node(BOOK, storm),

@@ -20,7 +20,7 @@ use tidegate_engine::{Definition, Error};
 use tidegate_models::Models;
 
 use app::App;
-use cli::Cli;
+use cli::{Cli, Task};
 use config::Config;
 use failure::{Exit, Failure};
 
@@ -37,14 +37,18 @@ pub fn main_with(workflows: impl FnOnce(&Models) -> Result<Vec<Definition>, Erro
 
 fn run(workflows: impl FnOnce(&Models) -> Result<Vec<Definition>, Error>) -> Result<Exit, Failure> {
     config::load_dotenv()?;
-    let cli = Cli::parse();
-    let config = Config::load(cli.global.config.as_deref())?;
-    terminal::start_logging(cli.command.is_service(), config.log.format);
-    let app = App::new(config, cli.global, workflows)?;
+    let Cli { global, task } = Cli::parse();
+    let command = match task {
+        Task::Command(command) => *command,
+        Task::Setup(setup) => return commands::setup::execute(setup, &global),
+    };
+    let config = Config::load(global.config.as_deref())?;
+    terminal::start_logging(command.is_service(), config.log.format);
+    let app = App::new(config, global, workflows)?;
     let runtime =
         tokio::runtime::Runtime::new().map_err(|error| Failure::failed(format!("cannot start threads: {error}")))?;
     let exit = runtime.block_on(async {
-        let exit = commands::execute(&app, cli.command).await;
+        let exit = commands::execute(&app, command).await;
         app.finish().await;
         drop(app);
         exit

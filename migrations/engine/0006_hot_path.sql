@@ -209,8 +209,8 @@ BEGIN
     END IF;
     IF _spent IS NOT NULL THEN
         DELETE FROM tidegate.once_results WHERE ctid = ANY(ARRAY(
-            SELECT o.ctid FROM json_array_elements(_spent) key, LATERAL (
-                SELECT ctid FROM tidegate.once_results WHERE (run_id, step_id) = ((key ->> 0)::uuid, (key ->> 1)::int) OFFSET 0) o));
+            SELECT o.ctid FROM json_array_elements(_spent) step, LATERAL (
+                SELECT ctid FROM tidegate.once_results WHERE (run_id, step_id) = ((step ->> 0)::uuid, (step ->> 1)::int) OFFSET 0) o));
     END IF;
     IF _attempts IS NOT NULL THEN
         INSERT INTO tidegate.attempts SELECT * FROM json_populate_recordset(NULL::tidegate.attempts, _attempts);

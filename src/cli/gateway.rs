@@ -7,6 +7,7 @@ use tidegate_engine::{RunId, json::parse_time};
 #[derive(Subcommand)]
 pub enum GatewayCommand {
     /// List a run's calls to models and other paid services
+    #[command(after_help = "Example: tidegate calls RUN --json")]
     Calls { run: RunId },
     /// Sum tokens and cost
     #[command(after_help = "Example: tidegate usage --by model --from 2027-01-01")]
@@ -36,6 +37,7 @@ pub enum GatewayCommand {
     #[command(subcommand)]
     Prompts(PromptCommand),
     /// Embed collections anew, after `models.embeddings` has changed
+    #[command(after_help = "Example: tidegate reembed style")]
     Reembed {
         /// Only this one [default: all that hold another model's vectors]
         collection: Option<String>,
@@ -55,9 +57,12 @@ pub struct BudgetArgs {
 #[derive(Subcommand)]
 pub enum PromptCommand {
     /// List each prompt that a new run would use, with its hash and origin
+    #[command(after_help = "Example: tidegate prompts list")]
     List,
     /// Print a prompt's template
+    #[command(after_help = "Example: tidegate prompts show author/outline")]
     Show { name: String },
     /// Copy the hub's prompts into the folder, as the fallback
+    #[command(after_help = "Example: tidegate prompts sync")]
     Sync,
 }

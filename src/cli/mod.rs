@@ -30,7 +30,25 @@ pub struct Cli {
     #[command(flatten)]
     pub global: Global,
     #[command(subcommand)]
-    pub command: Command,
+    pub task: Task,
+}
+
+#[derive(Subcommand)]
+pub enum Task {
+    #[command(flatten)]
+    Command(Box<Command>),
+    #[command(flatten)]
+    Setup(Setup),
+}
+
+#[derive(Subcommand)]
+pub enum Setup {
+    /// Write a config file that explains every setting
+    #[command(after_help = "Example: tidegate init")]
+    Init,
+    /// Print a script that completes commands and options in your shell
+    #[command(after_help = "Example: tidegate completions bash")]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -72,18 +90,21 @@ pub enum Command {
         batch: bool,
     },
     /// Go on with a run in this process, from where it stands. A paused one is resumed
+    #[command(after_help = "Example: tidegate resume RUN --out out")]
     Resume {
         run: RunId,
         #[command(flatten)]
         follow: FollowOptions,
     },
     /// Follow a run that workers are executing
+    #[command(after_help = "Example: tidegate watch RUN")]
     Watch {
         run: RunId,
         #[command(flatten)]
         follow: FollowOptions,
     },
     /// Serve the HTTP API
+    #[command(after_help = "Example: tidegate serve --listen 0.0.0.0:8080 --workers 0")]
     Serve {
         /// The address to listen on [default: 127.0.0.1:8080]
         #[arg(long, value_name = "ADDR")]
@@ -93,6 +114,7 @@ pub enum Command {
         workers: Option<usize>,
     },
     /// Execute steps until stopped
+    #[command(after_help = "Example: tidegate worker --concurrency 32")]
     Worker {
         /// How many steps to run at once [default: 16]
         #[arg(long, value_name = "N")]
@@ -102,6 +124,7 @@ pub enum Command {
         queues: Option<Vec<String>>,
     },
     /// List runs, newest first
+    #[command(after_help = "Example: tidegate runs --workflow author --status failed")]
     Runs {
         /// Only runs of this workflow
         #[arg(long)]
@@ -122,6 +145,7 @@ pub enum Command {
         paging: Paging,
     },
     /// Show a run: its attempts on a timeline, its open gate, and why it stands still
+    #[command(after_help = "Example: tidegate show RUN --out out")]
     Show {
         run: RunId,
         /// Write the run's artifacts to this folder
@@ -129,6 +153,7 @@ pub enum Command {
         out: Option<PathBuf>,
     },
     /// List the open gates, oldest first
+    #[command(after_help = "Example: tidegate gates --limit 10")]
     Gates {
         #[command(flatten)]
         paging: Paging,
@@ -146,6 +171,7 @@ pub enum Command {
     #[command(subcommand)]
     Schedule(ScheduleCommand),
     /// Print a workflow's graph as Mermaid
+    #[command(after_help = "Example: tidegate graph author")]
     Graph {
         workflow: String,
         /// Which version [default: the highest]
@@ -156,6 +182,7 @@ pub enum Command {
     #[command(after_help = "Examples:\n  tidegate import style posts/\n  tidegate import topics catalogue.csv")]
     Import(Import),
     /// Find what is nearest to a text in a collection
+    #[command(after_help = "Example: tidegate search topics \"job queues\"")]
     Search {
         /// style, topics, sources, or one of your own
         collection: String,
@@ -167,6 +194,7 @@ pub enum Command {
     #[command(flatten)]
     Operations(Operations),
     /// Check the database, the models, mail and the workers, and say what to do
+    #[command(after_help = "Example: tidegate doctor")]
     Doctor,
     /// Measure the engine on a scratch database
     #[command(after_help = "Example: tidegate bench chain --count 2000 --concurrency 64 --json")]
@@ -315,17 +343,46 @@ pub enum DateOrder {
 #[derive(Subcommand)]
 pub enum Db {
     /// Say which database is used, and whether it is running
+    #[command(after_help = "Example: tidegate db status")]
     Status,
     /// Print the database's URL, starting the embedded one if need be
+    #[command(after_help = "Example: tidegate db url")]
     Url,
     /// Stop the embedded database. Its data stays
+    #[command(after_help = "Example: tidegate db stop")]
     Stop,
     /// Create or upgrade the tables. Every other command does this too
+    #[command(after_help = "Example: tidegate db migrate")]
     Migrate,
     /// Delete the tenant's runs that ended long ago, with all that they stored
+    #[command(after_help = "Example: tidegate db prune --older-than 90d")]
     Prune {
         /// How long ago, such as 90d
         #[arg(long, value_name = "DURATION", value_parser = duration)]
         older_than: Duration,
     },
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_command_has_an_example_that_parses() {
+        let (cli, id) = (Cli::command(), "01900000-0000-7000-8000-000000000000");
+        let mut commands = Vec::from_iter(cli.get_subcommands().filter(|command| !command.is_hide_set()));
+        while let Some(command) = commands.pop() {
+            commands.extend(command.get_subcommands());
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples = Vec::from_iter(help.lines().filter_map(|line| Some(&line[line.find("tidegate ")?..])));
+            assert!(command.has_subcommands() || !examples.is_empty(), "{} has no example", command.get_name());
+            for example in examples {
+                let words =
+                    shlex::split(&example.replace("RUN", id).replace("GATE", id).replace("KEY_ID", id)).unwrap();
+                assert!(Cli::try_parse_from(words).is_ok(), "{example}");
+            }
+        }
+    }
 }

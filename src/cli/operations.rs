@@ -22,10 +22,13 @@ pub enum Operations {
         paging: Paging,
     },
     /// List the workers, what each is running, and the depth of each queue
+    #[command(after_help = "Example: tidegate workers")]
     Workers,
     /// List the depth of each queue, and the age of its oldest step
+    #[command(after_help = "Example: tidegate queues")]
     Queues,
     /// List who decided and did what, newest first
+    #[command(after_help = "Example: tidegate audit --run RUN")]
     Audit {
         /// Only what was done to this run
         #[arg(long)]
@@ -40,6 +43,7 @@ pub enum Operations {
         paging: Paging,
     },
     /// List notifications and exports, newest first
+    #[command(after_help = "Example: tidegate deliveries --failing")]
     Deliveries {
         /// Only those about this run
         #[arg(long)]
@@ -54,6 +58,7 @@ pub enum Operations {
         paging: Paging,
     },
     /// Print a run's whole history as JSON
+    #[command(after_help = "Example: tidegate trace RUN")]
     Trace { run: RunId },
     /// Manage API keys
     #[command(subcommand)]
@@ -63,6 +68,7 @@ pub enum Operations {
 #[derive(Subcommand)]
 pub enum Keys {
     /// Create a key and print it. It cannot be shown again
+    #[command(after_help = "Example: tidegate keys create --role reviewer --name desk --group editors")]
     Create {
         /// viewer, submitter, reviewer or admin
         #[arg(long)]
@@ -75,10 +81,13 @@ pub enum Keys {
         groups: Vec<String>,
     },
     /// Print a link that signs one browser in to the console as an admin, within 15 minutes
+    #[command(after_help = "Example: tidegate keys link")]
     Link,
     /// List the tenant's keys
+    #[command(after_help = "Example: tidegate keys list")]
     List,
     /// Revoke a key
+    #[command(after_help = "Example: tidegate keys revoke KEY_ID")]
     Revoke {
         /// Its id, from `tidegate keys list`
         id: KeyId,

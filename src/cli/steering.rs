@@ -10,11 +10,13 @@ pub enum Control {
     #[command(after_help = "Example: tidegate cancel --project spring --status waiting --dry-run")]
     Cancel(Targets),
     /// Start no more steps of a run, until `resume`
+    #[command(after_help = "Example: tidegate pause RUN")]
     Pause { run: RunId },
     /// Take up a failed run at the step that failed
     #[command(after_help = "Example: tidegate retry --workflow author --error \"HTTP 401\" --dry-run")]
     Retry(Targets),
     /// Try a run's waiting steps now, without waiting out their backoff
+    #[command(after_help = "Example: tidegate wake RUN")]
     Wake { run: RunId },
     /// Start a new run from a step of another, and print its id
     #[command(after_help = "Example: tidegate fork RUN --step 3 --patch '{\"brief\": {\"language\": \"pl\"}}'")]
@@ -102,6 +104,7 @@ pub struct Move {
 #[derive(Subcommand)]
 pub enum ScheduleCommand {
     /// List the schedules
+    #[command(after_help = "Example: tidegate schedule list")]
     List,
     /// Create or replace a schedule
     #[command(
@@ -132,9 +135,12 @@ pub enum ScheduleCommand {
         priority: i16,
     },
     /// Remove a schedule. Its runs stay
+    #[command(after_help = "Example: tidegate schedule remove weekly")]
     Remove { name: String },
     /// Pass over a schedule's ticks
+    #[command(after_help = "Example: tidegate schedule pause weekly")]
     Pause { name: String },
     /// Go on with a schedule, from its next tick
+    #[command(after_help = "Example: tidegate schedule resume weekly")]
     Resume { name: String },
 }

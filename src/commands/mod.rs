@@ -15,6 +15,7 @@ mod operations;
 mod pipelines;
 mod schedules;
 mod services;
+pub mod setup;
 mod start;
 
 use tidegate_engine::{Graph, RunFilter};

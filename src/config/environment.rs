@@ -52,6 +52,10 @@ pub fn settings() -> Result<Vec<(String, String, String)>, Failure> {
         Some((name, key))
     });
     let mut settings = Vec::new();
+    // A host that sets PORT routes to it from outside the container. Other programs use the name too, so junk is no error.
+    if let Some(port) = env::var("PORT").ok().and_then(|port| port.trim().parse::<u16>().ok()) {
+        settings.push(("PORT".to_owned(), "server.listen".to_owned(), format!("0.0.0.0:{port}")));
+    }
     for (name, key) in NAMED.iter().map(|&(name, key)| (name.to_owned(), key.to_owned())).chain(general) {
         match env::var(&name) {
             Ok(value) if !value.trim().is_empty() => settings.push((name, key, value)),

@@ -28,7 +28,8 @@ pub use environment::load_dotenv;
 use crate::{failure::Failure, terminal::LogFormat};
 use layers::Layers;
 
-const DEFAULT_FILE: &str = "tidegate.toml";
+pub const DEFAULT_FILE: &str = "tidegate.toml";
+pub const EXAMPLE: &str = include_str!("../../config/tidegate.toml");
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -226,7 +227,7 @@ mod tests {
 
     #[test]
     fn the_example_file_states_the_defaults() {
-        let example = include_str!("../../config/tidegate.toml");
+        let example = EXAMPLE;
         assert_eq!(format!("{:?}", load(example, &[]).unwrap()), format!("{:?}", Config::default()));
         let is_setting = |line: &&str| {
             line.starts_with('[') && line.contains('.') && line.ends_with(']')

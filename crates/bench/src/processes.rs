@@ -173,7 +173,8 @@ async fn rate_of(rig: &Rig<'_>, launcher: &Launcher, processes: usize) -> Result
 async fn check_elsewhere(rig: &Rig<'_>, runs: &[RunId], children: Vec<Child>) -> Result<(), Fault> {
     rig.until_ended(runs).await?;
     let begun: usize = try_join_all(children.into_iter().map(Child::end)).await?.into_iter().sum();
-    let succeeded = sqlx::query_scalar("SELECT count(*) FROM tidegate.runs WHERE id = ANY($1) AND status = 'succeeded'");
+    let succeeded =
+        sqlx::query_scalar("SELECT count(*) FROM tidegate.runs WHERE id = ANY($1) AND status = 'succeeded'");
     let succeeded: i64 = succeeded.bind(runs).fetch_one(rig.engine.pool()).await?;
     if begun != runs.len() || succeeded != runs.len() as i64 {
         return Err(format!("of {} steps, {begun} were begun and {succeeded} succeeded", runs.len()).into());

@@ -85,7 +85,8 @@ impl<'a> Rig<'a> {
     }
 
     pub async fn until_ended(&self, runs: &[RunId]) -> Result<(), Fault> {
-        let last_open = "SELECT id FROM tidegate.runs WHERE id = ANY($1) AND finished_at IS NULL ORDER BY id DESC LIMIT 1";
+        let last_open =
+            "SELECT id FROM tidegate.runs WHERE id = ANY($1) AND finished_at IS NULL ORDER BY id DESC LIMIT 1";
         while let Some(run) = sqlx::query_scalar(last_open).bind(runs).fetch_optional(self.engine.pool()).await? {
             let status = self.client.wait(run, PATIENCE).await?.status;
             if !status.is_finished() {
@@ -98,7 +99,8 @@ impl<'a> Rig<'a> {
     /// Fails unless each of `runs` gave `output` and began `steps` steps here. Returns when those began.
     pub async fn check(&self, runs: &[RunId], steps: usize, output: usize) -> Result<Vec<Vec<Instant>>, Fault> {
         let ended = self.client.runs_by_id(runs).await?;
-        let is_right = |run: &&tidegate_engine::Run| run.status == RunStatus::Succeeded && run.output == Some(output.into());
+        let is_right =
+            |run: &&tidegate_engine::Run| run.status == RunStatus::Succeeded && run.output == Some(output.into());
         let right = ended.iter().filter(is_right).count();
         if right != runs.len() {
             return Err(format!("only {right} of {} runs succeeded with the output {output}", runs.len()).into());
@@ -120,7 +122,8 @@ impl<'a> Rig<'a> {
     pub async fn stop(&mut self, start: Start) -> Result<f64, Fault> {
         let (wall, pid) = (start.time.elapsed().as_secs_f64(), std::process::id());
         let since = |before: Option<f64>, now: Option<f64>| Some(now? - before?);
-        let (own, machine) = (since(start.own, meter::process_seconds(pid)), since(start.machine, meter::machine_seconds()));
+        let (own, machine) =
+            (since(start.own, meter::process_seconds(pid)), since(start.machine, meter::machine_seconds()));
         let backends = self.backend_seconds().await?.into_iter();
         let server = backends.map(|(pid, now)| now - start.backends.get(&pid).unwrap_or(&0.0)).reduce(|a, b| a + b);
         self.report("wall_s", wall);

@@ -63,7 +63,8 @@ impl Attention<'_> {
             let buckets = buckets.within(length);
             let (first, count) = (buckets[0], buckets[buckets.len() - 1] - buckets[0] + 1);
             let [position_queries, position_keys] = [0, 1].map(|part| {
-                View::new(&queries_and_keys[(2 * first + part) * hidden + head * size..], count, size, 2 * hidden).transposed()
+                View::new(&queries_and_keys[(2 * first + part) * hidden + head * size..], count, size, 2 * hidden)
+                    .transposed()
             });
             let (by_query, by_key) = (queries.times(position_keys), keys.times(position_queries));
             for (query, row) in scores.chunks_mut(length).enumerate() {
@@ -90,9 +91,11 @@ impl CustomOp1 for Attention<'_> {
         let (hidden, mut unread) = (width / 3, fused::floats(storage, layout)?);
         let (size, mut output) = (hidden / self.heads, vec![0.0; tokens * hidden]);
         let mut unwritten = output.as_mut_slice();
-        let split = |length: &usize| Some((unread.split_off(..length * width)?, unwritten.split_off_mut(..length * hidden)?));
+        let split =
+            |length: &usize| Some((unread.split_off(..length * width)?, unwritten.split_off_mut(..length * hidden)?));
         self.lengths.iter().map_while(split).collect::<Vec<_>>().into_par_iter().for_each(|(text, output)| {
-            let by_head: Vec<Vec<f32>> = (0..self.heads).into_par_iter().map(|head| self.attend(text, hidden, head)).collect();
+            let by_head: Vec<Vec<f32>> =
+                (0..self.heads).into_par_iter().map(|head| self.attend(text, hidden, head)).collect();
             for (place, part) in output.chunks_mut(size).enumerate() {
                 part.copy_from_slice(&by_head[place % self.heads][place / self.heads * size..][..size]);
             }

@@ -38,7 +38,13 @@ impl<F: Fn(&mut [f32], &[f32]) + Sync> InplaceOp2 for EachRow<F> {
         "each-pair-of-rows"
     }
 
-    fn cpu_fwd(&self, storage: &mut CpuStorage, layout: &Layout, other: &CpuStorage, its_layout: &Layout) -> Result<()> {
+    fn cpu_fwd(
+        &self,
+        storage: &mut CpuStorage,
+        layout: &Layout,
+        other: &CpuStorage,
+        its_layout: &Layout,
+    ) -> Result<()> {
         self.apply(storage, layout, floats(other, its_layout)?)
     }
 }
@@ -138,6 +144,7 @@ fn exp(x: f32) -> f32 {
     let x = if x < -60.0 { -60.0 } else { x };
     let shifted = x * std::f32::consts::LOG2_E + ROUNDER;
     let r = x - (shifted - ROUNDER) * std::f32::consts::LN_2;
-    let series = 1.0 + r * (1.0 + r * (1.0 / 2.0 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0))))));
+    let series =
+        1.0 + r * (1.0 + r * (1.0 / 2.0 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0))))));
     series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23)
 }

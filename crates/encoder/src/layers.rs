@@ -43,14 +43,18 @@ pub(crate) struct Norm {
 impl Norm {
     pub fn load(config: &Config, weights: &VarBuilder) -> Result<Self> {
         let read = |name: &str, older_name: &str| {
-            weights.get(config.hidden_size, if weights.contains_tensor(older_name) { older_name } else { name })?.to_vec1()
+            weights
+                .get(config.hidden_size, if weights.contains_tensor(older_name) { older_name } else { name })?
+                .to_vec1()
         };
         Ok(Self { scale: read("weight", "gamma")?, shift: read("bias", "beta")?, epsilon: config.layer_norm_eps })
     }
 
     /// Overwrites `input`.
     pub fn alone(&self, input: Tensor) -> Result<Tensor> {
-        input.inplace_op1(&EachRow(|row: &mut [f32], _: &[f32]| fused::normalize(row, &self.scale, &self.shift, self.epsilon)))?;
+        input.inplace_op1(&EachRow(|row: &mut [f32], _: &[f32]| {
+            fused::normalize(row, &self.scale, &self.shift, self.epsilon)
+        }))?;
         Ok(input)
     }
 

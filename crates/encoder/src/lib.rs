@@ -70,7 +70,10 @@ impl Encoder {
         let (most_tokens, types) = (config.max_position_embeddings, config.type_vocab_size);
         Ok(Self {
             words: table("embeddings.word_embeddings", config.vocab_size)?,
-            positions: config.position_biased_input.then(|| table("embeddings.position_embeddings", most_tokens)).transpose()?,
+            positions: config
+                .position_biased_input
+                .then(|| table("embeddings.position_embeddings", most_tokens))
+                .transpose()?,
             types: (types > 0).then(|| table("embeddings.token_type_embeddings", types)).transpose()?,
             norm: Norm::load(config, &weights.pp("embeddings.LayerNorm"))?,
             layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?,
@@ -80,7 +83,8 @@ impl Encoder {
 
     /// One vector for each of `texts`.
     pub fn encode(&self, texts: &[Tokens], pooling: Pooling) -> Result<Vec<Vec<f32>>> {
-        let fits = |text: &Tokens| (1..=self.most_tokens).contains(&text.ids.len()) && text.types.len() == text.ids.len();
+        let fits =
+            |text: &Tokens| (1..=self.most_tokens).contains(&text.ids.len()) && text.types.len() == text.ids.len();
         if !texts.iter().all(fits) {
             bail!("a text must have from 1 to {} tokens, each with a type", self.most_tokens);
         }
@@ -134,7 +138,8 @@ impl Classifier {
     pub fn load(config: &Config, weights: &VarBuilder, labels: usize) -> Result<Self> {
         let family = config.family()?;
         let layer = |outputs, name: &str| candle_nn::linear(config.hidden_size, outputs, weights.pp(name));
-        let pooler = layer(config.hidden_size, if family == Family::Bert { "bert.pooler.dense" } else { "pooler.dense" })?;
+        let pooler =
+            layer(config.hidden_size, if family == Family::Bert { "bert.pooler.dense" } else { "pooler.dense" })?;
         Ok(Self { encoder: Encoder::load(config, weights)?, family, pooler, head: layer(labels, "classifier")? })
     }
 

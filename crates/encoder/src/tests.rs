@@ -38,7 +38,10 @@ fn row(values: &[u32]) -> Tensor {
 
 fn assert_near(ours: &[f32], theirs: &Tensor) {
     let theirs = theirs.flatten_all().unwrap().to_vec1::<f32>().unwrap();
-    assert!(ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(a, b)| (a - b).abs() < 1e-4), "{ours:?} {theirs:?}");
+    assert!(
+        ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(a, b)| (a - b).abs() < 1e-4),
+        "{ours:?} {theirs:?}"
+    );
 }
 
 #[test]
@@ -67,7 +70,9 @@ fn deberta_matches() {
     config.as_object_mut().unwrap().extend(own.as_object().unwrap().clone());
     let variables = VarMap::new();
     let weights = VarBuilder::from_varmap(&variables, DType::F32, &Device::Cpu);
-    let reference = DebertaV2SeqClassificationModel::load(weights.pp("deberta"), &from_value(config.clone()).unwrap(), None).unwrap();
+    let reference =
+        DebertaV2SeqClassificationModel::load(weights.pp("deberta"), &from_value(config.clone()).unwrap(), None)
+            .unwrap();
     scramble(&variables);
     let classifier = Classifier::load(&from_value(config).unwrap(), &weights, 3).unwrap();
     for (text, logits) in texts().iter().zip(classifier.logits(&texts()).unwrap()) {

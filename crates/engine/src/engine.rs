@@ -7,7 +7,12 @@ use std::{
 
 use sqlx::PgPool;
 
-use crate::{Client, Definition, Error, Graph, Limits, closest, deploy, hints::Hints, json, store::{self, lines::Lines}};
+use crate::{
+    Client, Definition, Error, Graph, Limits, closest, deploy,
+    hints::Hints,
+    json,
+    store::{self, lines::Lines},
+};
 
 /// The tenant of an installation that names none.
 pub const DEFAULT_TENANT: &str = "default";

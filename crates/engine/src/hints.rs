@@ -5,7 +5,10 @@
 
 use std::{
     collections::{BTreeSet, HashMap},
-    sync::{Arc, Mutex, MutexGuard, Once, PoisonError, atomic::{AtomicU64, Ordering}},
+    sync::{
+        Arc, Mutex, MutexGuard, Once, PoisonError,
+        atomic::{AtomicU64, Ordering},
+    },
     time::Duration,
 };
 
@@ -46,7 +49,9 @@ impl Hint {
 
     fn parse(word: &str) -> Option<Self> {
         let named = WORDS.iter().find(|(_, known)| *known == word).map(|(hint, _)| *hint);
-        named.or_else(|| word.parse().ok().map(Self::Run)).or_else(|| word.strip_suffix('.')?.parse().ok().map(Self::AtRest))
+        named
+            .or_else(|| word.parse().ok().map(Self::Run))
+            .or_else(|| word.strip_suffix('.')?.parse().ok().map(Self::AtRest))
     }
 }
 
@@ -141,7 +146,11 @@ impl Hub {
         let unsent = std::mem::take(&mut *lock(&self.unsent));
         let words: Vec<String> = unsent.into_iter().map(Hint::word).collect();
         for words in words.chunks(HINTS_PER_NOTIFICATION) {
-            let notify = sqlx::query("SELECT pg_notify($1, $2)").bind(CHANNEL).bind(format!("{} {}", self.signature, words.join(" ")));
+            let notify = sqlx::query("SELECT pg_notify($1, $2)").bind(CHANNEL).bind(format!(
+                "{} {}",
+                self.signature,
+                words.join(" ")
+            ));
             if let Err(error) = notify.execute(&self.pool).await {
                 tracing::debug!(%error, "a wake-up was dropped");
             }

@@ -26,6 +26,10 @@ async fn each_workload_gives_its_figure_and_leaves_the_users_database_alone() {
     assert_eq!(count(&engine, "pg_database WHERE datname LIKE 'tidegate_bench_%'").await, 0);
     assert_eq!(count(&engine, "tidegate.workflows").await, 0);
 
-    execute(&engine, "DO 'BEGIN EXECUTE format(''ALTER DATABASE %I SET synchronous_commit = off'', current_database()); END'").await;
+    execute(
+        &engine,
+        "DO 'BEGIN EXECUTE format(''ALTER DATABASE %I SET synchronous_commit = off'', current_database()); END'",
+    )
+    .await;
     assert_mentions(shell.run(&["bench", "chain"]).await.refusal(1), &["synchronous_commit", "turn it on"]);
 }

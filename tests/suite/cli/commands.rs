@@ -103,3 +103,29 @@ async fn imports_say_what_they_changed_and_skipped_and_can_be_searched() {
         (POLISH.other_topic, "2025-03-24")
     );
 }
+
+#[tokio::test]
+async fn init_writes_a_config_that_loads_and_never_overwrites_one() {
+    let shell = Shell::new();
+    shell.run(&["init"]).await.expect(0);
+    assert_mentions(shell.run(&["graph", "author"]).await.expect(0), &["outline_review"]);
+    shell.write("tidegate.toml", "broken");
+    assert_mentions(shell.run(&["init"]).await.refusal(2), &["tidegate.toml", "exists", "--config"]);
+    assert_eq!(std::fs::read_to_string(shell.path("tidegate.toml")).unwrap(), "broken");
+    assert_mentions(shell.run(&["completions", "bash"]).await.expect(0), &["complete -F", "--budget-usd"]);
+    assert!(!shell.path("home").exists());
+}
+
+#[tokio::test]
+async fn serve_listens_on_the_port_that_its_host_names_unless_a_flag_says_otherwise() {
+    let mut shell = Shell::on(&database().await);
+    shell.set("PORT", "0");
+    assert!(shell.spawn(&["serve"]).logged("listening on ").await.starts_with("http://0.0.0.0:"));
+    assert!(
+        shell
+            .spawn(&["serve", "--listen", "127.0.0.1:0"])
+            .logged("listening on ")
+            .await
+            .starts_with("http://127.0.0.1:")
+    );
+}

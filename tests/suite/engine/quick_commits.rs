@@ -32,7 +32,8 @@ async fn kinds(engine: &Engine, run: RunId) -> Vec<EventKind> {
 #[tokio::test]
 async fn a_pause_or_a_cancel_between_two_steps_stands() {
     let engine = laps().await;
-    let (worker, client, run) = (ByHand::join(&engine).await, engine.client(), submit(&engine, json!({ "laps": 9 })).await);
+    let (worker, client, run) =
+        (ByHand::join(&engine).await, engine.client(), submit(&engine, json!({ "laps": 9 })).await);
     let second = lap(&worker, worker.claim_one().await).await.unwrap();
     client.pause(run, "test").await.unwrap();
     assert!(lap(&worker, second).await.is_none());
@@ -43,7 +44,10 @@ async fn a_pause_or_a_cancel_between_two_steps_stands() {
     client.cancel(run, "test").await.unwrap();
     assert!(lap(&worker, fourth).await.is_none());
     assert_eq!(client.state(run, None).await.unwrap()["laps"], 6);
-    assert_eq!((kinds(&engine, run).await.pop(), count(&engine, "tidegate.jobs").await), (Some(EventKind::RunFinished), 0));
+    assert_eq!(
+        (kinds(&engine, run).await.pop(), count(&engine, "tidegate.jobs").await),
+        (Some(EventKind::RunFinished), 0)
+    );
 }
 
 #[tokio::test]
@@ -92,7 +96,9 @@ async fn a_run_keeps_its_slot_for_one_turn_and_then_yields_to_one_that_has_waite
     // The clock stands still between its moves, so that a slow machine uses up nobody's turn.
     let set_clock = async |minutes: u32| {
         let time = chrono::Utc::now() + chrono::TimeDelta::minutes(minutes.into());
-        let clock = format!("CREATE OR REPLACE FUNCTION tidegate.now() RETURNS timestamptz LANGUAGE sql STABLE AS $$ SELECT '{time}'::timestamptz $$");
+        let clock = format!(
+            "CREATE OR REPLACE FUNCTION tidegate.now() RETURNS timestamptz LANGUAGE sql STABLE AS $$ SELECT '{time}'::timestamptz $$"
+        );
         execute(&engine, &clock).await;
     };
     set_clock(10).await;

@@ -51,14 +51,18 @@ const IN_THE_DATABASE: [(&str, &str); 9] = [
 pub async fn check(cluster: &Cluster, told: &[Told]) -> Vec<String> {
     let (database, mut findings) = (&cluster.database, Vec::new());
     for (fault, condition) in IN_THE_DATABASE {
-        let runs = sqlx::query_scalar(AssertSqlSafe(format!("SELECT input ->> 'name' FROM tidegate.runs r WHERE {condition}")));
+        let runs = sqlx::query_scalar(AssertSqlSafe(format!(
+            "SELECT input ->> 'name' FROM tidegate.runs r WHERE {condition}"
+        )));
         let runs: Vec<String> = runs.fetch_all(database.pool()).await.unwrap();
         findings.extend(runs.iter().map(|run| format!("run {run}: {fault}")));
     }
     let roots = count(database, "tidegate.runs WHERE parent_id IS NULL").await;
     findings.extend((roots != told.len() as i64).then(|| format!("G3: {} submits made {roots} runs", told.len())));
     for told in told {
-        findings.extend(check_run(&database.client(), told).await.iter().map(|fault| format!("run {}: {fault}", told.name)));
+        findings.extend(
+            check_run(&database.client(), told).await.iter().map(|fault| format!("run {}: {fault}", told.name)),
+        );
     }
 
     let attempts = sqlx::query_as(
@@ -69,8 +73,12 @@ pub async fn check(cluster: &Cluster, told: &[Told]) -> Vec<String> {
     let requests = cluster.provider.log.borrow().requests.clone();
     findings.extend(check_calls(&requests, &attempts));
     let crashes = count(database, "tidegate.attempts WHERE outcome = 'crashed'").await;
-    let (steps, calls) = (count(database, "tidegate.steps").await, requests.iter().filter(|request| request.process.is_none()).count());
-    println!("{roots} runs, {} with their children: {steps} steps, {crashes} takeovers, {calls} model calls", attempts.len());
+    let (steps, calls) =
+        (count(database, "tidegate.steps").await, requests.iter().filter(|request| request.process.is_none()).count());
+    println!(
+        "{roots} runs, {} with their children: {steps} steps, {crashes} takeovers, {calls} model calls",
+        attempts.len()
+    );
     findings
 }
 
@@ -90,7 +98,10 @@ async fn check_run(client: &Client, told: &Told) -> Vec<&'static str> {
     let rules = [
         ("G1: its result is wrong", told.is_cancelled || is_whole),
         ("G3: its cancel was lost, or made up", told.is_cancelled == (run.status == RunStatus::Cancelled)),
-        ("G3, G6: it did not take the one decision that was accepted", told.shape != "gate" || json!(told.decisions) == json!([output["decision"]])),
+        (
+            "G3, G6: it did not take the one decision that was accepted",
+            told.shape != "gate" || json!(told.decisions) == json!([output["decision"]]),
+        ),
         ("G8: its reader did not see each event once", events == Value::from(told.events.clone())),
     ];
     rules.into_iter().filter(|(_, holds)| !holds).map(|(fault, _)| fault).collect()
@@ -106,8 +117,11 @@ fn check_calls(requests: &[Request], lost_attempts: &HashMap<String, i64>) -> Ve
         }
         *answers.entry((run, kind)).or_default() += i64::from(*is_answered);
     }
-    let is_unexplained = |((run, kind), paid): &((&str, &str), i64)| *kind != "pause" && *paid > 1 + lost_attempts[*run];
+    let is_unexplained =
+        |((run, kind), paid): &((&str, &str), i64)| *kind != "pause" && *paid > 1 + lost_attempts[*run];
     let unexplained = answers.into_iter().filter(is_unexplained);
-    findings.extend(unexplained.map(|((run, kind), _)| format!("run {run}: G5: the {kind} call was repeated with no fault")));
+    findings.extend(
+        unexplained.map(|((run, kind), _)| format!("run {run}: G5: the {kind} call was repeated with no fault")),
+    );
     findings
 }

@@ -49,7 +49,8 @@ impl Clients {
 
     pub async fn drive(&self, name: String, shape: &'static str) -> Told {
         let input = json!({ "name": name, "shape": if shape == "cancel" { "children" } else { shape } });
-        let (_, run) = self.post("/v1/runs", json!({ "workflow": "storm", "input": input, "idempotency_key": name })).await;
+        let (_, run) =
+            self.post("/v1/runs", json!({ "workflow": "storm", "input": input, "idempotency_key": name })).await;
         let run = run["id"].as_str().unwrap_or_else(|| panic!("{run}")).parse().unwrap();
         let mut told = Told { name, shape, run, events: Vec::new(), decisions: Vec::new(), is_cancelled: false };
         let follow = async {
@@ -73,7 +74,8 @@ impl Clients {
             unread += str::from_utf8(&chunk).unwrap();
             while let Some(end) = unread.find("\n\n") {
                 let frame: String = unread.drain(..end + 2).collect();
-                let data = frame.lines().find_map(|line| serde_json::from_str::<Value>(line.strip_prefix("data:")?).ok());
+                let data =
+                    frame.lines().find_map(|line| serde_json::from_str::<Value>(line.strip_prefix("data:")?).ok());
                 if let Some(event) = data {
                     self.act_on(&event, told).await;
                     told.events.push(event);
@@ -87,7 +89,12 @@ impl Clients {
         if event["type"] == "gate_opened" {
             let path = format!("/v1/gates/{}/decision", event["gate_id"].as_str().unwrap());
             let (one, two) = tokio::join!(self.post(&path, json!(1)), self.post(&path, json!(2)));
-            told.decisions.extend([(1, one), (2, two)].into_iter().filter(|(_, (status, _))| *status == 200).map(|(decision, _)| decision));
+            told.decisions.extend(
+                [(1, one), (2, two)]
+                    .into_iter()
+                    .filter(|(_, (status, _))| *status == 200)
+                    .map(|(decision, _)| decision),
+            );
         }
         if told.shape == "cancel" && event["type"] == "stage_finish" && event["stage"] == "pause" {
             told.is_cancelled = self.post(&format!("/v1/runs/{}/cancel", told.run), json!({})).await.0 == 200;

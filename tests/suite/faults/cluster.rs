@@ -49,7 +49,8 @@ pub const FAULTS: [Fault; 13] = [
     Fault::Provider(Mood::Hanging),
 ];
 
-const CONFIG: &str = "worker = { lease_seconds = 2, concurrency = 256 }\nmodels = { default = 'openai/mock', timeout_seconds = 3 }";
+const CONFIG: &str =
+    "worker = { lease_seconds = 2, concurrency = 256 }\nmodels = { default = 'openai/mock', timeout_seconds = 3 }";
 /// A worker's row goes with its lease, so its process id is kept apart.
 const TABLES: &str = "
     CREATE TABLE bookings (name text);
@@ -95,7 +96,10 @@ impl Cluster {
         for worker in &self.workers {
             worker.logged("the worker is ready").await;
         }
-        self.addresses.send_replace(vec![self.servers[0].logged("listening on ").await, self.servers[1].logged("listening on ").await]);
+        self.addresses.send_replace(vec![
+            self.servers[0].logged("listening on ").await,
+            self.servers[1].logged("listening on ").await,
+        ]);
     }
 
     pub fn clients(&self) -> Clients {
@@ -150,7 +154,8 @@ impl Cluster {
             Fault::CutConnections => self.wire.cut(),
             Fault::LoseAnswersToCommits => self.wire.lose_answers(20).await,
             Fault::Provider(_) => {
-                let is_a_repeat = |seen: &[Request], place: usize| seen[..place].iter().any(|earlier| earlier.run == seen[place].run);
+                let is_a_repeat =
+                    |seen: &[Request], place: usize| seen[..place].iter().any(|earlier| earlier.run == seen[place].run);
                 self.provider.until(start, |seen| (0..seen.len()).find(|place| is_a_repeat(seen, *place))).await;
             }
         }
@@ -165,7 +170,8 @@ impl Cluster {
         let zombie = self.workers.iter().find(|worker| worker.id() == process).unwrap();
         self.freeze_until_taken_over(zombie).await;
         self.provider.set(Mood::HoldingPauses(process));
-        let is_the_heirs = |request: &Request| request.run == run && request.process.is_some_and(|heir| heir != process);
+        let is_the_heirs =
+            |request: &Request| request.run == run && request.process.is_some_and(|heir| heir != process);
         self.provider.until(self.wave_start, |seen| seen.iter().position(is_the_heirs)).await;
         self.thaw(zombie).await;
     }

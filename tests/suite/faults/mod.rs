@@ -41,7 +41,8 @@ fn setting(name: &str) -> Option<u64> {
 async fn no_fault_breaks_a_guarantee() {
     let seed = setting("TIDEGATE_SEED").unwrap_or_else(rand::random);
     println!("TIDEGATE_SEED={seed}");
-    let (mut rng, count) = (StdRng::seed_from_u64(seed), setting("TIDEGATE_FAULTS").map_or(FAULTS.len(), |count| count as usize));
+    let (mut rng, count) =
+        (StdRng::seed_from_u64(seed), setting("TIDEGATE_FAULTS").map_or(FAULTS.len(), |count| count as usize));
     let mut faults = Vec::from_iter(FAULTS.into_iter().cycle().take(count));
     faults.shuffle(&mut rng);
     let runs_per_fault = setting("TIDEGATE_RUNS").map_or(12, |runs| runs as usize / count);
@@ -68,6 +69,7 @@ async fn the_checker_fails_without_fencing() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_checker_fails_without_the_record_of_calls() {
-    let findings = findings_after("once_results", "NEW.key := gen_random_uuid()", &[Fault::KillWorkersBetweenCalls]).await;
+    let findings =
+        findings_after("once_results", "NEW.key := gen_random_uuid()", &[Fault::KillWorkersBetweenCalls]).await;
     assert_mentions(&findings, &["G5", "after its answer was recorded"]);
 }

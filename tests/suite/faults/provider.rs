@@ -51,7 +51,8 @@ impl Provider {
     pub async fn start() -> Self {
         let (listener, log) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), watch::Sender::default());
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let routes = Router::new().route("/chat/completions", post(complete)).route("/pause/{process}/{run}", post(pause));
+        let routes =
+            Router::new().route("/chat/completions", post(complete)).route("/pause/{process}/{run}", post(pause));
         tokio::spawn(axum::serve(listener, routes.with_state(log.clone())).into_future());
         Self { url, log }
     }

@@ -23,7 +23,8 @@ pub struct Wire {
 impl Wire {
     pub async fn to(socket: PathBuf) -> Self {
         let (listener, state) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), watch::Sender::<State>::default());
-        let (url, shared) = (format!("postgres://postgres@{}/tidegate?sslmode=disable", listener.local_addr().unwrap()), state.clone());
+        let (url, shared) =
+            (format!("postgres://postgres@{}/tidegate?sslmode=disable", listener.local_addr().unwrap()), state.clone());
         tokio::spawn(async move {
             while let Ok((client, _)) = listener.accept().await {
                 tokio::spawn(carry(client, socket.clone(), shared.clone()));
@@ -52,7 +53,9 @@ async fn carry(mut client: TcpStream, socket: PathBuf, state: watch::Sender<Stat
         while let length @ 1.. = from_server.read(&mut buffer).await? {
             // The end of a statement, followed by "ready, and in no transaction".
             let is_committed = buffer[..length].ends_with(b"\0Z\0\0\0\x05I");
-            let lose = |state: &mut State| state.answers_to_lose.checked_sub(1).map(|left| state.answers_to_lose = left).is_some();
+            let lose = |state: &mut State| {
+                state.answers_to_lose.checked_sub(1).map(|left| state.answers_to_lose = left).is_some()
+            };
             if is_committed && state.send_if_modified(lose) {
                 break;
             }

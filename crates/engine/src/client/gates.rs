@@ -151,7 +151,8 @@ impl Client {
             }
             self.check_decision(&gate, &decision).await?;
             // A run that was moved meanwhile may take decisions of another type.
-            let decide = |run: &mut Transition| run.run.version == gate.version && run.decide(id, &decision, decided_by);
+            let decide =
+                |run: &mut Transition| run.run.version == gate.version && run.decide(id, &decision, decided_by);
             if try_transition(&self.engine, run, decide).await? {
                 return Ok(run);
             }

@@ -43,7 +43,12 @@ impl Families {
         );
         let roots: Vec<Root> = sqlx::query_as(lock).bind(roots).fetch_all(&mut *tx).await?;
         let now = roots.first().map_or_else(Utc::now, |root| root.now);
-        Ok(Self::new(Locked { tx, version: 0 }, roots.into_iter().map(|root| root.run).collect(), *engine.limits(), now))
+        Ok(Self::new(
+            Locked { tx, version: 0 },
+            roots.into_iter().map(|root| root.run).collect(),
+            *engine.limits(),
+            now,
+        ))
     }
 
     pub async fn commit(mut self, engine: &Engine) -> Result<(), Error> {
@@ -65,11 +70,7 @@ impl Store for Locked {
     /// A held job changes only under its family's lock, so it needs none of its own.
     async fn held_jobs(&mut self, keys: &[JobKey]) -> Result<Vec<JobRow>, Error> {
         let (runs, steps): (Vec<RunId>, Vec<i32>) = keys.iter().copied().unzip();
-        let query = sqlx::query_as(concat!(
-            "SELECT ",
-            job_columns!(),
-            " FROM tidegate.held_jobs($1, $2) j"
-        ));
+        let query = sqlx::query_as(concat!("SELECT ", job_columns!(), " FROM tidegate.held_jobs($1, $2) j"));
         Ok(query.bind(runs).bind(steps).fetch_all(&mut *self.tx).await?)
     }
 

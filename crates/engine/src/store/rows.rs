@@ -282,6 +282,12 @@ impl Writes {
             gate_changes: _,
             revokes_claims: _,
         } = self;
-        reopened_steps.len() + delivered_signals.len() + children.len() + retried.len() + unblocked.len() + artifacts.len() > 0
+        reopened_steps.len()
+            + delivered_signals.len()
+            + children.len()
+            + retried.len()
+            + unblocked.len()
+            + artifacts.len()
+            > 0
     }
 }

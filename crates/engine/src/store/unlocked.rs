@@ -38,7 +38,8 @@ pub(crate) async fn try_transition(
     if batch.apply(id, change) != Some(true) || batch.has_messages() {
         return Ok(false);
     }
-    let ((_, runs, writes), assumed) = (batch.end_round(), Assumptions { now, versions: vec![row_version], epochs: Vec::new() });
+    let ((_, runs, writes), assumed) =
+        (batch.end_round(), Assumptions { now, versions: vec![row_version], epochs: Vec::new() });
     let is_stored = write::store_if_unchanged(&mut line, &runs, &writes, &assumed).await?.is_some();
     engine.lines().keep(line);
     if is_stored {

@@ -26,7 +26,11 @@ impl<In, Out> Merger<In, Out> {
     }
 
     /// Blocks until `items` have been through `work`, this caller's or another's.
-    pub fn run(&self, items: Vec<In>, work: impl FnOnce(&[In]) -> Result<Vec<Out>, String>) -> Result<Vec<Out>, String> {
+    pub fn run(
+        &self,
+        items: Vec<In>,
+        work: impl FnOnce(&[In]) -> Result<Vec<Out>, String>,
+    ) -> Result<Vec<Out>, String> {
         let lock = || self.state.lock().unwrap_or_else(PoisonError::into_inner);
         let mut state = lock();
         state.tickets += 1;
@@ -41,7 +45,8 @@ impl<In, Out> Merger<In, Out> {
             drop(state);
             let items = Vec::from_iter(items.into_iter().flatten());
             // A panic must not leave the others waiting for ever.
-            let result = catch_unwind(AssertUnwindSafe(|| work(&items))).unwrap_or_else(|_| Err("it panicked".to_owned()));
+            let result =
+                catch_unwind(AssertUnwindSafe(|| work(&items))).unwrap_or_else(|_| Err("it panicked".to_owned()));
             let mut result = result.map(Vec::into_iter);
             state = lock();
             for (ticket, count) in shares {
