@@ -60,6 +60,7 @@ pub(crate) fn floats<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a
 macro_rules! vectorised {
     ($(#[$doc:meta])* fn $name:ident($row:ident $(, $argument:ident: $kind:ty)*) $body:block) => {
         $(#[$doc])*
+        #[allow(clippy::needless_lifetimes, reason = "most passes take further slices")]
         pub(crate) fn $name<'a>($row: &'a mut [f32] $(, $argument: $kind)*) {
             struct Pass<'a>(&'a mut [f32] $(, $kind)*);
             impl WithSimd for Pass<'_> {
