@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::{
     http::{Api, Reply},
     process::{Process, Shell},
-    tools::tool,
+    tools::{Port, tool},
     *,
 };
 
@@ -28,10 +28,11 @@ pub struct Browser {
 
 impl Browser {
     pub async fn start(site: &str) -> Self {
-        let shell = Shell::new();
-        let process = shell.spawn_program(&tool("chromedriver"), &["--port=0"]);
-        let port = process.printed("started successfully on port ").await;
-        let mut driver = Api { base: format!("http://127.0.0.1:{}", port.trim_end_matches('.')), key: String::new() };
+        // Left to choose, the driver takes a port that is free for IPv6, and fails if IPv4 has it in use.
+        let (shell, port) = (Shell::new(), Port::reserve());
+        let process = shell.spawn_program(&tool("chromedriver"), &[&format!("--port={}", port.number)]);
+        process.printed("started successfully").await;
+        let mut driver = Api { base: format!("http://127.0.0.1:{}", port.number), key: String::new() };
         let profile = format!("--user-data-dir={}", shell.path("profile").display());
         let mut flags = vec![
             "--headless",
