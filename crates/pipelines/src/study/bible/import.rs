@@ -173,7 +173,7 @@ fn rows(text: &str) -> Box<dyn Iterator<Item = (u64, Vec<String>)> + '_> {
     let most = |holds: &dyn Fn(&str) -> bool| sample().filter(|line| holds(line)).count() * 2 > sample().count();
     let lines = (1..).zip(text.lines());
     if most(&|line| line.matches('\t').count() >= 2) {
-        return Box::new(lines.map(|(number, line)| (number, line.split('\t').map(unquoted).collect())));
+        return Box::new(lines.map(|(number, line)| (number, tabbed_cells(line))));
     }
     if most(&|line| VERSE_PER_LINE.is_match(line)) {
         let cells = |line| {
@@ -191,13 +191,18 @@ fn rows(text: &str) -> Box<dyn Iterator<Item = (u64, Vec<String>)> + '_> {
     }))
 }
 
-/// A spreadsheet wraps a cell that holds quotation marks, and doubles them.
-fn unquoted(cell: &str) -> String {
-    let inner = cell
-        .strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'))
-        .filter(|inner| inner.contains("\"\"") || !inner.contains(' '));
-    inner.map_or(cell.trim().to_owned(), |inner| inner.replace("\"\"", "\""))
+/// A spreadsheet wraps a cell that holds quotation marks, and doubles them. A program that wraps
+/// even the book's name wraps every text.
+fn tabbed_cells(line: &str) -> Vec<String> {
+    let wraps_all = line.starts_with('"');
+    let unquoted = |cell: &str| {
+        let inner = cell
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'))
+            .filter(|inner| wraps_all || inner.contains("\"\"") || !inner.contains(' '));
+        inner.map_or(cell.trim().to_owned(), |inner| inner.replace("\"\"", "\""))
+    };
+    line.split('\t').map(unquoted).collect()
 }
 
 /// Replaces, in one transaction, each part of `tenant`'s Bible that `files` hold. Files of one part are joined.
@@ -289,6 +294,14 @@ mod tests {
         ] {
             assert_eq!(verses(text), Ok(expected.clone()), "{text}");
         }
+    }
+
+    #[test]
+    fn quotation_marks_around_a_verse_are_its_own_unless_the_book_has_them_too() {
+        let text = |line| verses(line).unwrap().remove(0).1;
+        assert_eq!(text("Gen\t1\t3\t\"Let there be light.\""), "\"Let there be light.\"");
+        assert_eq!(text("\"Gen\"\t1\t3\t\"There was light.\""), "There was light.");
+        assert_eq!(text("\"Gen\"\t\"1\"\t\"3\"\t\"There was light.\""), "There was light.");
     }
 
     #[test]
