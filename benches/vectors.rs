@@ -59,6 +59,8 @@ async fn embed_file(embedder: &Embedder, path: &str) -> Result<(), Fault> {
 async fn fill(pool: &PgPool, embedder: &Embedder, tenant: &str, topics: &[String]) -> Result<(), Fault> {
     let first = embedder.embed_documents(vec![Document::new(&topics[0], &topics[0], &topics[0])]).await?;
     Collection::new(tenant, "topics").store(&mut *pool.acquire().await?, &first).await?;
+    // Storing makes the index if it is missing. Building it once, at the end, is several times faster.
+    sqlx::query("DROP INDEX tidegate.chunks_hnsw_384").execute(pool).await?;
     for topics in topics[1..].chunks(1000) {
         let vectors = embedder.embed(topics.to_vec()).await?;
         sqlx::query(
@@ -117,7 +119,6 @@ async fn main() -> Result<(), Fault> {
     tidegate_models::migrate(pool).await?;
     let index = sqlx::query_scalar("SELECT pg_get_indexdef('tidegate.chunks_hnsw_384'::regclass)");
     let index: String = index.fetch_one(pool).await?;
-    sqlx::query("DROP INDEX tidegate.chunks_hnsw_384").execute(pool).await?;
     for (tenant, count) in TENANTS {
         fill(pool, &embedder, tenant, &Vec::from_iter(topics.drain(..count))).await?;
     }
