@@ -123,15 +123,17 @@ impl Collection {
                 format!("AND c.indexed AND vector_dims(c.embedding) = {size}"),
             )
         } else {
-            ("c.embedding <=> $2".to_owned(), String::new())
+            // Or the join may read every collection's documents.
+            ("c.embedding <=> $2".to_owned(), "AND d.collection_id = $1".to_owned())
         };
         let (wanted, embedding) = search
             .diversity
             .map_or((search.limit, "NULL::vector"), |(candidates, _)| (candidates.max(search.limit), "c.embedding"));
+        let overread = OVERREAD.map(|times| wanted.saturating_mul(times));
         let tries = match search.per_document {
             None => vec![wanted],
-            Some(_) if use_index => OVERREAD.map(|times| wanted.saturating_mul(times)).to_vec(),
-            Some(_) => vec![usize::MAX],
+            Some(_) if use_index => overread.to_vec(),
+            Some(_) => [&overread[..], &[usize::MAX]].concat(),
         };
         let query = format!(
             "SELECT d.key, d.title, c.text, 1 - ({distance}) AS score, d.metadata, {embedding} AS embedding
