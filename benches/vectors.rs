@@ -59,7 +59,7 @@ async fn embed_file(embedder: &Embedder, path: &str) -> Result<(), Fault> {
 async fn fill(pool: &PgPool, embedder: &Embedder, tenant: &str, topics: &[String]) -> Result<(), Fault> {
     let first = embedder.embed_documents(vec![Document::new(&topics[0], &topics[0], &topics[0])]).await?;
     Collection::new(tenant, "topics").store(&mut *pool.acquire().await?, &first).await?;
-    // Storing makes the index if it is missing. Building it once, at the end, is several times faster.
+    // Storing makes the index if it is missing, and `main` builds it once all tenants are filled.
     sqlx::query("DROP INDEX tidegate.chunks_hnsw_384").execute(pool).await?;
     for topics in topics[1..].chunks(1000) {
         let vectors = embedder.embed(topics.to_vec()).await?;
