@@ -10,7 +10,11 @@ use tidegate_models::Models;
 use tidegate_pipelines::{BUILT_IN, Fetcher, author, digest, research, study, validate};
 use tidegate_worker::Worker;
 
-use crate::{cli::Global, config::Config, failure::Failure};
+use crate::{
+    cli::Global,
+    config::Config,
+    failure::{Exit, Failure},
+};
 
 /// What a command has before it needs the database, so that bad input is refused without one.
 pub struct App {
@@ -120,6 +124,7 @@ impl App {
         let settings = &self.config.worker;
         let worker = Worker::new(self.engine().await?.clone()).concurrency(settings.concurrency);
         Ok(worker
+            .when_stalled(|| std::process::exit(Exit::Failed as i32))
             .lease(Duration::from_secs_f64(settings.lease_seconds))
             .poll_interval(Duration::from_millis(settings.poll_milliseconds)))
     }

@@ -34,12 +34,12 @@ pub async fn execute(app: &App, command: Control) -> Result<Exit, Failure> {
         }
         Control::Retry(targets) => return in_bulk(app, &client, BulkAction::Retry, targets).await,
         Control::Fork { run, step, patch } => {
-            let fork = client.fork(run, step, read_patch(patch)?, &by).await?;
+            let fork = client.fork(run, step, read_patch(app, patch)?, &by).await?;
             terminal::note(&view::taken_on(app, "Forked", fork));
             (fork, fork.to_string())
         }
         Control::Signal { run, name, payload, key } => {
-            client.signal(run, &name, read_json("the payload", &payload)?, key.as_deref(), &by).await?;
+            client.signal(run, &name, read_json(app, "the payload", &payload)?, key.as_deref(), &by).await?;
             (run, view::taken_on(app, "Sent", run))
         }
         Control::Move(arguments) => return move_runs(app, &client, arguments).await,
@@ -76,10 +76,11 @@ async fn in_bulk(app: &App, client: &Client, action: BulkAction, targets: Target
 async fn move_runs(app: &App, client: &Client, arguments: Move) -> Result<Exit, Failure> {
     let Move { run, workflow, to, patch, dry_run } = arguments;
     if let Some(run) = run {
-        client.move_run(run, to, read_patch(patch)?, &actor()).await?;
+        client.move_run(run, to, read_patch(app, patch)?, &actor()).await?;
         return report(app, client, run, format!("Moved to version {to}.")).await;
     }
-    let result = client.move_runs(&workflow.unwrap_or_default(), to, read_patch(patch)?, dry_run, &actor()).await?;
+    let result =
+        client.move_runs(&workflow.unwrap_or_default(), to, read_patch(app, patch)?, dry_run, &actor()).await?;
     terminal::result(app.json, &json!(result), |_| {
         let (verb, left) = (if dry_run { "Would move" } else { "Moved" }, result.unmoved.iter());
         format!("{verb} {} to version {to}.\n", view::counted(result.moved.len(), "run"))
@@ -93,6 +94,6 @@ async fn report(app: &App, client: &Client, run: RunId, in_words: String) -> Res
     Ok(Exit::Done)
 }
 
-fn read_patch(patch: Option<String>) -> Result<Option<Value>, Failure> {
-    patch.map(|patch| read_json("--patch", &patch)).transpose()
+fn read_patch(app: &App, patch: Option<String>) -> Result<Option<Value>, Failure> {
+    patch.map(|patch| read_json(app, "--patch", &patch)).transpose()
 }

@@ -12,7 +12,7 @@ use crate::{
 };
 
 pub async fn decide(app: &App, arguments: Decision) -> Result<Exit, Failure> {
-    let decision = from_arguments(&arguments)?;
+    let decision = from_arguments(app, &arguments)?;
     let client = app.client().await?;
     let gate = client.gate(arguments.gate).await?;
     match decision {
@@ -32,13 +32,13 @@ pub async fn decide(app: &App, arguments: Decision) -> Result<Exit, Failure> {
     Ok(Exit::Done)
 }
 
-fn from_arguments(arguments: &Decision) -> Result<Option<Value>, Failure> {
+fn from_arguments(app: &App, arguments: &Decision) -> Result<Option<Value>, Failure> {
     let mut decision = match arguments.decision.as_deref() {
         None => return Ok(None),
         Some(word) if word.starts_with(char::is_alphabetic) && serde_json::from_str::<Value>(word).is_err() => {
             json!({ "action": word })
         }
-        Some(json) => read_json("the decision", json)?,
+        Some(json) => read_json(app, "the decision", json)?,
     };
     let edit = |edit: &String| match edit.split_once('=') {
         Some((module, file)) => Ok((module.to_owned(), Value::from(read_text(file.as_ref())?))),

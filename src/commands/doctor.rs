@@ -61,6 +61,7 @@ pub async fn execute(app: &App) -> Result<Exit, Failure> {
             Readiness::Ready(detail) => (Status::Ok, detail),
             Readiness::Doubtful(detail) => (Status::Warning, detail),
             Readiness::Unusable(detail) => (Status::Failed, detail),
+            other => (Status::Warning, format!("{other:?}")),
         };
         findings.add(format!("model {model}"), status, detail);
     }

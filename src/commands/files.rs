@@ -11,55 +11,72 @@ use serde_json::Value;
 use tidegate_engine::{Client, Run};
 use tidegate_pipelines::documents::decode;
 
-use crate::{failure::Failure, terminal};
+use crate::{app::App, failure::Failure, terminal};
 
 /// Far past any limit on input; it only keeps an endless stream from filling memory.
-const LARGEST_FILE: u64 = 256 * 1024 * 1024;
+const LARGEST_FILE: Cap = Cap { bytes: 256 * 1024 * 1024, remedy: "give a smaller file" };
+/// The engine measures compact UTF-8. A file may be indented, and in UTF-16.
+const FILE_BYTES_PER_INPUT_BYTE: usize = 4;
+
+struct Cap {
+    bytes: usize,
+    remedy: &'static str,
+}
 
 /// A text file in any common encoding, with `\n` line ends.
 pub fn read_text(path: &Path) -> Result<String, Failure> {
-    text_from(fs::File::open(path), &path.display().to_string())
+    text_from(fs::File::open(path), &path.display().to_string(), &LARGEST_FILE)
 }
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
-    bytes_from(fs::File::open(path), &path.display().to_string())
+    bytes_from(fs::File::open(path), &path.display().to_string(), &LARGEST_FILE)
 }
 
-fn bytes_from(source: io::Result<impl Read>, name: &str) -> Result<Vec<u8>, Failure> {
+fn bytes_from(source: io::Result<impl Read>, name: &str, cap: &Cap) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
-    let read = source.and_then(|source| source.take(LARGEST_FILE).read_to_end(&mut bytes));
-    read.map(|_| bytes).map_err(|error| Failure::bad_input(format!("cannot read {name}: {error}; check the path")))
+    let fault =
+        match source.and_then(|source| source.take((cap.bytes as u64).saturating_add(1)).read_to_end(&mut bytes)) {
+            Ok(size) if size <= cap.bytes => return Ok(bytes),
+            Ok(_) => format!("it is over {} bytes; {}", cap.bytes, cap.remedy),
+            Err(error) => format!("{error}; check the path"),
+        };
+    Err(Failure::bad_input(format!("cannot read {name}: {fault}")))
 }
 
-fn text_from(source: io::Result<impl Read>, name: &str) -> Result<String, Failure> {
-    let bytes = bytes_from(source, name)?;
+fn text_from(source: io::Result<impl Read>, name: &str, cap: &Cap) -> Result<String, Failure> {
+    let bytes = bytes_from(source, name, cap)?;
     decode(&bytes, None).map_err(|fault| Failure::bad_input(format!("cannot read {name}: {fault}; give a text file")))
 }
 
 /// An argument that is JSON, `@FILE`, or `-` for standard input.
-pub fn read_json(name: &str, argument: &str) -> Result<Value, Failure> {
-    serde_json::from_str(&read_argument(argument)?).map_err(|error| not_json(name, &error))
+pub fn read_json(app: &App, name: &str, argument: &str) -> Result<Value, Failure> {
+    serde_json::from_str(&read_argument(app, argument)?).map_err(|error| not_json(app, name, &error))
 }
 
 /// Like [`read_json`], for one JSON list or for values one after another.
-pub fn read_json_list(name: &str, argument: &str) -> Result<Vec<Value>, Failure> {
-    let values =
-        serde_json::Deserializer::from_str(&read_argument(argument)?).into_iter().collect::<Result<Vec<Value>, _>>();
-    match values.map_err(|error| not_json(name, &error))?.as_mut_slice() {
+pub fn read_json_list(app: &App, name: &str, argument: &str) -> Result<Vec<Value>, Failure> {
+    let text = read_argument(app, argument)?;
+    let values = serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<Vec<Value>, _>>();
+    match values.map_err(|error| not_json(app, name, &error))?.as_mut_slice() {
         [Value::Array(items)] => Ok(std::mem::take(items)),
         values => Ok(values.to_vec()),
     }
 }
 
-fn read_argument(argument: &str) -> Result<String, Failure> {
+fn read_argument(app: &App, argument: &str) -> Result<String, Failure> {
+    let bytes = app.config.limits.input_bytes.saturating_mul(FILE_BYTES_PER_INPUT_BYTE);
+    let cap = Cap { bytes, remedy: "make it smaller or raise `limits.input_bytes`" };
     match argument.strip_prefix('@') {
-        Some(path) => read_text(Path::new(path)),
-        None if argument == "-" => text_from(Ok(io::stdin()), "standard input"),
+        Some(path) => text_from(fs::File::open(path), path, &cap),
+        None if argument == "-" => text_from(Ok(io::stdin()), "standard input", &cap),
         None => Ok(argument.to_owned()),
     }
 }
 
-fn not_json(name: &str, error: &serde_json::Error) -> Failure {
+fn not_json(app: &App, name: &str, error: &serde_json::Error) -> Failure {
+    if let Some(too_deep) = app.config.limits.depth_refusal(name, error) {
+        return too_deep.into();
+    }
     Failure::bad_input(format!("{name} is not valid JSON: {error}; give JSON, @FILE, or - for standard input"))
 }
 

@@ -38,7 +38,7 @@ pub async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
             return start::run(
                 app,
                 &request.workflow,
-                files::read_json("--input", &request.input)?,
+                files::read_json(app, "--input", &request.input)?,
                 request.options,
                 follow,
             )
@@ -49,7 +49,7 @@ pub async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
             let run = start::submit(
                 app,
                 &request.workflow,
-                files::read_json("--input", &request.input)?,
+                files::read_json(app, "--input", &request.input)?,
                 request.options,
                 Executor::Workers,
             )

@@ -24,7 +24,7 @@ pub async fn execute(app: &App, command: ScheduleCommand) -> Result<(), Failure>
         }
         ScheduleCommand::Set { name, cron, workflow, input, time_zone, missed, overlap, project, priority } => {
             let spec = json!({
-                "cron": cron, "workflow": workflow, "input": read_json("--input", &input)?, "time_zone": time_zone,
+                "cron": cron, "workflow": workflow, "input": read_json(app, "--input", &input)?, "time_zone": time_zone,
                 "missed": missed, "overlap": overlap, "project": project, "priority": priority,
             });
             let spec: ScheduleSpec = decode("", &spec)?;

@@ -38,7 +38,8 @@ pub async fn submit_batch(app: &App, request: Request) -> Result<(), Failure> {
         one.idempotency_key = one.idempotency_key.map(|key| format!("{key}#{place}"));
         one
     };
-    let submissions = files::read_json_list("--input", &request.input)?.into_iter().enumerate().map(numbered).collect();
+    let submissions =
+        files::read_json_list(app, "--input", &request.input)?.into_iter().enumerate().map(numbered).collect();
     let client = app.client().await?;
     let ids: Vec<RunId> = client.submit_batch(submissions).await?.iter().map(|run| run.id).collect();
     let runs = if app.json { client.runs_by_id(&ids).await? } else { Vec::new() };

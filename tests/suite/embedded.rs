@@ -1,9 +1,13 @@
-use std::os::unix::fs::MetadataExt;
+use std::{
+    fs::File,
+    os::unix::fs::{MetadataExt, PermissionsExt},
+    time::SystemTime,
+};
 
 use sqlx::{Connection, PgConnection};
 use tidegate_embedded::{Postgres, Status, testing::TemporaryHome};
 
-use crate::support::process::Shell;
+use crate::support::{DAY, assert_mentions, process::Shell};
 
 async fn ask(url: &str, query: &'static str) -> String {
     sqlx::query_scalar(query).fetch_one(&mut PgConnection::connect(url).await.unwrap()).await.unwrap()
@@ -38,4 +42,49 @@ async fn a_home_may_have_a_long_path_with_odd_characters() {
         Postgres::in_home(parent.path().join("Zoë's \"files\" & 100%, $HOME #1").join("x".repeat(120))).unwrap();
     let answer = ask(&postgres.start().await.unwrap(), "SELECT 'up'").await;
     assert_eq!((postgres.stop().await.unwrap(), &*answer), (true, "up"));
+}
+
+#[tokio::test]
+async fn the_server_comes_back_after_a_power_cut_whatever_its_lock_files_hold() {
+    let (home, bystander) = (TemporaryHome::create().unwrap(), TemporaryHome::create().unwrap());
+    let (url, data) = (home.postgres().start().await.unwrap(), home.postgres().data_folder());
+    bystander.postgres().start().await.unwrap();
+    let locks = ["postmaster.pid", ".s.PGSQL.5432.lock"];
+    let read =
+        |home: &TemporaryHome| locks.map(|name| std::fs::read(home.postgres().data_folder().join(name)).unwrap());
+    sqlx::query("CREATE TABLE kept AS SELECT 'yes' AS word")
+        .execute(&mut PgConnection::connect(&url).await.unwrap())
+        .await
+        .unwrap();
+
+    // As they were; never flushed; and with a process id that has since gone to another process.
+    for contents in [read(&home), [vec![], vec![]], read(&bystander)] {
+        home.crash().await.unwrap();
+        let leave_locks = || {
+            for (name, content) in locks.iter().zip(&contents) {
+                std::fs::write(data.join(name), content).unwrap();
+                File::open(data.join(name)).unwrap().set_modified(SystemTime::now() - DAY).unwrap();
+            }
+        };
+        leave_locks();
+        assert!(!home.postgres().stop().await.unwrap());
+        leave_locks();
+        assert_eq!(ask(&home.postgres().start().await.unwrap(), "SELECT word FROM kept").await, "yes");
+    }
+    assert_eq!(bystander.postgres().status().await.unwrap(), Status::Running);
+}
+
+#[tokio::test]
+#[ignore = "needs the index of conda-forge, a large download"]
+async fn a_platform_without_pins_solves_for_the_same_versions() {
+    let (home, cache, mut shell) = (TemporaryHome::create().unwrap(), tempfile::tempdir().unwrap(), Shell::new());
+    // Root's server runs as another user.
+    std::fs::set_permissions(&cache, PermissionsExt::from_mode(0o755)).unwrap();
+    shell.set("TIDEGATE_HOME", home.path()).set("XDG_CACHE_HOME", cache.path()).set("TIDEGATE_SOLVE_POSTGRES", "1");
+    let started = shell.run(&["db", "url"]).await;
+    assert_mentions(&started.stderr, &["in the index of conda-forge", "postgres-solved-"]);
+
+    let versions = "SELECT current_setting('server_version') || ' ' || default_version FROM pg_available_extensions WHERE name = 'vector'";
+    let pinned = TemporaryHome::create().unwrap();
+    assert_eq!(ask(started.expect(0), versions).await, ask(&pinned.postgres().start().await.unwrap(), versions).await);
 }

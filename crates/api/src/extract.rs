@@ -45,16 +45,9 @@ impl FromRequest<Api> for JsonBody {
         }
         let bytes = read_body(request, api, api.engine.limits().input_bytes, "limits.input_bytes").await?;
         let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        let malformed = |error: serde_json::Error| match error.to_string() {
-            cause if cause.starts_with("recursion limit") => {
-                let levels = api.engine.limits().json_depth;
-                Error::invalid(
-                    "body",
-                    format!("is nested deeper than the limit of {levels} levels (`limits.json_depth`); flatten it"),
-                )
-                .into()
-            }
-            cause => Problem::bad_request(Error::invalid("body", format!("is not valid JSON: {cause}"))),
+        let malformed = |error: serde_json::Error| match api.engine.limits().depth_refusal("body", &error) {
+            Some(too_deep) => too_deep.into(),
+            None => Problem::bad_request(Error::invalid("body", format!("is not valid JSON: {error}"))),
         };
         serde_json::from_slice(json).map(Self).map_err(malformed)
     }

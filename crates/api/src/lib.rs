@@ -76,6 +76,7 @@ impl Server {
     }
 
     /// How long a client may take to send a body, or go without reading its answer; a minute by default.
+    /// It has twice that for the head of its next request.
     pub fn patience(self, patience: Duration) -> Self {
         Self(Api { patience, ..self.0 })
     }
@@ -113,18 +114,17 @@ impl Server {
         if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
             tracing::warn!(%error, "cannot raise the limit on open files");
         }
-        let (stopping, listener) =
-            (self.0.stopping.clone(), listener::Impatient { listener, patience: self.0.patience });
-        let server = axum::serve(listener, self.router_with_console())
-            .with_graceful_shutdown(stopping.clone().cancelled_owned());
+        let (stopping, patience) = (self.0.stopping.clone(), self.0.patience);
+        let server = listener::serve(listener, self.router_with_console(), patience, stopping.clone());
         let grace = async {
             stop.await;
             stopping.cancel();
             tokio::time::sleep(STOP_GRACE).await;
         };
         tokio::select! {
-            served = server => served,
-            () = grace => Ok(()),
+            () = server => {}
+            () = grace => {}
         }
+        Ok(())
     }
 }

@@ -1,5 +1,5 @@
 //! The workloads of `tidegate bench`. They use the public library with its default guarantees, on a
-//! scratch database, and fail unless every step ran exactly once.
+//! scratch database, and fail unless every step ran exactly once. This crate's API is no promise.
 
 mod basic;
 mod growth;

@@ -31,6 +31,14 @@ pub enum Error {
     },
 }
 
+impl Error {
+    /// The outermost error names the package and the innermost the cause; those between repeat them.
+    pub(crate) fn install(error: impl std::error::Error) -> Self {
+        let root_cause = std::iter::successors(error.source(), |cause| cause.source()).last();
+        Self::Install(root_cause.map_or(error.to_string(), |cause| format!("{error}: {cause}")))
+    }
+}
+
 /// Names the path in an I/O error.
 pub(crate) trait AtPath<T> {
     fn at(self, path: &Path) -> Result<T, Error>;

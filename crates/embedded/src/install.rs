@@ -1,4 +1,4 @@
-//! Fetches the pinned packages, once for each user.
+//! Fetches the packages, once for each user.
 //!
 //! Unpacking them is not enough: paths are compiled into the programs, and rattler rewrites them.
 
@@ -18,31 +18,34 @@ use crate::{
     account::is_root,
     error::{AtPath, Error},
     lock,
+    solve::solve,
 };
 
 const CHANNEL: &str = "conda-forge";
 /// Written last: an installation without it was interrupted.
 const COMPLETE: &str = ".complete";
 
-fn pins() -> Result<&'static str, Error> {
-    if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
-        return Ok(include_str!("../pins/linux-64.txt"));
-    }
-    let (os, arch) = (std::env::consts::OS, std::env::consts::ARCH);
-    Err(Error::Unsupported(format!("it has no list of packages for {os} on {arch}")))
+/// Those of Linux on x86-64. Any other platform gets the same versions of [`WANTED`].
+const PINS: &str = include_str!("../pins/linux-64.txt");
+const WANTED: [&str; 2] = ["postgresql", "pgvector"];
+/// Set, it makes this platform do as one without pins does.
+const FORCE_SOLVING: &str = "TIDEGATE_SOLVE_POSTGRES";
+
+fn is_pinned() -> bool {
+    cfg!(all(target_os = "linux", target_arch = "x86_64")) && std::env::var_os(FORCE_SOLVING).is_none()
 }
 
 /// The folder of Postgres's programs, installing them first if need be.
 pub(crate) async fn programs() -> Result<PathBuf, Error> {
-    let pins = pins()?;
     let cache = cache_folder()?;
-    let prefix = cache.join(format!("postgres-{}", hex::encode(&Sha256::digest(pins)[..6])));
+    let origin = if is_pinned() { "" } else { "solved-" };
+    let prefix = cache.join(format!("postgres-{origin}{}", hex::encode(&Sha256::digest(PINS)[..6])));
     if !prefix.join(COMPLETE).exists() {
         fs::create_dir_all(&cache).at(&cache)?;
         let _turn = lock::exclusive(&cache.join("install.lock")).await?;
         if !prefix.join(COMPLETE).exists() {
             let _ = fs::remove_dir_all(&prefix);
-            if let Err(error) = install(pins, &prefix).await {
+            if let Err(error) = install(&cache, &prefix).await {
                 let _ = fs::remove_dir_all(&prefix);
                 return Err(error);
             }
@@ -69,28 +72,38 @@ fn cache_folder() -> Result<PathBuf, Error> {
     }
 }
 
-async fn install(pins: &str, prefix: &Path) -> Result<(), Error> {
-    let records = records(pins)?;
-    let megabytes = records.iter().filter_map(|record| record.package_record.size).sum::<u64>() / 1_000_000;
-    eprintln!("Installing Postgres and pgvector from {CHANNEL} ({megabytes} MB, once) in {}", prefix.display());
-
+async fn install(cache: &Path, prefix: &Path) -> Result<(), Error> {
     let http = reqwest::Client::builder()
         .no_gzip()
         .connect_timeout(Duration::from_secs(20))
         .read_timeout(Duration::from_secs(120))
-        .build();
+        .build()
+        .map_err(Error::install)?;
+    let mut records = pinned()?;
+    if !is_pinned() {
+        let packages = records.iter().map(|record| &record.package_record);
+        let versions = packages.map(|package| (package.name.as_normalized().to_owned(), package.version.to_string()));
+        let wanted = versions.filter(|(name, _)| WANTED.contains(&name.as_str())).collect();
+        records = solve(channel(), wanted, http.clone(), cache).await?;
+    }
+    let megabytes = records.iter().filter_map(|record| record.package_record.size).sum::<u64>() / 1_000_000;
+    eprintln!("Installing Postgres and pgvector from {CHANNEL} ({megabytes} MB, once) in {}", prefix.display());
+
     // Copies, not links: the server then needs nothing of the package cache, which root's server cannot read.
     let copies = LinkOptions { allow_hard_links: Some(false), ..LinkOptions::default() };
-    let installer =
-        Installer::new().with_download_client(http.map_err(|error| failed(&error))?).with_link_options(copies);
+    let installer = Installer::new().with_download_client(http).with_link_options(copies);
     let progress = IndicatifReporter::builder().clear_when_done(true).finish();
     let installed = installer.with_execute_link_scripts(false).with_reporter(progress).install(prefix, records).await;
-    installed.map(drop).map_err(|error| failed(&error))
+    installed.map(drop).map_err(Error::install)
+}
+
+fn channel() -> Channel {
+    Channel::from_name(CHANNEL, &ChannelConfig::default_with_root_dir(PathBuf::from("/")))
 }
 
 /// rattler checks each download against its record's checksum.
-fn records(pins: &str) -> Result<Vec<RepoDataRecord>, Error> {
-    let channel = Channel::from_name(CHANNEL, &ChannelConfig::default_with_root_dir(PathBuf::from("/")));
+fn pinned() -> Result<Vec<RepoDataRecord>, Error> {
+    let channel = channel();
     let record = |line: &str| {
         let [subdir, name, version, build, size, sha256] = line.split(' ').collect::<Vec<_>>()[..] else {
             return Err(Error::Install(format!("the pin {line:?} does not have six fields")));
@@ -100,9 +113,9 @@ fn records(pins: &str) -> Result<Vec<RepoDataRecord>, Error> {
             "name": name, "version": version, "build": build, "build_number": 0, "subdir": subdir,
             "size": size.parse::<u64>().ok(), "sha256": sha256, "url": format!("{}{subdir}/{file}", channel.base_url.url()), "fn": file,
         });
-        serde_json::from_str(&record.to_string()).map_err(|error| failed(&error))
+        serde_json::from_str(&record.to_string()).map_err(Error::install)
     };
-    pins.lines().filter(|line| !line.starts_with('#')).map(record).collect()
+    PINS.lines().filter(|line| !line.starts_with('#')).map(record).collect()
 }
 
 /// Lets the unprivileged server read what root installed, whatever root's umask.
@@ -115,21 +128,15 @@ fn open_to_all(folder: &Path) -> Result<(), Error> {
     Ok(())
 }
 
-/// The outermost error names the package and the innermost the cause; those between repeat them.
-fn failed(error: &dyn std::error::Error) -> Error {
-    let root_cause = std::iter::successors(error.source(), |cause| cause.source()).last();
-    Error::Install(root_cause.map_or(error.to_string(), |cause| format!("{error}: {cause}")))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn every_pin_has_a_checksum_and_an_address_in_the_channel() {
-        let records = records(include_str!("../pins/linux-64.txt")).unwrap();
+        let records = pinned().unwrap();
         let names: Vec<&str> = records.iter().map(|record| record.package_record.name.as_normalized()).collect();
-        assert!(names.contains(&"postgresql") && names.contains(&"pgvector"));
+        assert!(WANTED.iter().all(|wanted| names.contains(wanted)));
         for record in &records {
             assert!(record.package_record.sha256.is_some());
             assert_eq!(record.url.scheme(), "https");

@@ -12,6 +12,8 @@ mod install;
 mod lock;
 mod server;
 mod socket;
+mod solve;
+mod stale;
 pub mod testing;
 
 pub use error::Error;

@@ -13,7 +13,7 @@ use sqlx::{Connection, PgConnection};
 use crate::{
     account::Account,
     error::{AtPath, Error},
-    install, lock, socket,
+    install, lock, socket, stale,
 };
 
 /// Not `tidegate`: a role of that name would put its own tables in the engine's schema.
@@ -87,6 +87,7 @@ impl Postgres {
         }
         let began = Instant::now();
         let mut admin = loop {
+            stale::clear_locks(&self.data).await?;
             match PgConnection::connect(&self.url("postgres")?).await {
                 Ok(admin) => break admin,
                 Err(error) if began.elapsed() > START_TIMEOUT => return Err(self.failed(error)),
@@ -124,6 +125,7 @@ impl Postgres {
         }
         let programs = install::programs().await?;
         let _turn = self.take_turn().await?;
+        stale::clear_locks(&self.data).await?;
         let is_running = self.control(&programs, &["status"]).await.is_ok();
         if is_running {
             self.control(&programs, &["stop", "--wait", mode]).await?;

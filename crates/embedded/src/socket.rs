@@ -17,13 +17,20 @@ const LONGEST_FOLDER: usize = 85;
 
 /// The URL of `database` on the server in `data`.
 pub(crate) fn url(data: &Path, user: &str, database: &str) -> Result<String, Error> {
-    let is_plain = |path: &str| path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte));
-    let folder = match data.to_str() {
-        Some(path) if path.len() <= LONGEST_FOLDER && is_plain(path) => data.to_owned(),
-        _ => short_link(data)?,
-    };
     // The port only names the socket; it is stated so that PGPORT cannot change it.
-    Ok(format!("postgres://{user}@localhost:5432/{database}?host={}&sslmode=disable", folder.display()))
+    Ok(format!("postgres://{user}@localhost:5432/{database}?host={}&sslmode=disable", folder(data)?.display()))
+}
+
+pub(crate) fn path(data: &Path) -> Result<PathBuf, Error> {
+    Ok(folder(data)?.join(".s.PGSQL.5432"))
+}
+
+fn folder(data: &Path) -> Result<PathBuf, Error> {
+    let is_plain = |path: &str| path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte));
+    match data.to_str() {
+        Some(path) if path.len() <= LONGEST_FOLDER && is_plain(path) => Ok(data.to_owned()),
+        _ => short_link(data),
+    }
 }
 
 /// A short, plain path that leads to `data`, in a folder that nobody else can write.

@@ -2,7 +2,7 @@
 //!
 //! The texts of a batch lie end to end, so no work goes into padding, and all that happens between
 //! two matrix products is one pass over the data. Vector instructions are chosen at run time. It is
-//! a crate of its own so that test builds can optimise it alone.
+//! a crate of its own so that test builds can optimise it alone; its API is no promise.
 
 mod attention;
 mod config;

@@ -13,6 +13,7 @@ use crate::{
     Client, Engine, Error, Page, RunId, StepContext, StepResult,
     client::parse_cursor,
     json,
+    store::read_with_own_plan,
     store::{outlast_outage, write::text},
 };
 
@@ -269,9 +270,7 @@ impl Engine {
         );
         let (limit, clean) =
             (filter.limit.unwrap_or(200), |text: &Option<String>| text.as_deref().map(json::clean_text));
-        // Not kept prepared, so that each set of filters gets its own plan.
         let sums = sqlx::query_as(AssertSqlSafe(query))
-            .persistent(false)
             .bind(tenant)
             .bind(filter.run)
             .bind(clean(&filter.workflow))
@@ -281,6 +280,6 @@ impl Engine {
             .bind(filter.to)
             .bind(clean(&filter.cursor))
             .bind(Page::<UsageSum>::rows_for(limit)?);
-        Ok(Page::cut(sums.fetch_all(self.pool()).await?, limit, |sum: &UsageSum| sum.key.clone()))
+        Ok(Page::cut(read_with_own_plan(self.pool(), sums).await?, limit, |sum: &UsageSum| sum.key.clone()))
     }
 }

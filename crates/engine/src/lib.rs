@@ -42,6 +42,7 @@ mod limits;
 mod once;
 mod operations;
 mod outbox;
+#[doc(hidden)]
 pub mod queue;
 mod retention;
 mod schedules;

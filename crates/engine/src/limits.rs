@@ -7,6 +7,11 @@ use crate::{Error, json};
 
 const MIB: usize = 1024 * 1024;
 
+tokio::task_local! {
+    /// The limit on branches, for the node that runs on this task.
+    pub(crate) static BRANCHES: usize;
+}
+
 /// The most that Tidegate accepts. Past a limit, the refusal names it.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -65,13 +70,23 @@ impl Limits {
 
     /// The one boundary that JSON crosses into the database. Returns the value's size.
     pub(crate) fn admit(&self, what: &str, value: &mut Value) -> Result<usize, Error> {
-        let levels = self.json_levels();
-        if !json::clean(value, levels) {
-            let message =
-                format!("is nested deeper than the limit of {levels} levels (`limits.json_depth`); flatten it");
-            return Err(Error::invalid(what, message));
+        if !json::clean(value, self.json_levels()) {
+            return Err(self.too_deep(what));
         }
         Ok(json::size(value))
+    }
+
+    /// The refusal that names the limit, if the parser gave up on `what` because of its depth.
+    pub fn depth_refusal(&self, what: &str, error: &serde_json::Error) -> Option<Error> {
+        error.to_string().starts_with("recursion limit").then(|| self.too_deep(what))
+    }
+
+    fn too_deep(&self, what: &str) -> Error {
+        let levels = self.json_levels();
+        Error::invalid(
+            what,
+            format!("is nested deeper than the limit of {levels} levels (`limits.json_depth`); flatten it"),
+        )
     }
 }
 

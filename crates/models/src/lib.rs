@@ -18,6 +18,8 @@ mod providers;
 use std::sync::Arc;
 
 pub use chat::{Chat, ChatModel, Reply};
+#[cfg(any(test, fuzzing))]
+pub use collections::properties;
 pub use collections::{
     Change, Collection, Document, Embedded, Hit, Search, migrate, pending_migrations, require_pgvector,
 };

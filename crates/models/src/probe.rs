@@ -17,6 +17,7 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How a model stands. Each text says what was found and, unless it is ready, what to do.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Readiness {
     /// It can be used.
     Ready(String),

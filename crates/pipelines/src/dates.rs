@@ -9,6 +9,7 @@ use crate::text::fold;
 
 /// Which comes first in a date like 03/04/2025.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DateOrder {
     /// The 3rd of April.
     DayFirst,

@@ -20,6 +20,8 @@ mod fetch;
 mod html;
 mod language;
 mod markdown;
+#[cfg(any(test, fuzzing))]
+pub mod properties;
 pub mod research;
 pub mod study;
 mod text;

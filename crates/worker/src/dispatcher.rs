@@ -15,10 +15,14 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
+use crate::pulse::Pulse;
+
 const REPORTS_PER_COMMIT: usize = 1000;
 const REPORTS_WORTH_SPLITTING: usize = 8;
 /// If the hint of a cancel is lost, it still reaches a running step within about this long.
 const CHECK_CLAIMS_EVERY: Duration = Duration::from_secs(1);
+/// Keeps a deadline within what an instant can hold.
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 86_400);
 
 /// A step to run.
 pub(crate) struct Assignment {
@@ -37,6 +41,7 @@ pub(crate) enum Message {
 struct Slot {
     interrupt: CancellationToken,
     is_suspect: bool,
+    deadline: std::time::Instant,
 }
 
 pub(crate) struct Dispatcher {
@@ -44,6 +49,7 @@ pub(crate) struct Dispatcher {
     capacity: usize,
     slots: HashMap<ClaimId, Slot>,
     renewals: watch::Receiver<WorkerId>,
+    pulse: Pulse,
     assign: mpsc::UnboundedSender<Assignment>,
     drain: CancellationToken,
     interrupt: CancellationToken,
@@ -56,11 +62,12 @@ impl Dispatcher {
         queue: Queue,
         capacity: usize,
         renewals: watch::Receiver<WorkerId>,
+        pulse: Pulse,
         assign: mpsc::UnboundedSender<Assignment>,
         drain: CancellationToken,
         interrupt: CancellationToken,
     ) -> Self {
-        Self { queue, capacity, slots: HashMap::new(), renewals, assign, drain, interrupt, may_find_work: true }
+        Self { queue, capacity, slots: HashMap::new(), renewals, pulse, assign, drain, interrupt, may_find_work: true }
     }
 
     /// Returns once the worker has been told to stop and holds nothing.
@@ -122,7 +129,9 @@ impl Dispatcher {
     }
 
     fn start(&mut self, claim: Claim) {
-        let slot = Slot { interrupt: self.interrupt.child_token(), is_suspect: claim.is_suspect() };
+        let deadline = std::time::Instant::now() + self.queue.timeout_of(&claim).min(LONGEST_TIMEOUT);
+        self.pulse.extend_deadline(deadline);
+        let slot = Slot { interrupt: self.interrupt.child_token(), is_suspect: claim.is_suspect(), deadline };
         let id = claim.id();
         if self.assign.send(Assignment { claim, interrupt: slot.interrupt.clone() }).is_ok() {
             self.slots.insert(id, slot);
@@ -143,6 +152,7 @@ impl Dispatcher {
                 }
             }
         }
+        self.pulse.set_deadline(self.slots.values().map(|slot| slot.deadline).max());
         reports.sort_by_key(|report| report.claim().family());
         let (first, second) = reports.split_at(middle_between_families(&reports));
         let slots = self.free_slots();

@@ -12,6 +12,14 @@ use tokio::{
     time::timeout,
 };
 
+use crate::pulse::Pulse;
+
+/// What the lease thread watches for, and whom it tells.
+pub(crate) struct Watch {
+    pub pulse: Pulse,
+    pub when_stalled: fn(),
+}
+
 pub(crate) struct Heartbeat {
     renewals: watch::Receiver<WorkerId>,
     stop: oneshot::Sender<()>,
@@ -19,7 +27,12 @@ pub(crate) struct Heartbeat {
 
 impl Heartbeat {
     /// Registers, then renews every `interval`. A renewal is abandoned after `patience`.
-    pub async fn start(mut keeper: LeaseKeeper, interval: Duration, patience: Duration) -> Result<Self, Error> {
+    pub async fn start(
+        mut keeper: LeaseKeeper,
+        watch: Watch,
+        interval: Duration,
+        patience: Duration,
+    ) -> Result<Self, Error> {
         let (report_start, started) = oneshot::channel();
         let (stop, stop_requested) = oneshot::channel();
         let beat = async move {
@@ -29,7 +42,7 @@ impl Heartbeat {
                     let _ = report_start.send(Ok(renewals));
                     tokio::select! {
                         _ = stop_requested => {}
-                        () = keep_alive(&mut keeper, &renewed, interval, patience) => {}
+                        () = keep_alive(&mut keeper, &renewed, &watch, interval, patience) => {}
                     }
                     let id = *renewed.borrow();
                     // A lease that cannot be ended now runs out by itself.
@@ -63,11 +76,22 @@ impl Heartbeat {
 async fn keep_alive(
     keeper: &mut LeaseKeeper,
     renewed: &watch::Sender<WorkerId>,
+    watch: &Watch,
     interval: Duration,
     patience: Duration,
 ) {
     loop {
         tokio::time::sleep(interval).await;
+        if watch.pulse.has_stalled() {
+            tracing::error!(
+                "steps have blocked this worker's threads past their timeouts, so it leaves them to other workers; \
+                 move blocking work to `tokio::task::spawn_blocking`"
+            );
+            (watch.when_stalled)();
+            while watch.pulse.has_stalled() {
+                tokio::time::sleep(interval).await;
+            }
+        }
         let id = *renewed.borrow();
         let renewal = async {
             match keeper.renew(id).await? {

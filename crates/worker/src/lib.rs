@@ -7,6 +7,7 @@ mod backend;
 mod chores;
 mod dispatcher;
 mod heartbeat;
+mod pulse;
 
 use std::time::Duration;
 
@@ -18,7 +19,8 @@ use tokio::sync::mpsc;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use dispatcher::Dispatcher;
-use heartbeat::Heartbeat;
+use heartbeat::{Heartbeat, Watch};
+use pulse::Pulse;
 
 /// A lease is renewed this many times within its length, so that a few renewals may fail.
 const RENEWALS_PER_LEASE: u32 = 8;
@@ -33,6 +35,7 @@ pub struct Worker {
     only_run: Option<RunId>,
     queues: Option<Vec<String>>,
     retention: Option<Duration>,
+    when_stalled: fn(),
 }
 
 impl Worker {
@@ -53,6 +56,7 @@ impl Worker {
             only_run: None,
             queues: None,
             retention: None,
+            when_stalled: || {},
         }
     }
 
@@ -86,6 +90,14 @@ impl Worker {
         Self { only_run: Some(run), ..self }
     }
 
+    /// What to do once steps have blocked the runtime until all were past their timeouts. It is called on another thread.
+    ///
+    /// Such a worker lets its lease run out, so that others take its steps over. Only the end of the process frees
+    /// its threads, so a supervised program should exit here.
+    pub fn when_stalled(self, when_stalled: fn()) -> Self {
+        Self { when_stalled, ..self }
+    }
+
     /// Takes out a lease and starts claiming jobs, in the background.
     pub async fn start(self) -> Result<WorkerHandle, Error> {
         if self.concurrency == 0 {
@@ -101,7 +113,9 @@ impl Worker {
         let queue = self.queues.into_iter().try_fold(queue, Queue::only_queues)?;
         let name = format!("{}:{}", gethostname::gethostname().to_string_lossy(), std::process::id());
         let keeper = queue.lease_keeper(Member::new(name, self.concurrency, self.lease));
-        let heartbeat = Heartbeat::start(keeper, self.lease / RENEWALS_PER_LEASE, self.lease / 2).await?;
+        let (pulse, interval) = (Pulse::of_this_runtime(), self.lease / RENEWALS_PER_LEASE);
+        let watch = Watch { pulse: pulse.clone(), when_stalled: self.when_stalled };
+        let heartbeat = Heartbeat::start(keeper, watch, interval, self.lease / 2).await?;
 
         let (drain, interrupt, stopped) =
             (CancellationToken::new(), CancellationToken::new(), CancellationToken::new());
@@ -111,6 +125,7 @@ impl Worker {
             queue.clone(),
             self.concurrency,
             heartbeat.renewals(),
+            pulse.clone(),
             assign,
             drain.clone(),
             interrupt.clone(),
@@ -122,6 +137,7 @@ impl Worker {
             };
             tokio::select! {
                 _ = steps => {}
+                () = pulse.beat(interval) => {}
                 () = chores::run(&queue, self.poll_interval) => {}
                 () = chores::prune(&self.engine, self.retention) => {}
             }

@@ -4,7 +4,7 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tidegate_engine::Engine;
 
 use super::{AUTHOR, mock_services};
-use crate::support::{process::Shell, provider::mock_server, *};
+use crate::support::{process::Shell, provider::mock_server, tools::Port, *};
 
 async fn assert_nothing_was_stored(url: &str) {
     assert_eq!(count(&Engine::builder().connect(url).await.unwrap(), "tidegate.runs").await, 0);
@@ -57,10 +57,8 @@ async fn a_bad_setting_stops_start_up_before_any_database_is_made() {
 
 #[tokio::test]
 async fn an_unreachable_database_is_named_without_its_password() {
-    // Bound and never listening, so the port is ours and refuses.
-    let socket = tokio::net::TcpSocket::new_v4().unwrap();
-    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
-    let address = socket.local_addr().unwrap().to_string();
+    let port = Port::reserve();
+    let address = format!("127.0.0.1:{}", port.number);
     let finished = Shell::on(&format!("postgres://me:hunter2@{address}/blog")).run(&AUTHOR).await;
     assert_mentions(finished.refusal(1), &[&address, "refused", "DATABASE_URL"]);
     assert!(!finished.stderr.contains("hunter2"));

@@ -40,6 +40,21 @@ async fn each_tick_gets_one_run_however_many_workers_see_it() {
 }
 
 #[tokio::test]
+async fn a_schedule_that_cannot_be_read_holds_up_no_other() {
+    let engine = engine(reviewed()).await;
+    for name in ["foreign", "sound"] {
+        engine.client().set_schedule(name, daily()).await.unwrap();
+    }
+    execute(&engine, "UPDATE tidegate.schedules SET time_zone = 'Moon/Tycho' WHERE name = 'foreign'").await;
+    advance_clock(&engine, DAY).await.unwrap();
+    ByHand::join(&engine).await.queue.do_chores().await.unwrap();
+    assert_eq!(
+        [runs_of(&engine.client(), "foreign").await.len(), runs_of(&engine.client(), "sound").await.len()],
+        [0, 1]
+    );
+}
+
+#[tokio::test]
 async fn ticks_that_were_missed_follow_their_rule() {
     let engine = engine(reviewed()).await;
     for (name, missed) in [("latest", Missed::Latest), ("all", Missed::All), ("skip", Missed::Skip)] {

@@ -7,13 +7,21 @@ use sqlx::AssertSqlSafe;
 use tidegate_engine::{Client, RunStatus};
 
 use super::{clients::Told, cluster::Cluster, provider::Request};
-use crate::support::count;
+use crate::support::{
+    count,
+    world::{self, PIPELINES},
+};
 
 /// For each fault, the condition on a run `r` that shows it.
-const IN_THE_DATABASE: [(&str, &str); 9] = [
+const IN_THE_DATABASE: [(&str, &str); 10] = [
     (
         "G1: its own write and its step did not commit together, once",
-        "(SELECT count(*) FROM bookings WHERE name = r.input ->> 'name') <> (r.status = 'succeeded')::int",
+        "r.workflow = 'storm' AND (SELECT count(*) FROM bookings WHERE name = r.input ->> 'name') <> (r.status = 'succeeded')::int",
+    ),
+    (
+        "G1: the log of topics does not hold each article once",
+        "r.workflow = 'author' AND (SELECT count(*) FROM tidegate.runs WHERE workflow = 'author' AND status = 'succeeded')
+         <> (SELECT count(*) FROM tidegate.documents d JOIN tidegate.collections c ON c.id = d.collection_id WHERE c.name = 'topics')",
     ),
     (
         "G1: its steps and their events differ",
@@ -28,7 +36,8 @@ const IN_THE_DATABASE: [(&str, &str); 9] = [
     ),
     (
         "G2: a step ran twice, or not at all",
-        "r.status = 'succeeded' AND (SELECT count(*) FROM tidegate.steps WHERE run_id = r.id AND node IN ('ask', 'pause', 'lap', 'book')) <> 8",
+        "r.workflow = 'storm' AND r.status = 'succeeded'
+         AND (SELECT count(*) FROM tidegate.steps WHERE run_id = r.id AND node IN ('ask', 'pause', 'lap', 'book')) <> 8",
     ),
     ("G4, G9, G11: it failed or never ended", "r.status NOT IN ('succeeded', 'cancelled')"),
     ("G7: it has ended and still has a job", "r.finished_at IS NOT NULL AND EXISTS (SELECT FROM tidegate.jobs WHERE run_id = r.id)"),
@@ -52,7 +61,7 @@ pub async fn check(cluster: &Cluster, told: &[Told]) -> Vec<String> {
     let (database, mut findings) = (&cluster.database, Vec::new());
     for (fault, condition) in IN_THE_DATABASE {
         let runs = sqlx::query_scalar(AssertSqlSafe(format!(
-            "SELECT input ->> 'name' FROM tidegate.runs r WHERE {condition}"
+            "SELECT coalesce(project, input ->> 'name') FROM tidegate.runs r WHERE {condition}"
         )));
         let runs: Vec<String> = runs.fetch_all(database.pool()).await.unwrap();
         findings.extend(runs.iter().map(|run| format!("run {run}: {fault}")));
@@ -66,7 +75,8 @@ pub async fn check(cluster: &Cluster, told: &[Told]) -> Vec<String> {
     }
 
     let attempts = sqlx::query_as(
-        "SELECT input ->> 'name', (SELECT count(*) FROM tidegate.attempts WHERE (run_id, step_id) = (r.id, 1) AND outcome <> 'deferred')
+        "SELECT coalesce(project, input ->> 'name'), (SELECT count(*) FROM tidegate.attempts
+             WHERE run_id = r.id AND (step_id = 1 OR r.workflow <> 'storm') AND outcome <> 'deferred')
          FROM tidegate.runs r",
     );
     let attempts: HashMap<String, i64> = attempts.fetch_all(database.pool()).await.unwrap().into_iter().collect();
@@ -93,7 +103,10 @@ async fn check_run(client: &Client, told: &Told) -> Vec<&'static str> {
         5,
         Vec::from_iter((0..parts).map(|place| format!("{name}.{place}"))),
     ]);
-    let is_whole = json!([output["answers"], output["laps"], output["results"]]) == expected;
+    let is_whole = match PIPELINES.contains(&told.shape) {
+        true => world::is_whole(told.shape, &output),
+        false => json!([output["answers"], output["laps"], output["results"]]) == expected,
+    };
     let events = serde_json::to_value(client.events(told.run).await.unwrap()).unwrap();
     let rules = [
         ("G1: its result is wrong", told.is_cancelled || is_whole),
@@ -107,7 +120,7 @@ async fn check_run(client: &Client, told: &Told) -> Vec<&'static str> {
     rules.into_iter().filter(|(_, holds)| !holds).map(|(fault, _)| fault).collect()
 }
 
-/// `lost_attempts` are those of each run's step that makes the calls.
+/// `lost_attempts` are those of each run's steps that make calls.
 fn check_calls(requests: &[Request], lost_attempts: &HashMap<String, i64>) -> Vec<String> {
     let (mut answers, mut findings) = (HashMap::<(&str, &str), i64>::new(), Vec::new());
     for Request { kind, run, is_answered, .. } in requests {

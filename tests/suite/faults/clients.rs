@@ -7,10 +7,14 @@ use serde_json::{Value, json};
 use tidegate_engine::RunId;
 use tokio::sync::watch;
 
-use crate::support::{PATIENCE, until};
+use crate::support::{
+    PATIENCE, until,
+    world::{self, PIPELINES},
+};
 
 pub struct Told {
     pub name: String,
+    /// Or the name of a pipeline.
     pub shape: &'static str,
     pub run: RunId,
     /// Every event that came, over however many connections.
@@ -24,6 +28,7 @@ pub struct Clients {
     pub servers: watch::Receiver<Vec<String>>,
     pub key: Arc<str>,
     pub http: reqwest::Client,
+    pub services: String,
 }
 
 impl Clients {
@@ -49,8 +54,12 @@ impl Clients {
 
     pub async fn drive(&self, name: String, shape: &'static str) -> Told {
         let input = json!({ "name": name, "shape": if shape == "cancel" { "children" } else { shape } });
-        let (_, run) =
-            self.post("/v1/runs", json!({ "workflow": "storm", "input": input, "idempotency_key": name })).await;
+        let mut request = match PIPELINES.contains(&shape) {
+            true => json!({ "workflow": shape, "input": world::input(shape, &name, &self.services), "project": name }),
+            false => json!({ "workflow": "storm", "input": input }),
+        };
+        request["idempotency_key"] = json!(name);
+        let (_, run) = self.post("/v1/runs", request).await;
         let run = run["id"].as_str().unwrap_or_else(|| panic!("{run}")).parse().unwrap();
         let mut told = Told { name, shape, run, events: Vec::new(), decisions: Vec::new(), is_cancelled: false };
         let follow = async {
@@ -69,11 +78,11 @@ impl Clients {
     async fn follow(&self, told: &mut Told) -> Option<()> {
         let last = told.events.last().map_or(0, |event| event["id"].as_i64().unwrap());
         let request = self.request(Method::GET, &format!("/v1/runs/{}/events", told.run)).header("last-event-id", last);
-        let (mut response, mut unread) = (request.send().await.ok()?.error_for_status().ok()?, String::new());
+        let (mut response, mut unread) = (request.send().await.ok()?.error_for_status().ok()?, Vec::new());
         while let Some(chunk) = response.chunk().await.ok()? {
-            unread += str::from_utf8(&chunk).unwrap();
-            while let Some(end) = unread.find("\n\n") {
-                let frame: String = unread.drain(..end + 2).collect();
+            unread.extend(chunk);
+            while let Some(end) = unread.windows(2).position(|pair| pair == b"\n\n") {
+                let frame = String::from_utf8(unread.drain(..end + 2).collect()).unwrap();
                 let data =
                     frame.lines().find_map(|line| serde_json::from_str::<Value>(line.strip_prefix("data:")?).ok());
                 if let Some(event) = data {
@@ -88,6 +97,10 @@ impl Clients {
     async fn act_on(&self, event: &Value, told: &mut Told) {
         if event["type"] == "gate_opened" {
             let path = format!("/v1/gates/{}/decision", event["gate_id"].as_str().unwrap());
+            if PIPELINES.contains(&told.shape) {
+                let (status, answer) = self.post(&path, json!({ "action": "approve" })).await;
+                return assert_eq!(status, 200, "{answer}");
+            }
             let (one, two) = tokio::join!(self.post(&path, json!(1)), self.post(&path, json!(2)));
             told.decisions.extend(
                 [(1, one), (2, two)]

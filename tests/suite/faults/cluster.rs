@@ -15,7 +15,7 @@ use super::{
 use crate::support::{
     count, execute,
     process::{Process, Shell, example},
-    until,
+    until, world,
 };
 
 #[derive(Debug, Clone, Copy)]
@@ -49,8 +49,7 @@ pub const FAULTS: [Fault; 13] = [
     Fault::Provider(Mood::Hanging),
 ];
 
-const CONFIG: &str =
-    "worker = { lease_seconds = 2, concurrency = 256 }\nmodels = { default = 'openai/mock', timeout_seconds = 3 }";
+const CONFIG: &str = "worker = { lease_seconds = 2, concurrency = 256 }\nmodels.timeout_seconds = 3";
 /// A worker's row goes with its lease, so its process id is kept apart.
 const TABLES: &str = "
     CREATE TABLE bookings (name text);
@@ -84,7 +83,8 @@ impl Cluster {
         let key = database.client().create_key("storm", Role::Admin, &[]).await.unwrap();
         let wire = Wire::to(home.postgres().data_folder().join(".s.PGSQL.5432")).await;
         let mut shell = Shell::on(&wire.url);
-        shell.set("OPENAI_BASE_URL", &provider.url).write("tidegate.toml", CONFIG);
+        world::point_at(&mut shell, &provider.url);
+        shell.write("tidegate.toml", CONFIG);
         let (workers, servers) = (Vec::from([0; 3].map(|_| worker(&shell))), Vec::from([0; 2].map(|_| server(&shell))));
         let addresses = watch::Sender::default();
         let cluster = Self { database, provider, workers, servers, addresses, key, wave_start: 0, shell, wire, home };
@@ -102,9 +102,18 @@ impl Cluster {
         ]);
     }
 
+    pub async fn stock(&self) {
+        world::stock(&self.shell).await;
+    }
+
     pub fn clients(&self) -> Clients {
         let http = reqwest::Client::builder().no_proxy().read_timeout(Duration::from_secs(5)).build().unwrap();
-        Clients { servers: self.addresses.subscribe(), key: self.key.as_str().into(), http }
+        Clients {
+            servers: self.addresses.subscribe(),
+            key: self.key.as_str().into(),
+            http,
+            services: self.provider.url.clone(),
+        }
     }
 
     /// What has to be so before the wave's first run.
@@ -154,8 +163,11 @@ impl Cluster {
             Fault::CutConnections => self.wire.cut(),
             Fault::LoseAnswersToCommits => self.wire.lose_answers(20).await,
             Fault::Provider(_) => {
-                let is_a_repeat =
-                    |seen: &[Request], place: usize| seen[..place].iter().any(|earlier| earlier.run == seen[place].run);
+                let is_a_repeat = |seen: &[Request], place: usize| {
+                    seen[..place]
+                        .iter()
+                        .any(|earlier| (&earlier.run, &earlier.kind) == (&seen[place].run, &seen[place].kind))
+                };
                 self.provider.until(start, |seen| (0..seen.len()).find(|place| is_a_repeat(seen, *place))).await;
             }
         }

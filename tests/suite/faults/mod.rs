@@ -4,6 +4,7 @@ mod checker;
 mod clients;
 mod cluster;
 mod provider;
+mod rogues;
 mod wire;
 
 use futures::future::join_all;
@@ -13,21 +14,37 @@ use rand::{
     seq::{IndexedRandom, SliceRandom},
 };
 
-use crate::support::{assert_mentions, execute};
+use crate::support::{assert_mentions, execute, world::PIPELINES};
 use cluster::{Cluster, FAULTS, Fault};
 
 const SHAPES: [&str; 6] = ["plain", "branches", "children", "gate", "sleep", "cancel"];
 
 /// Each fault strikes a wave of runs at a random point. Returns the broken guarantees.
-async fn storm(mut cluster: Cluster, faults: &[Fault], runs_per_fault: usize, rng: &mut StdRng) -> Vec<String> {
+///
+/// A wave is led by a run of the next of the `pipelines`, and begins once that has called its model.
+async fn storm(
+    mut cluster: Cluster,
+    faults: &[Fault],
+    runs_per_fault: usize,
+    pipelines: &[&'static str],
+    rng: &mut StdRng,
+) -> Vec<String> {
     let (clients, mut told) = (cluster.clients(), Vec::new());
     for (wave, fault) in faults.iter().enumerate() {
+        let (pipeline, name) = (pipelines.iter().cycle().nth(wave), format!("{wave}-pipeline"));
+        let (runs_per_fault, calls_before) = (runs_per_fault - pipeline.iter().count(), cluster.provider.expect(&name));
+        let leader = join_all(pipeline.map(|pipeline| clients.drive(name.clone(), pipeline)));
         let runs = (0..runs_per_fault).map(|run| clients.drive(format!("{wave}-{run}"), SHAPES.choose(rng).unwrap()));
         let runs = join_all(Vec::from_iter(runs));
         let (victim, after_requests) = (rng.random_range(0..6), rng.random_range(1..=runs_per_fault * 2));
         println!("wave {wave}: {fault:?}");
-        cluster.prepare(*fault);
-        told.extend(tokio::join!(runs, cluster.strike(*fault, victim, after_requests)).0);
+        let followers = async {
+            cluster.provider.until(calls_before, |seen| (pipeline.is_none() || !seen.is_empty()).then_some(())).await;
+            cluster.prepare(*fault);
+            tokio::join!(runs, cluster.strike(*fault, victim, after_requests)).0
+        };
+        let (leader, followers) = tokio::join!(leader, followers);
+        told.extend(leader.into_iter().chain(followers));
     }
     checker::check(&cluster, &told).await
 }
@@ -46,7 +63,9 @@ async fn no_fault_breaks_a_guarantee() {
     let mut faults = Vec::from_iter(FAULTS.into_iter().cycle().take(count));
     faults.shuffle(&mut rng);
     let runs_per_fault = setting("TIDEGATE_RUNS").map_or(12, |runs| runs as usize / count);
-    assert_eq!(storm(Cluster::start().await, &faults, runs_per_fault, &mut rng).await, [""; 0]);
+    let cluster = Cluster::start().await;
+    cluster.stock().await;
+    assert_eq!(storm(cluster, &faults, runs_per_fault, &PIPELINES, &mut rng).await, [""; 0]);
 }
 
 /// What the checker finds once a trigger has done `sabotage` to every row that is written to `table`.
@@ -58,7 +77,7 @@ async fn findings_after(table: &str, sabotage: &str, faults: &[Fault]) -> String
          ALTER TABLE tidegate.attempts DROP CONSTRAINT attempts_pkey"
     );
     execute(&cluster.database, &trigger).await;
-    storm(cluster, faults, 12, &mut StdRng::seed_from_u64(1)).await.join("\n")
+    storm(cluster, faults, 12, &[], &mut StdRng::seed_from_u64(1)).await.join("\n")
 }
 
 #[tokio::test(flavor = "multi_thread")]

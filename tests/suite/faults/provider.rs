@@ -1,7 +1,7 @@
 //! A model provider that logs every request, and misbehaves on demand.
 
 use axum::{
-    Json, Router,
+    Json,
     extract::{Path, State},
     http::StatusCode,
     response::{IntoResponse, Response},
@@ -13,6 +13,7 @@ use tokio::{net::TcpListener, sync::watch};
 use crate::support::{
     PATIENCE,
     provider::{Call, delta, stream},
+    world,
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -29,7 +30,7 @@ pub enum Mood {
 
 #[derive(Debug, Clone)]
 pub struct Request {
-    /// `first`, `second` or `pause`.
+    /// `first`, `second` or `pause`; for a pipeline, a hash of the call.
     pub kind: String,
     pub run: String,
     pub process: Option<u32>,
@@ -40,6 +41,8 @@ pub struct Request {
 pub struct Log {
     pub requests: Vec<Request>,
     mood: Mood,
+    /// The one run of a pipeline that is under way.
+    pipeline: String,
 }
 
 pub struct Provider {
@@ -52,9 +55,15 @@ impl Provider {
         let (listener, log) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), watch::Sender::default());
         let url = format!("http://{}", listener.local_addr().unwrap());
         let routes =
-            Router::new().route("/chat/completions", post(complete)).route("/pause/{process}/{run}", post(pause));
+            world::services().route("/chat/completions", post(complete)).route("/pause/{process}/{run}", post(pause));
         tokio::spawn(axum::serve(listener, routes.with_state(log.clone())).into_future());
         Self { url, log }
+    }
+
+    /// Counts the pipelines' calls from now on against `run`. Returns how many requests there have been.
+    pub fn expect(&self, run: &str) -> usize {
+        self.log.send_modify(|log| log.pipeline = run.to_owned());
+        self.log.borrow().requests.len()
     }
 
     pub fn set(&self, mood: Mood) {
@@ -93,13 +102,18 @@ async fn pause(State(log): State<watch::Sender<Log>>, Path((process, run)): Path
 
 async fn complete(State(log): State<watch::Sender<Log>>, Json(body): Json<Value>) -> Response {
     let (call, events) = (Call(body), [("content-type", "text/event-stream")]);
-    let (kind, run) = call.prompt().split_once(' ').unwrap();
-    match admit(&log, kind, run, None).await {
+    let (kind, run, answer) = match call.prompt().split_once(' ') {
+        Some((kind @ ("first" | "second"), run)) => {
+            (kind.to_owned(), run.to_owned(), format!("Answer to {kind} {run}"))
+        }
+        _ => (crate::digest::sha256(call.0.to_string()), log.borrow().pipeline.clone(), world::answer(&call)),
+    };
+    match admit(&log, &kind, &run, None).await {
         Mood::Throttling => {
             let error = json!({ "error": { "message": "Rate limit reached", "code": "rate_limit_exceeded" } });
             (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "1")], Json(error)).into_response()
         }
         Mood::BreakingOff => (events, delta("Half an ans")).into_response(),
-        _ => (events, stream(&format!("Answer to {}", call.prompt()))).into_response(),
+        _ => (events, stream(&answer)).into_response(),
     }
 }

@@ -249,6 +249,10 @@ async fn a_client_that_stops_reading_or_sending_is_dropped_and_nobody_else_notic
         .unwrap();
     assert_mentions(&answer, &["408", "application/problem+json"]);
 
+    let mut mute = tokio::net::TcpStream::connect(address).await.unwrap();
+    mute.write_all(b"GET /health HT").await.unwrap();
+    tokio::time::timeout(PATIENCE, mute.read_to_end(&mut Vec::new())).await.unwrap().unwrap();
+
     let mut deaf = open(format!("GET /v1/runs/{run}/events HTTP/1.1")).await;
     until("the connection is dropped", async || deaf.write_all(b" ").await.is_err()).await;
     Api { base: format!("http://{address}"), key: key.clone() }.get("/v1/runs").await.expect(200);

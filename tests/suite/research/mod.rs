@@ -26,7 +26,7 @@ use crate::support::{
     *,
 };
 
-const QUESTION: &str = "Does sleep improve memory?";
+pub const QUESTION: &str = "Does sleep improve memory?";
 /// Made up for these tests. Each is one snippet.
 const PAPERS: [(&str, &str); 6] = [
     ("Naps and the recall of word pairs", "A short nap improved the recall of word pairs by 24% in healthy adults."),
@@ -52,11 +52,11 @@ fn work(number: usize, title: &str, summary: &str) -> Value {
     })
 }
 
-fn works(count: usize) -> Vec<Value> {
+pub fn works(count: usize) -> Vec<Value> {
     PAPERS.iter().take(count).enumerate().map(|(number, (title, summary))| work(number, title, summary)).collect()
 }
 
-fn atom(entries: &str) -> String {
+pub fn atom(entries: &str) -> String {
     format!("<feed xmlns='http://www.w3.org/2005/Atom'><id>f</id><title>t</title>{entries}</feed>")
 }
 
@@ -124,23 +124,24 @@ fn first_snippet(data: &Value) -> String {
 }
 
 /// `write` gets what a section's writer is given. Where it has no text, the section is its best snippet, cited.
-async fn writer(write: impl Fn(&Value) -> Option<String> + Send + Sync + 'static) -> Provider {
-    Provider::start(move |call, _| {
-        let (data, system) = (data(call), call.system());
-        let experiment = json!({ "description": "Compare <b>naps</b>.", "metrics": ["Recall"], "resources": ["A sleep lab"], "success_criteria": ["p < 0.05"] });
-        let answer = match () {
-            () if system.starts_with("You write") => return write(&data).unwrap_or_else(|| first_snippet(&data)),
-            () if system.starts_with("You plan") => json!({
-                "broader": ["sleep cognition"], "narrower": ["naps recall"], "methods": ["sleep EEG"], "applications": [], "evaluation": [], "limitations": [], "open_problems": [],
-            }),
-            () if system.starts_with("You outline") => json!({ "sections": [{ "part": "challenges", "title": "Ageing", "evidence": "older adults" }] }),
-            () if system.starts_with("You correct") => json!({ "sentence": data["evidence"] }),
-            () if system.starts_with("You check") => json!({ "quote": data["claim"], "verdict": "SUPPORTED", "confidence": 0.9 }),
-            () => json!({ "baseline": experiment, "novel_approach": experiment, "ablation": experiment }),
-        };
-        answer.to_string()
-    })
-    .await
+pub fn answer(call: &Call, write: impl Fn(&Value) -> Option<String>) -> String {
+    let (data, system) = (data(call), call.system());
+    let experiment = json!({ "description": "Compare <b>naps</b>.", "metrics": ["Recall"], "resources": ["A sleep lab"], "success_criteria": ["p < 0.05"] });
+    let answer = match () {
+        () if system.starts_with("You write") => return write(&data).unwrap_or_else(|| first_snippet(&data)),
+        () if system.starts_with("You plan") => json!({
+            "broader": ["sleep cognition"], "narrower": ["naps recall"], "methods": ["sleep EEG"], "applications": [], "evaluation": [], "limitations": [], "open_problems": [],
+        }),
+        () if system.starts_with("You outline") => {
+            json!({ "sections": [{ "part": "challenges", "title": "Ageing", "evidence": "older adults" }] })
+        }
+        () if system.starts_with("You correct") => json!({ "sentence": data["evidence"] }),
+        () if system.starts_with("You check") => {
+            json!({ "quote": data["claim"], "verdict": "SUPPORTED", "confidence": 0.9 })
+        }
+        () => json!({ "baseline": experiment, "novel_approach": experiment, "ablation": experiment }),
+    };
+    answer.to_string()
 }
 
 struct Institute {
@@ -153,7 +154,8 @@ struct Institute {
 impl Institute {
     async fn open(mut config: Value, write: impl Fn(&Value) -> Option<String> + Send + Sync + 'static) -> Self {
         LazyLock::force(&LOADED);
-        let (scholarly, provider) = (Scholarly::start().await, writer(write).await);
+        let (scholarly, provider) =
+            (Scholarly::start().await, Provider::start(move |call, _| answer(call, &write)).await);
         let settings = json!({ "default": "openai/big", "providers": { "openai": { "api_key": KEY, "base_url": provider.url() } } });
         let models = Models::new(&serde_json::from_value(settings).unwrap()).unwrap().with_embedder(embedder());
         (config["openalex_base_url"], config["arxiv_base_url"]) = (json!(scholarly.url), json!(scholarly.url));

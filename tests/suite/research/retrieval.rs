@@ -127,7 +127,11 @@ async fn offline_it_reads_only_the_users_papers_and_cites_them_by_title_and_file
         };
         Some(Vec::from_iter(data["snippets"].as_array().unwrap().iter().map(cited)).join(" "))
     };
-    let (scholarly, provider, mut shell) = (Scholarly::start().await, writer(all).await, Shell::on(&database().await));
+    let (scholarly, provider, mut shell) = (
+        Scholarly::start().await,
+        Provider::start(move |call, _| answer(call, all)).await,
+        Shell::on(&database().await),
+    );
     shell.set("OPENAI_API_KEY", KEY).set("OPENAI_BASE_URL", provider.url()).set("TIDEGATE_MODEL", "openai/big");
     shell.set("OPENALEX_BASE_URL", &scholarly.url).set("ARXIV_BASE_URL", &scholarly.url);
     shell.write("papers/naps.md", format!("# {}\n\n{}", PAPERS[0].0, PAPERS[0].1));

@@ -82,7 +82,7 @@ impl Gemini {
     }
 }
 
-fn risk(level: &str) -> String {
+pub fn risk(level: &str) -> String {
     json!({ "risk_level": level, "alerts": if level == "low" { vec![] } else { vec!["A doubtful claim."] } })
         .to_string()
 }

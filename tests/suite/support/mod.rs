@@ -6,6 +6,7 @@ pub mod process;
 pub mod provider;
 pub mod receiver;
 pub mod tools;
+pub mod world;
 
 use std::{path::PathBuf, sync::LazyLock, time::Duration};
 
@@ -13,7 +14,7 @@ use serde_json::{Map, Value, json};
 use sqlx::AssertSqlSafe;
 use tidegate_engine::{
     AttemptOutcome, Ctx, Definition, END, Engine, Next, Node, Run, RunId, StepResult, Submission, Workflow,
-    testing::TestKit,
+    connect_pool, testing::TestKit,
 };
 use tidegate_models::{Embedder, ModelsConfig};
 use tidegate_worker::{Worker, WorkerHandle};
@@ -47,8 +48,16 @@ where
     flow().node(FIRST, node).to(END)
 }
 
+/// The variable that names a server to use in place of the embedded one, by the URL of its database `postgres`.
+pub const OTHER_SERVER: &str = "TIDEGATE_TEST_SERVER";
+
 pub async fn database() -> String {
-    tidegate_embedded::testing::fresh_database().await.unwrap()
+    let Ok(server) = std::env::var(OTHER_SERVER) else {
+        return tidegate_embedded::testing::fresh_database().await.unwrap();
+    };
+    let (name, admin) = (format!("test_{}", rand::random::<u64>()), connect_pool(&server, 2).await.unwrap());
+    sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&admin).await.unwrap();
+    server.replace("/postgres?", &format!("/{name}?"))
 }
 
 pub async fn engine_at(url: &str, definition: Definition) -> Engine {

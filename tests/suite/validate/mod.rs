@@ -26,6 +26,11 @@ const KNOWLEDGE: [&str; 3] = [
     "Gout is a form of arthritis in which uric acid crystals build up in a joint, often the big toe.",
 ];
 
+pub fn knowledge_base() -> String {
+    let entry = |content| json!({ "content": content, "metadata": { "topic": "Shingles", "source": "Test" } });
+    Value::from_iter(KNOWLEDGE.map(entry)).to_string()
+}
+
 fn asker(call: &Call) -> &'static str {
     ["editorial", "compliance", "accuracy"]
         .into_iter()
@@ -121,14 +126,7 @@ impl Clinic {
 
     pub async fn informed() -> Self {
         let clinic = Self::open().await;
-        clinic
-            .import(
-                &Value::from_iter(KNOWLEDGE.map(
-                    |content| json!({ "content": content, "metadata": { "topic": "Shingles", "source": "Test" } }),
-                ))
-                .to_string(),
-            )
-            .await;
+        clinic.import(&knowledge_base()).await;
         clinic
     }
 

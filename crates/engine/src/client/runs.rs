@@ -9,7 +9,9 @@ use serde_json::Value;
 use sqlx::{Postgres, QueryBuilder};
 
 use super::{events::POLL, gates::gate_select, no_such_run, parse_cursor};
-use crate::{ArtifactInfo, Budget, Client, Error, GateVisit, Page, RunId, hints::Hint, json};
+use crate::{
+    ArtifactInfo, Budget, Client, Error, GateVisit, Page, RunId, hints::Hint, json, store::read_with_own_plan,
+};
 
 /// Where a run stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
@@ -347,8 +349,7 @@ impl Client {
         };
         query.push(if by_time { " ORDER BY created_at DESC, id DESC LIMIT " } else { " ORDER BY id DESC LIMIT " });
         query.push_bind(Page::<Run>::rows_for(limit)?);
-        // Not kept prepared: which index is best depends on how rare the values are.
-        let runs = query.build_query_as().persistent(false).fetch_all(self.pool()).await?;
+        let runs = read_with_own_plan(self.pool(), query.build_query_as()).await?;
         Ok(Page::cut(runs, limit, |run: &Run| format!("{}.{}", run.id, run.created_at.timestamp_micros())))
     }
 

@@ -7,7 +7,12 @@ use serde_json::Value;
 use sqlx::PgExecutor;
 use uuid::Uuid;
 
-use crate::{Client, Error, Page, RunId, client::parse_cursor, json, store::write::text};
+use crate::{
+    Client, Error, Page, RunId,
+    client::parse_cursor,
+    json,
+    store::{read_with_own_plan, write::text},
+};
 
 /// One decision or action. It is written in the same transaction, and is never pruned.
 #[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
@@ -60,14 +65,13 @@ impl Client {
              WHERE tenant = $1 AND ($2::uuid IS NULL OR run_id = $2) AND ($3::text IS NULL OR actor = $3)
                AND ($4::text IS NULL OR action = $4) AND ($5::uuid IS NULL OR id < $5) ORDER BY id DESC LIMIT $6",
         )
-        .persistent(false)
         .bind(&self.tenant)
         .bind(filter.run)
         .bind(clean(&filter.actor))
         .bind(clean(&filter.action))
         .bind(parse_cursor::<Uuid>(filter.cursor.as_deref())?)
         .bind(Page::<AuditEntry>::rows_for(limit)?);
-        Ok(Page::cut(query.fetch_all(self.pool()).await?, limit, |entry: &AuditEntry| entry.id.to_string()))
+        Ok(Page::cut(read_with_own_plan(self.pool(), query).await?, limit, |entry: &AuditEntry| entry.id.to_string()))
     }
 
     /// Records what this client's actor did to something other than a run.

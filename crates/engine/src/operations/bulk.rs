@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Client, Error, RunId, RunStatus, Unmoved, json};
+use crate::{Client, Error, RunId, RunStatus, Unmoved, json, store::read_with_own_plan};
 
 /// What to do to each run of a [`Selection`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,14 +62,13 @@ impl Client {
             return Err(Error::invalid("all", "no filter was given; give one, or say `all` to mean every run"));
         }
         let clean = |text: &Option<String>| text.as_deref().map(json::clean_text);
-        let matching = sqlx::query_scalar(
+        let matching = sqlx::query_as(
             "SELECT id FROM tidegate.runs WHERE tenant = $1 AND parent_id IS NULL
                AND ($2 AND standing = 'failed' OR NOT $2 AND finished_at IS NULL)
                AND ($3::text IS NULL OR workflow = $3) AND ($4::text IS NULL OR status = $4) AND ($5::text IS NULL OR project = $5)
                AND ($6::text IS NULL OR schedule = $6) AND ($7::text IS NULL OR strpos(error ->> 'message', $7) > 0)
                AND ($8::timestamptz IS NULL OR created_at >= $8) AND ($9::timestamptz IS NULL OR created_at < $9) ORDER BY id",
         )
-        .persistent(false)
         .bind(&self.tenant)
         .bind(action == BulkAction::Retry)
         .bind(clean(&selection.workflow))
@@ -80,7 +79,7 @@ impl Client {
         .bind(selection.created_after)
         .bind(selection.created_before);
         let mut outcome = BulkOutcome { dry_run: selection.dry_run, ..BulkOutcome::default() };
-        for id in matching.fetch_all(self.pool()).await? {
+        for (id,) in read_with_own_plan(self.pool(), matching).await? {
             let done = match action {
                 _ if selection.dry_run => Ok(()),
                 BulkAction::Retry => self.retry(id, by).await,

@@ -124,13 +124,14 @@ impl Client {
             " FROM tidegate.deliveries d WHERE tenant = $1 AND ($2::uuid IS NULL OR run_id = $2) AND (NOT $3 OR error IS NOT NULL)
               AND ($4::uuid IS NULL OR id < $4) ORDER BY id DESC LIMIT $5"
         ))
-        .persistent(false)
         .bind(&self.tenant)
         .bind(filter.run)
         .bind(filter.failing)
         .bind(parse_cursor::<Uuid>(filter.cursor.as_deref())?)
         .bind(Page::<Delivery>::rows_for(limit)?);
-        Ok(Page::cut(query.fetch_all(self.pool()).await?, limit, |delivery: &Delivery| delivery.id.to_string()))
+        Ok(Page::cut(store::read_with_own_plan(self.pool(), query).await?, limit, |delivery: &Delivery| {
+            delivery.id.to_string()
+        }))
     }
 
     /// Makes every delivery whose last attempt failed due now, those that were given up too. Returns how many.

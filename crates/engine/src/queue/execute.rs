@@ -11,6 +11,7 @@ use super::{Claim, Queue, Report, seal::seal};
 use crate::{
     AttemptOutcome, Commit, Definition, Error, RetryPolicy, StepContext, StepError, StepResult,
     failure::Severity,
+    limits::BRANCHES,
     store::{outlast_outage, state::Fields},
     transition::Outcome,
     workflow::{Deferred, Produced, Question, Write},
@@ -94,7 +95,7 @@ impl Execution<'_> {
             }
             call(ctx, given).await
         };
-        let mut node = tokio::spawn(work.in_current_span());
+        let mut node = tokio::spawn(BRANCHES.scope(queue.engine.limits().branches, work).in_current_span());
         let mut deadline = std::pin::pin!(tokio::time::sleep(handler.timeout));
         let mut next_report = FIRST_REPORT_AFTER;
         let result: StepResult<Commit<Produced>> = loop {
@@ -148,7 +149,8 @@ impl Execution<'_> {
             }
             let limit = sqlx::query("SELECT set_config('statement_timeout', $1, true)");
             limit.bind(WRITE_TIMEOUT.as_millis().to_string()).execute(&mut *fenced.store.tx).await?;
-            let written = AssertUnwindSafe(async { write(&mut fenced.store.tx).await }).catch_unwind();
+            let written = BRANCHES.scope(queue.engine.limits().branches, async { write(&mut fenced.store.tx).await });
+            let written = AssertUnwindSafe(written).catch_unwind();
             let produced = match timeout(WRITE_TIMEOUT, written).await {
                 Ok(result) => result.unwrap_or_else(|panic| Err(panicked(Some(panic)))),
                 Err(_) => Err(StepError::retryable(format!(

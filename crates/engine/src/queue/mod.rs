@@ -1,4 +1,5 @@
 //! The jobs table as a worker sees it. `tidegate-worker` is built on this; workflows need none of it.
+//! It is hidden from the docs, and is no part of the promised API: the two crates are released together.
 //!
 //! A worker [registers](LeaseKeeper::register), keeps its lease alive, [claims](Queue::claim) jobs,
 //! [executes](Queue::execute) each, and [commits](Queue::commit) the reports that come of it.
@@ -80,6 +81,13 @@ impl Queue {
     /// Tells that a claim may have been taken from its worker, sooner than polling would.
     pub fn revocation_alerts(&self) -> Alerts {
         Alerts(self.engine.hints().subscribe(Hint::Revoked))
+    }
+
+    /// How long the claimed step may run.
+    pub fn timeout_of(&self, Claim { job, .. }: &Claim) -> Duration {
+        let definition = self.engine.definition(&job.workflow, job.version);
+        let handler = definition.and_then(|definition| definition.handlers.get(job.node.as_str()));
+        handler.map_or(Duration::ZERO, |handler| handler.timeout)
     }
 
     fn serves(&self, job: &JobRow) -> bool {

@@ -26,8 +26,7 @@ pub(super) fn seal(
     let what = format!("the output of step `{node}`");
     if payloads.len() > limits.branches.max(1) {
         return Err(StepError::fatal(format!(
-            "step `{node}` asks for {} branches, over the limit of {}; group the items or raise `limits.branches`",
-            payloads.len(),
+            "step `{node}` asks for more branches than the limit of {}; group the items or raise `limits.branches`",
             limits.branches
         )));
     }

@@ -115,8 +115,13 @@ pub(crate) async fn start_due(engine: &Engine) -> Result<(), Error> {
     ));
     let due: Vec<Due> =
         due.bind(Vec::from_iter(engine.workflows().map(|graph| &graph.name))).fetch_all(&mut *tx).await?;
+    let mut has_ticked = false;
     for Due { tenant, schedule: Schedule { name, spec, next_tick, last_run, .. }, now } in &due {
-        let (calendar, version) = (Calendar::of(spec)?, engine.newest(&spec.workflow)?.graph.version);
+        // Another release may know a time zone that this one does not. The other schedules must still tick.
+        let unreadable = |error: &Error| tracing::warn!(%error, schedule = name, "this worker cannot read a schedule");
+        let Ok(calendar) = Calendar::of(spec).inspect_err(unreadable) else { continue };
+        let version = engine.newest(&spec.workflow)?.graph.version;
+        has_ticked = true;
         let is_busy =
             sqlx::query_scalar("SELECT EXISTS (SELECT FROM tidegate.runs WHERE id = $1 AND finished_at IS NULL)");
         let plan =
@@ -145,7 +150,7 @@ pub(crate) async fn start_due(engine: &Engine) -> Result<(), Error> {
         .await?;
     }
     tx.commit().await?;
-    if !due.is_empty() {
+    if has_ticked {
         engine.hints().announce([Hint::Jobs, Hint::Chores]);
     }
     Ok(())

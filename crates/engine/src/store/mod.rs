@@ -12,8 +12,9 @@ pub(crate) mod write;
 use std::time::Duration;
 
 use sqlx::{
-    Connection, PgConnection, PgPool, Postgres, Transaction,
-    postgres::{PgConnectOptions, PgPoolOptions},
+    Connection, FromRow, PgConnection, PgPool, Postgres, Transaction,
+    postgres::{PgArguments, PgConnectOptions, PgPoolOptions, PgRow},
+    query::QueryAs,
 };
 
 use crate::Error;
@@ -33,6 +34,8 @@ pub async fn connect_pool(url: &str, pool_size: u32) -> Result<PgPool, Error> {
     }
     let options: PgConnectOptions =
         url.parse().map_err(|error| Error::Connect(format!("the database URL cannot be read ({error}); {example}")))?;
+    // sqlx sets this at start-up, which a pooler refuses. It only concerns floats sent as text.
+    let options = options.extra_float_digits(None);
     let cause = match tokio::time::timeout(CONNECT_TIMEOUT, PgConnection::connect_with(&options)).await {
         Ok(Ok(probe)) => {
             probe.close().await?;
@@ -64,6 +67,22 @@ pub async fn connect_pool(url: &str, pool_size: u32) -> Result<PgPool, Error> {
 pub(crate) async fn begin(pool: &PgPool) -> Result<Transaction<'static, Postgres>, Error> {
     let begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'";
     Ok(pool.begin_with(begin).await?)
+}
+
+/// For a query whose best index depends on how rare its values are, and which is therefore not kept prepared.
+///
+/// Such a statement is parsed and run in two round trips. Only a transaction makes a pooler send both to one server.
+pub(crate) async fn read_with_own_plan<T>(
+    pool: &PgPool,
+    query: QueryAs<'_, Postgres, T, PgArguments>,
+) -> Result<Vec<T>, Error>
+where
+    T: for<'r> FromRow<'r, PgRow> + Send + Unpin,
+{
+    let mut tx = pool.begin().await?;
+    let rows = query.persistent(false).fetch_all(&mut *tx).await?;
+    tx.commit().await?;
+    Ok(rows)
 }
 
 /// Bounds `operation`, since a connection that the network dropped in silence never answers.

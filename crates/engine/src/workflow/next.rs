@@ -11,6 +11,7 @@ use sqlx::PgConnection;
 use super::{Child, FanOut, Gate, GateTerms, Node, Signal};
 use crate::{
     StepResult,
+    limits::BRANCHES,
     transition::{FanPlan, Route},
 };
 
@@ -49,7 +50,9 @@ impl<S, O> Next<S, O> {
 
     /// Runs a branch for each of `items`, side by side, and then the join.
     pub fn fan_out<I: Serialize, R>(fan_out: FanOut<I, R>, items: impl IntoIterator<Item = I>, state: S) -> Self {
-        let route = items.into_iter().map(to_value).collect::<Result<Vec<_>, _>>().map(|items| {
+        // One past the limit is enough to be refused, and the items may have no end.
+        let most = BRANCHES.try_with(|limit| (*limit).max(1).saturating_add(1)).unwrap_or(usize::MAX);
+        let route = items.into_iter().take(most).map(to_value).collect::<Result<Vec<_>, _>>().map(|items| {
             let count = i32::try_from(items.len()).unwrap_or(i32::MAX);
             (Route::FanOut(FanPlan { branch: fan_out.branch.to_owned(), count, ..FanPlan::default() }), items)
         });

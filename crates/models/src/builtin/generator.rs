@@ -91,7 +91,8 @@ impl Generator {
             for token in self.vocabulary.forbidden() {
                 logits.get_mut(token as usize).into_iter().for_each(|logit| *logit = f32::NEG_INFINITY);
             }
-            let token = sampler.pick(logits)?;
+            let token =
+                sampler.pick(&logits).ok_or("no token can continue its answer; try again, or set a larger model")?;
             let bytes = self.vocabulary.bytes(token);
             let is_long_enough = grammar.is_none()
                 && request.wind_up_after_words.is_some_and(|words| text.split_whitespace().count() >= words);

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use candle_core::{Device, Tensor};
-use candle_transformers::generation::{LogitsProcessor, Sampling};
+use rand::{SeedableRng, rngs::StdRng, seq::IndexedRandom};
 
 /// A small model loses its thread at a temperature that suits a large one.
 const HOTTEST: f64 = 0.5;
+/// Only so many of the likeliest tokens are drawn from, and only those that make up this share of their weight.
+const TOP_K: usize = 40;
+const TOP_P: f64 = 0.9;
 /// Taken off the logit of each token among the last few that were written.
 const REPEAT_PENALTY: f32 = 0.6;
 const REPEAT_WINDOW: usize = 64;
@@ -15,19 +17,36 @@ const LONGEST_REPEAT: usize = 7;
 /// No run of this many words is taken from the prompt.
 const LONGEST_COPY: usize = 10;
 
-pub(super) struct Sampler(LogitsProcessor);
+/// candle-transformers has one, but adds minutes to the build.
+pub(super) struct Sampler {
+    rng: StdRng,
+    temperature: f64,
+}
 
 impl Sampler {
     pub fn new(seed: u64, temperature: Option<f64>) -> Self {
-        let sampling = match temperature.unwrap_or(HOTTEST).min(HOTTEST) {
-            temperature if temperature > 0.01 => Sampling::TopKThenTopP { k: 40, p: 0.9, temperature },
-            _ => Sampling::ArgMax,
-        };
-        Self(LogitsProcessor::from_sampling(seed, sampling))
+        Self { rng: StdRng::seed_from_u64(seed), temperature: temperature.unwrap_or(HOTTEST).clamp(1e-6, HOTTEST) }
     }
 
-    pub fn pick(&mut self, logits: Vec<f32>) -> candle_core::Result<u32> {
-        self.0.sample(&Tensor::new(logits, &Device::Cpu)?)
+    /// None if every token is barred.
+    pub fn pick(&mut self, logits: &[f32]) -> Option<u32> {
+        let mut tokens: Vec<(u32, f32)> =
+            (0..).zip(logits.iter().copied()).filter(|(_, logit)| logit.is_finite()).collect();
+        let likeliest_first = |one: &(u32, f32), other: &(u32, f32)| other.1.total_cmp(&one.1);
+        if tokens.len() > TOP_K {
+            tokens.select_nth_unstable_by(TOP_K, likeliest_first);
+            tokens.truncate(TOP_K);
+        }
+        tokens.sort_by(likeliest_first);
+        let (best, temperature) = (tokens.first()?.1, self.temperature);
+        let weight = |(_, logit): &(u32, f32)| (f64::from(logit - best) / temperature).exp();
+        let mut share_left = TOP_P * tokens.iter().map(weight).sum::<f64>();
+        tokens.retain(|token| {
+            let is_kept = share_left > 0.0;
+            share_left -= weight(token);
+            is_kept
+        });
+        tokens.choose_weighted(&mut self.rng, weight).ok().map(|(token, _)| *token)
     }
 }
 
@@ -60,6 +79,18 @@ fn completions<'a>(source: &'a [u32], written: &'a [u32], length: usize) -> impl
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_likeliest_tokens_are_drawn_and_at_zero_only_the_best() {
+        let mut logits = vec![-3.0; 100];
+        (logits[7], logits[60], logits[90]) = (2.0, 1.8, f32::NEG_INFINITY);
+        let drawn = |temperature| {
+            let mut sampler = Sampler::new(1, temperature);
+            BTreeSet::from_iter((0..200).map(|_| sampler.pick(&logits).unwrap()))
+        };
+        assert_eq!((drawn(None), drawn(Some(0.0))), ([7, 60].into(), [7].into()));
+        assert_eq!(Sampler::new(1, None).pick(&[f32::NEG_INFINITY, f32::NAN]), None);
+    }
 
     #[test]
     fn a_loop_and_a_copy_are_barred_and_other_tokens_are_not() {

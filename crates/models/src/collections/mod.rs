@@ -1,6 +1,8 @@
 //! Documents in pgvector, found by meaning.
 
 mod diversity;
+#[cfg(any(test, fuzzing))]
+pub mod properties;
 mod reembed;
 mod schema;
 mod search;

@@ -20,6 +20,7 @@ pub struct Embedded {
 
 /// What storing a document would do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Change {
     /// It is new.
     Added,

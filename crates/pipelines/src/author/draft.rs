@@ -8,6 +8,8 @@ use crate::{
     text::is_same_heading,
 };
 
+const MOST_MENDS: usize = 5;
+
 /// A piece of a draft that can be rewritten alone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -98,18 +100,38 @@ pub(super) fn as_body(answer: &str) -> String {
     let answer = answer.trim();
     let unwrapped =
         ["```markdown\n", "```md\n"].iter().find_map(|fence| answer.strip_prefix(fence)?.strip_suffix("```"));
-    let mut body = markdown::FrontMatter::split(unwrapped.unwrap_or(answer)).1.trim().to_owned();
+    let answer = markdown::FrontMatter::split(unwrapped.unwrap_or(answer)).1.trim();
 
-    // What is left open would swallow the sections that follow.
-    let swallows =
-        |body: &str| markdown::blocks(&format!("{body}\n\n# next")).pop().filter(|last| last.heading_level().is_none());
-    match swallows(&body).map(|block| block.kind) {
-        Some(Kind::Code { open_fence: Some(fence) }) => body = format!("{body}\n{fence}"),
-        Some(_) => body = body.replace('<', "&lt;"),
-        None => {}
+    // One mend can bare another fault, as a fence inside a comment that was never closed.
+    let mends = std::iter::successors(Some(answer.to_owned()), |body| Some(without_headings(&closed(body))));
+    let as_plain_text = || Vec::from_iter(answer.split("\n\n").map(markdown::escape)).join("\n\n");
+    mends.take(MOST_MENDS).find(|body| keeps_to_its_section(body)).unwrap_or_else(as_plain_text)
+}
+
+/// The blocks of `body`, with the heading of a next section after it.
+fn blocks_before_a_heading(body: &str) -> Vec<markdown::Block> {
+    markdown::blocks(&format!("{body}\n\n# next"))
+}
+
+fn keeps_to_its_section(body: &str) -> bool {
+    let blocks = blocks_before_a_heading(body);
+    blocks
+        .iter()
+        .position(|block| block.heading_level().is_some())
+        .is_some_and(|first| first + 1 == blocks.len() && blocks[first].lines.start > body.lines().count())
+}
+
+/// What is left open would swallow the sections that follow.
+fn closed(body: &str) -> String {
+    match blocks_before_a_heading(body).pop().map(|last| last.kind) {
+        Some(Kind::Code { open_fence: Some(fence) }) => format!("{body}\n{fence}"),
+        Some(Kind::Heading { .. }) | None => body.to_owned(),
+        Some(_) => body.replace('<', "&lt;"),
     }
+}
 
-    let blocks = markdown::blocks(&body);
+fn without_headings(body: &str) -> String {
+    let blocks = markdown::blocks(body);
     let leading = blocks.iter().take_while(|block| block.heading_level().is_some()).count();
     let mut lines: Vec<String> = body.lines().map(str::to_owned).collect();
     for (place, block) in blocks.iter().enumerate().rev().filter(|(_, block)| block.heading_level().is_some()) {
@@ -143,6 +165,7 @@ mod tests {
             ("Text.\n\nAside\n-----\nMore.", "Text.\n\n\n**Aside**\n\nMore."),
             ("Run:\n\n```sh\n# comment", "Run:\n\n```sh\n# comment\n```"),
             ("Text.\n\n<!-- never closed", "Text.\n\n&lt;!-- never closed"),
+            ("<!--\n```", "&lt;!--\n```\n```"),
         ] {
             let mut draft = Draft::blank(&outline);
             draft.sections[1].body = as_body(answer);

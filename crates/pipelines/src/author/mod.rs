@@ -10,6 +10,8 @@ mod mending;
 mod outline;
 mod planning;
 mod prompts;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod properties;
 mod publishing;
 mod research;
 mod review;

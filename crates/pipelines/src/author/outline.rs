@@ -18,7 +18,9 @@ pub(super) struct Heading {
 
 impl Heading {
     pub fn to_markdown(&self) -> String {
-        format!("{} {}", "#".repeat(self.level.into()), self.source)
+        // A last word of only `#` would be read as the heading's closing marks.
+        let ends_in_marks = self.source.rsplit(' ').next().is_some_and(|word| word.bytes().all(|byte| byte == b'#'));
+        format!("{} {}{}", "#".repeat(self.level.into()), self.source, if ends_in_marks { " #" } else { "" })
     }
 }
 

@@ -183,7 +183,7 @@ fn read_file(path: &Path, short_path: &str, purpose: Purpose, max_bytes: usize) 
     let bytes = read_limited(path, max_bytes)?;
     let extracted = match format {
         Some(format) => extract(&decode(&bytes, None)?, format, purpose == Purpose::Reference)?,
-        None => pdf::read(bytes)?,
+        None => pdf::read(bytes, max_bytes)?,
     };
     let title = extracted.title.or_else(|| Some(path.file_stem()?.to_string_lossy().into_owned()));
     let url = extracted.url.as_deref().unwrap_or(short_path);
@@ -198,7 +198,7 @@ pub(crate) fn gunzipped(bytes: &[u8], max_bytes: usize) -> Result<Cow<'_, [u8]>,
     let mut plain = Vec::new();
     match flate2::read::MultiGzDecoder::new(bytes).take(max_bytes as u64 + 1).read_to_end(&mut plain) {
         Ok(size) if size > max_bytes => {
-            Err(format!("it unpacks to over the limit of {max_bytes} bytes; check the file"))
+            Err(format!("it unpacks to over the limit of {max_bytes} bytes (`limits.fetched_bytes`); check the file"))
         }
         Ok(_) => Ok(plain.into()),
         Err(error) => Err(format!("it cannot be unpacked ({error}); download it again")),

@@ -192,27 +192,4 @@ mod tests {
         assert_eq!(without(&[1, 2, 4]), "One.\n\n- Four.\n- Six.");
         assert_eq!(without(&[0, 1, 2, 3, 4, 5]).trim(), "");
     }
-
-    #[test]
-    fn any_text_splits_into_ordered_spans_that_hold_every_marker() {
-        let pieces = [
-            "[CITE:a]", "CITE:", "[", "]", ". ", ".", " ", "\n", "\n\n", "- ", "# ", "Żó", "et al.", "3.5", "?", "**",
-            "\u{a0}", "1. ", ":", "\"", "|",
-        ];
-        let mut seed = 7_u64;
-        for _ in 0..5000 {
-            let mut piece = || {
-                (
-                    seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1),
-                    pieces[(seed >> 33) as usize % pieces.len()],
-                )
-                    .1
-            };
-            let text = String::from_iter((0..14).map(|_| piece()));
-            let claims = extract(0, &text);
-            assert!(claims.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start), "{text:?}");
-            let rest = edited(&text, claims.into_iter().map(|claim| (claim.span, None)).collect());
-            assert!(!rest.contains("[CITE:a]"), "{text:?} leaves {rest:?}");
-        }
-    }
 }

@@ -10,6 +10,8 @@ mod export;
 mod judge;
 mod outlining;
 mod prompts;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod properties;
 mod questioning;
 mod repairing;
 mod retrieving;

@@ -1,7 +1,7 @@
 //! `study`: a passage study by specialists side by side, with a person reviewing only when the risk is high.
 
 mod analysing;
-mod bible;
+pub(crate) mod bible;
 mod contract;
 mod preparing;
 mod prompts;

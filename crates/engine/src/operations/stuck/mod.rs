@@ -15,6 +15,7 @@ use crate::{
     Client, Error, Page, RunId,
     client::{LONGEST_DEADLINE, parse_cursor},
     json,
+    store::read_with_own_plan,
 };
 use wording::Facts;
 
@@ -148,7 +149,7 @@ impl Client {
             (filter.limit.unwrap_or(50), parse_cursor(filter.cursor.as_deref())?.unwrap_or_default());
         let rows = Page::<Stuck>::rows_for(limit)?;
         let found = self.about_stuck(queries::list(filter.reason, rank), patience).bind(id).bind(rows);
-        let found: Vec<(i32, Uuid, RunId)> = found.fetch_all(self.pool()).await?;
+        let found: Vec<(i32, Uuid, RunId)> = read_with_own_plan(self.pool(), found).await?;
         let Page { items, next } = Page::cut(found, limit, |(rank, id, _)| format!("{rank}.{id}"));
         Ok(Page { items: self.explain(items.into_iter().map(|(.., run)| run).collect(), patience).await?, next })
     }
@@ -163,14 +164,15 @@ impl Client {
     /// How many runs the list holds for each reason.
     pub async fn count_stuck(&self) -> Result<Vec<(StuckReason, i64)>, Error> {
         let counts = self.about_stuck(queries::counts(), DECISION_PATIENCE.as_secs_f64());
-        let counts: Vec<(i32, i64)> = counts.bind(Uuid::nil()).bind(None::<i64>).fetch_all(self.pool()).await?;
+        let counts: Vec<(i32, i64)> =
+            read_with_own_plan(self.pool(), counts.bind(Uuid::nil()).bind(None::<i64>)).await?;
         let of = |rank: i32| counts.iter().find(|(counted, _)| *counted == rank).map_or(0, |(_, runs)| *runs);
         Ok(StuckReason::ALL.into_iter().zip(1..).map(|(reason, rank)| (reason, of(rank))).collect())
     }
 
     async fn explain(&self, runs: Vec<RunId>, patience: f64) -> Result<Vec<Stuck>, Error> {
         let facts = async |runs: Vec<RunId>, patience| {
-            self.about_stuck::<Facts>(queries::facts(), patience).bind(runs).fetch_all(self.pool()).await
+            read_with_own_plan(self.pool(), self.about_stuck::<Facts>(queries::facts(), patience).bind(runs)).await
         };
         let found = facts(runs, patience).await?;
         let awaited = Vec::from_iter(found.iter().filter_map(|facts| facts.awaited_run));
@@ -194,14 +196,12 @@ impl Client {
         Ok(found.into_iter().map(explain).collect())
     }
 
-    /// Binds what every query in [`queries`] begins with. None is kept prepared, since the best plan
-    /// changes with what is stuck.
+    /// Binds what every query in [`queries`] begins with.
     fn about_stuck<T>(&self, query: String, patience: f64) -> QueryAs<'static, Postgres, T, PgArguments>
     where
         T: for<'r> sqlx::FromRow<'r, sqlx::postgres::PgRow>,
     {
         sqlx::query_as(AssertSqlSafe(query))
-            .persistent(false)
             .bind(self.tenant.clone())
             .bind(StuckReason::ALL.map(|reason| reason.to_string()).to_vec())
             .bind(patience)

@@ -20,15 +20,15 @@ const NO_BOOKS: &str = "verse verses chapter chapters compare unlike after befor
                         enquanto embora observe confira texto passagem passage section seção mishnah mishná talmud talmude antiquities";
 
 #[derive(Debug, PartialEq)]
-struct Citation<'a> {
-    written: String,
+pub(super) struct Citation<'a> {
+    pub written: String,
     /// `Err` holds a name that is no book's.
     book: Result<&'static Book, &'a str>,
     chapter: u32,
     verses: Vec<u32>,
 }
 
-fn citations(text: &str, language: Language) -> Vec<Citation<'_>> {
+pub(super) fn citations(text: &str, language: Language) -> Vec<Citation<'_>> {
     let (mut found, mut at): (Vec<Citation>, _) = (Vec::new(), 0);
     let mut last_end = usize::MAX;
     while let Some(parts) = CITATION.captures_at(text, at) {

@@ -4,6 +4,8 @@ mod books;
 mod citations;
 mod import;
 mod passage;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod properties;
 mod store;
 
 pub(super) use books::Book;

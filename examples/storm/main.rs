@@ -1,6 +1,8 @@
 //! The workflow that the fault harness in `tests/suite/faults` runs. Each step leaves a trace outside
 //! the engine, against which the harness checks what the engine says happened.
 
+mod rogue;
+
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -76,8 +78,8 @@ async fn book(_: Step, storm: Storm) -> StepResult<Commit<Then>> {
 #[rustfmt::skip]
 fn main() {
     let patient = RetryPolicy::attempts(20).backoff(Duration::from_millis(50), Duration::from_millis(500));
-    tidegate::main_with(|models| Ok(vec![
-        Workflow::with_services("storm", 1, models.clone(), |storm: Storm| storm)
+    tidegate::main_with(|models| {
+        let storm = Workflow::with_services("storm", 1, models.clone(), |storm: Storm| storm)
             .node(ASK, ask).retry(patient).to(PAUSE)
             .node(PAUSE, pause).retry(patient).to(LAP)
             .node(LAP, lap).to(LAP).to(BRANCHES).to(CHILDREN).to(REVIEW).to(BOOK)
@@ -90,6 +92,7 @@ fn main() {
             }).to(BOOK)
             .gate(REVIEW, async |_, storm, decision| Ok(Next::node(BOOK, Storm { decision: Some(decision), ..storm }))).to(BOOK)
             .node(BOOK, book).retry(patient).to(END)
-            .build()?
-    ]))
+            .build()?;
+        Ok([storm].into_iter().chain(rogue::workflows()?).collect())
+    })
 }

@@ -1,0 +1,79 @@
+//! The engine's own tests once more, on Postgres 15 over TLS, and behind PgBouncer in transaction mode.
+
+use std::{os::unix::fs::PermissionsExt, path::Path};
+
+use rustix::process::{Signal, geteuid};
+use tidegate_engine::connect_pool;
+
+use crate::support::{
+    process::{Process, Shell},
+    tools::{Port, tool},
+    *,
+};
+
+const CERTIFICATE: &str = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test \
+                           -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
+
+/// Neither server runs as root.
+fn unprivileged(shell: &Shell, script: &str) -> Process {
+    let command = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", "sh", "-ec", script];
+    shell.spawn_program(Path::new("/usr/bin/env"), &command[if geteuid().is_root() { 0 } else { 4 }..])
+}
+
+async fn assert_the_engine_works(server: &str) {
+    let mut shell = Shell::new();
+    shell.set(OTHER_SERVER, server);
+    // The tests that crash Postgres start their own.
+    let tests = shell.spawn_program(&std::env::current_exe().unwrap(), &["engine::", "--skip", "crash_of_postgres"]);
+    let (tests, pool) = (tests.finish().await, connect_pool(server, 2).await.unwrap());
+    assert_mentions(tests.expect(0), &["engine::gates::"]);
+    let facts = sqlx::query_as(
+        "SELECT current_setting('server_version_num')::int / 10000, ssl, (SELECT count(*) > 50 FROM pg_database)
+         FROM pg_stat_ssl WHERE pid = pg_backend_pid()",
+    );
+    let facts: (i32, bool, bool) = facts.fetch_one(&pool).await.unwrap();
+    assert_eq!(facts, (15, true, true));
+}
+
+#[tokio::test]
+#[ignore = "needs Postgres 15 and PgBouncer"]
+async fn the_engine_works_on_postgres_15_over_tls_and_behind_a_transaction_pooler() {
+    let (shell, direct, pooled) = (Shell::new(), Port::reserve(), Port::reserve());
+    std::fs::set_permissions(shell.path(""), PermissionsExt::from_mode(0o777)).unwrap();
+    // The unprivileged user may not be able to reach the tools' folder.
+    std::fs::copy(tool("pgbouncer"), shell.path("pgbouncer")).unwrap();
+    let programs = tool("postgres-15").canonicalize().unwrap().display().to_string();
+    let set_up = format!(
+        "{CERTIFICATE} -keyout key.pem -out server.pem; {CERTIFICATE} -keyout other-key.pem -out other.pem
+         {programs}/initdb data -U postgres -E UTF8 --no-locale --no-sync -A trust
+         echo 'hostssl all all 127.0.0.1/32 trust' > data/pg_hba.conf"
+    );
+    unprivileged(&shell, &set_up).finish().await.expect(0);
+    let postgres = format!(
+        "exec {programs}/postgres -D data -h 127.0.0.1 -p {} -k '' -N 400 -F -l --ssl_cert_file=../server.pem --ssl_key_file=../key.pem",
+        direct.number
+    );
+    let postgres = unprivileged(&shell, &postgres);
+    postgres.logged("ready to accept connections").await;
+    let url = |port: &Port, root: &str| {
+        let root = shell.path(root).display().to_string();
+        format!("postgres://postgres:secret@127.0.0.1:{}/postgres?sslmode=verify-full&sslrootcert={root}", port.number)
+    };
+    assert_mentions(&connect_pool(&url(&direct, "other.pem"), 2).await.unwrap_err().to_string(), &["certificate"]);
+    assert_the_engine_works(&url(&direct, "server.pem")).await;
+
+    shell.write("users", r#""postgres" "secret""#);
+    let settings = format!(
+        "[databases]\n* = host=127.0.0.1 port={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {}\nunix_socket_dir =
+pool_mode = transaction\nmax_prepared_statements = 200\nmax_client_conn = 500\nserver_idle_timeout = 1\nserver_round_robin = 1
+auth_type = plain\nauth_file = users\nserver_tls_sslmode = require\nlog_connections = 0\nlog_disconnections = 0
+client_tls_sslmode = require\nclient_tls_cert_file = server.pem\nclient_tls_key_file = key.pem\n",
+        direct.number, pooled.number
+    );
+    shell.write("pgbouncer.ini", settings);
+    let pooler = unprivileged(&shell, "exec ./pgbouncer pgbouncer.ini");
+    pooler.logged("process up").await;
+    assert_the_engine_works(&url(&pooled, "server.pem")).await;
+    postgres.signal(Signal::QUIT);
+    postgres.finish().await;
+}
