@@ -66,8 +66,10 @@ async fn main() -> Result<(), Fault> {
     );
 
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
-    let (base, key) =
-        (format!("http://{}", listener.local_addr()?), engine.client().create_key("bench", Role::Viewer, &[]).await?);
+    let (base, key) = (
+        format!("http://{}", listener.local_addr()?),
+        engine.client().create_key("bench", Role::Viewer, &[]).await?.key,
+    );
     tokio::spawn(tidegate_api::serve(engine.clone(), listener, std::future::pending()));
     let (http, week_ago) =
         (reqwest::Client::builder().no_proxy().build()?, (chrono::Utc::now() - chrono::Days::new(7)).date_naive());

@@ -50,7 +50,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!(
         "URL=http://{} KEY={}",
         listener.local_addr()?,
-        engine.client().create_key("example", Role::Admin, &[]).await?
+        engine.client().create_key("example", Role::Admin, &[]).await?.key
     );
     Ok(tidegate_api::serve(engine, listener, std::future::pending()).await?)
 }

@@ -16,6 +16,15 @@ use crate::{
     failure::{Exit, Failure},
 };
 
+/// What the config gives a program's own workflows.
+#[non_exhaustive]
+pub struct Resources {
+    /// Chat models, embeddings and prompts.
+    pub models: Models,
+    /// For [`tidegate_pipelines::documents::read`].
+    pub fetcher: Fetcher,
+}
+
 /// What a command has before it needs the database, so that bad input is refused without one.
 pub struct App {
     pub config: Config,
@@ -31,12 +40,12 @@ impl App {
     pub fn new(
         config: Config,
         global: Global,
-        own_workflows: impl FnOnce(&Models) -> Result<Vec<Definition>, Error>,
+        own_workflows: impl FnOnce(&Resources) -> Result<Vec<Definition>, Error>,
     ) -> Result<Self, Failure> {
         let models = Models::new(&config.models)?;
         let fetcher = Fetcher::new(&config.fetch.allow_hosts, config.limits.fetched_bytes);
         let fetcher = fetcher.with_timeout(Duration::from_secs_f64(config.fetch.timeout_seconds));
-        let mut workflows = own_workflows(&models)?;
+        let mut workflows = own_workflows(&Resources { models: models.clone(), fetcher: fetcher.clone() })?;
         if workflows.is_empty() {
             config.check_roles()?;
             let is_known = |name: &&String| crate::commands::built_in_prompts().any(|prompt| prompt.name() == *name);
@@ -51,11 +60,11 @@ impl App {
             fetcher.clone(),
         )?);
         workflows.push(digest::workflow(models.clone(), config.digest.clone(), fetcher.clone())?);
-        workflows.push(research::workflow(models.clone(), config.research.clone(), &fetcher)?);
-        workflows.push(research::claims_workflow(models.clone(), &config.research)?);
+        workflows.push(research::workflow(models.clone(), config.research.clone(), fetcher.clone())?);
+        workflows.push(research::claims_workflow(models.clone(), config.research.clone())?);
         workflows.push(study::workflow(models.clone(), config.study.clone())?);
-        workflows.push(validate::workflow(models.clone(), &config.validate, fetcher.clone())?);
-        workflows.push(validate::site_workflow(&config.validate, fetcher.clone())?);
+        workflows.push(validate::workflow(models.clone(), config.validate.clone(), fetcher.clone())?);
+        workflows.push(validate::site_workflow(config.validate.clone(), fetcher.clone())?);
         let builder = workflows.into_iter().fold(Engine::builder().limits(config.limits), EngineBuilder::workflow);
         Ok(Self {
             models,

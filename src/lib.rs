@@ -2,7 +2,7 @@
 //!
 //! ```no_run
 //! # fn onboarding() -> Result<tidegate_engine::Definition, tidegate_engine::Error> { unreachable!() }
-//! tidegate::main_with(|_models| Ok(vec![onboarding()?]))
+//! tidegate::main_with(|_resources| Ok(vec![onboarding()?]))
 //! ```
 
 mod app;
@@ -17,9 +17,9 @@ mod terminal;
 
 use clap::Parser;
 use tidegate_engine::{Definition, Error};
-use tidegate_models::Models;
 
 use app::App;
+pub use app::Resources;
 use cli::{Cli, Task};
 use config::Config;
 use failure::{Exit, Failure};
@@ -27,7 +27,7 @@ use failure::{Exit, Failure};
 /// Runs the command that the process was started with, on the built-in pipelines and on those that
 /// `workflows` makes, and exits. Call it first in `main`, before any thread starts: it reads `.env`
 /// into the environment.
-pub fn main_with(workflows: impl FnOnce(&Models) -> Result<Vec<Definition>, Error>) -> ! {
+pub fn main_with(workflows: impl FnOnce(&Resources) -> Result<Vec<Definition>, Error>) -> ! {
     let exit = run(workflows).unwrap_or_else(|failure| {
         terminal::error(&failure.message);
         failure.exit
@@ -35,7 +35,7 @@ pub fn main_with(workflows: impl FnOnce(&Models) -> Result<Vec<Definition>, Erro
     std::process::exit(exit as i32)
 }
 
-fn run(workflows: impl FnOnce(&Models) -> Result<Vec<Definition>, Error>) -> Result<Exit, Failure> {
+fn run(workflows: impl FnOnce(&Resources) -> Result<Vec<Definition>, Error>) -> Result<Exit, Failure> {
     config::load_dotenv()?;
     let Cli { global, task } = Cli::parse();
     let command = match task {

@@ -78,8 +78,8 @@ async fn book(_: Step, storm: Storm) -> StepResult<Commit<Then>> {
 #[rustfmt::skip]
 fn main() {
     let patient = RetryPolicy::attempts(20).backoff(Duration::from_millis(50), Duration::from_millis(500));
-    tidegate::main_with(|models| {
-        let storm = Workflow::with_services("storm", 1, models.clone(), |storm: Storm| storm)
+    tidegate::main_with(|resources| {
+        let storm = Workflow::with_services("storm", 1, resources.models.clone(), |storm: Storm| storm)
             .node(ASK, ask).retry(patient).to(PAUSE)
             .node(PAUSE, pause).retry(patient).to(LAP)
             .node(LAP, lap).to(LAP).to(BRANCHES).to(CHILDREN).to(REVIEW).to(BOOK)

@@ -70,6 +70,18 @@ CREATE TABLE tidegate.runs (
     created_at        timestamptz NOT NULL DEFAULT tidegate.now(),
     started_at        timestamptz,
     finished_at       timestamptz,
+    -- Why a run is not simply done. It changes only when a run parks, wakes or ends, so that the updates
+    -- of ordinary steps touch no index.
+    standing          text GENERATED ALWAYS AS (CASE
+        WHEN status = 'succeeded' THEN NULL
+        WHEN status IN ('failed', 'cancelled', 'paused') THEN status
+        WHEN budget_gate IS NOT NULL THEN 'over_budget'
+        WHEN wait -> 'plan' ->> 'child' IS NOT NULL THEN 'blocked_by_child'
+        WHEN status = 'waiting' THEN 'waiting_for_' || (wait ->> 'for')
+        ELSE 'moving' END) STORED,
+    -- The tick that started it, which is before `created_at` if the tick was made up for.
+    scheduled_for     timestamptz,
+    cached_from       uuid,
     CONSTRAINT known_status CHECK (
         status IN ('queued', 'running', 'waiting', 'paused', 'succeeded', 'failed', 'cancelled')),
     CONSTRAINT finished_runs_have_a_finish_time CHECK (
@@ -104,7 +116,7 @@ CREATE TABLE tidegate.workers (
 
 -- A step that has not finished. The row goes when the step's row in `steps` is written.
 CREATE TABLE tidegate.jobs (
-    run_id      uuid NOT NULL REFERENCES tidegate.runs ON DELETE CASCADE,
+    run_id      uuid NOT NULL,
     step_id     int  NOT NULL,
     root_id     uuid NOT NULL,
     -- These four are the job's lane. They sort as bytes, as the workers that take turns over them do.
@@ -143,7 +155,7 @@ CREATE INDEX jobs_woken ON tidegate.jobs (blocked_on) WHERE woken_at IS NOT NULL
 
 -- A branch's item, a gate's decision or a signal's payload, kept out of the job row.
 CREATE TABLE tidegate.step_inputs (
-    run_id  uuid NOT NULL REFERENCES tidegate.runs ON DELETE CASCADE,
+    run_id  uuid NOT NULL,
     step_id int  NOT NULL,
     input   json NOT NULL,
     PRIMARY KEY (run_id, step_id)
@@ -151,7 +163,7 @@ CREATE TABLE tidegate.step_inputs (
 
 -- A finished step, with its last attempt. A child run, and a step that never started, have had none.
 CREATE TABLE tidegate.steps (
-    run_id      uuid NOT NULL REFERENCES tidegate.runs ON DELETE CASCADE,
+    run_id      uuid NOT NULL,
     step_id     int  NOT NULL,
     node        text NOT NULL,
     kind        text NOT NULL,
@@ -187,7 +199,7 @@ CREATE TABLE tidegate.attempts (
 -- The state, as a row for each top-level field that a step changed. A null value removes the field.
 -- Step 0 holds the state of a run that was given one to begin with.
 CREATE TABLE tidegate.state_fields (
-    run_id  uuid NOT NULL REFERENCES tidegate.runs ON DELETE CASCADE,
+    run_id  uuid NOT NULL,
     field   text NOT NULL,
     step_id int  NOT NULL,
     value   json,
@@ -206,13 +218,28 @@ CREATE TABLE tidegate.once_results (
 );
 
 CREATE TABLE tidegate.events (
-    run_id uuid   NOT NULL REFERENCES tidegate.runs ON DELETE CASCADE,
+    run_id uuid   NOT NULL,
     id     bigint NOT NULL,
     kind   text   NOT NULL,
     data   json   NOT NULL,
     at     timestamptz NOT NULL,
     PRIMARY KEY (run_id, id)
 );
+
+-- A foreign key would cost each of a step's five rows a query. These tables are written only under the lock of
+-- the run's family, which a delete needs too, so a trigger can stand in for the cascade.
+CREATE FUNCTION tidegate.delete_steps_of_run() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM tidegate.jobs WHERE run_id = OLD.id;
+    DELETE FROM tidegate.step_inputs WHERE run_id = OLD.id;
+    DELETE FROM tidegate.steps WHERE run_id = OLD.id;
+    DELETE FROM tidegate.state_fields WHERE run_id = OLD.id;
+    DELETE FROM tidegate.events WHERE run_id = OLD.id;
+    RETURN NULL;
+END
+$$;
+
+CREATE TRIGGER delete_steps_of_run AFTER DELETE ON tidegate.runs FOR EACH ROW EXECUTE FUNCTION tidegate.delete_steps_of_run();
 
 -- One row for each visit to a gate.
 CREATE TABLE tidegate.gates (
@@ -237,7 +264,7 @@ CREATE TABLE tidegate.gates (
 );
 
 CREATE INDEX gates_by_run ON tidegate.gates (run_id, step_id);
-CREATE INDEX gates_open ON tidegate.gates (tenant, id) WHERE closed_at IS NULL;
+CREATE INDEX gates_open ON tidegate.gates (tenant, id, opened_at) WHERE closed_at IS NULL;
 CREATE INDEX gates_over_budget ON tidegate.gates (tenant) WHERE closed_at IS NULL AND name = 'over_budget';
 CREATE INDEX gates_open_by_family ON tidegate.gates (root_id) WHERE closed_at IS NULL;
 
@@ -263,7 +290,7 @@ CREATE TABLE tidegate.artifacts (
     PRIMARY KEY (run_id, name, step_id)
 );
 
--- Each call to a paid service. The one table that a worker may write without its lease.
+-- Each call to a paid service. A worker may write it without its lease.
 CREATE TABLE tidegate.usage (
     run_id        uuid NOT NULL REFERENCES tidegate.runs ON DELETE CASCADE,
     id            uuid NOT NULL,

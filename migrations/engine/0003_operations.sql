@@ -1,26 +1,10 @@
 -- What operators ask about: why a run stands still, who did what, and who has been told.
 
--- Why a run is not simply done. It changes only when a run parks, wakes or ends, so that the updates
--- of ordinary steps touch no index.
-ALTER TABLE tidegate.runs ADD standing text GENERATED ALWAYS AS (CASE
-    WHEN status = 'succeeded' THEN NULL
-    WHEN status IN ('failed', 'cancelled', 'paused') THEN status
-    WHEN budget_gate IS NOT NULL THEN 'over_budget'
-    WHEN wait -> 'plan' ->> 'child' IS NOT NULL THEN 'blocked_by_child'
-    WHEN status = 'waiting' THEN 'waiting_for_' || (wait ->> 'for')
-    ELSE 'moving' END) STORED;
-
--- The tick that started it, which is before `created_at` if the tick was made up for.
-ALTER TABLE tidegate.runs ADD scheduled_for timestamptz;
-
 CREATE INDEX runs_by_standing ON tidegate.runs (tenant, standing, id, finished_at) WHERE standing IS NOT NULL;
 CREATE INDEX runs_by_workflow ON tidegate.runs (tenant, workflow, id);
 CREATE INDEX runs_by_project ON tidegate.runs (tenant, project, id) WHERE project IS NOT NULL;
 CREATE INDEX runs_by_schedule ON tidegate.runs (tenant, schedule, id) WHERE schedule IS NOT NULL;
 CREATE INDEX runs_by_time ON tidegate.runs (tenant, created_at, id);
-
-DROP INDEX tidegate.gates_open;
-CREATE INDEX gates_open ON tidegate.gates (tenant, id, opened_at) WHERE closed_at IS NULL;
 
 -- It has no foreign key, so that it outlives the runs that it names.
 CREATE TABLE tidegate.audit (

@@ -10,5 +10,3 @@ CREATE TABLE tidegate.cache (
 );
 
 CREATE INDEX cache_by_run ON tidegate.cache (run_id);
-
-ALTER TABLE tidegate.runs ADD cached_from uuid;

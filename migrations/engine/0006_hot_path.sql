@@ -2,27 +2,6 @@
 -- pin their plans: the jobs table goes from empty to a million rows faster than statistics follow, and a plan
 -- that was made for the empty table would scan the full one at every step.
 
--- A foreign key would cost each of a step's five rows a query. These tables are written only under the lock of
--- the run's family, which a delete needs too, so a trigger can stand in for the cascade.
-ALTER TABLE tidegate.jobs DROP CONSTRAINT jobs_run_id_fkey;
-ALTER TABLE tidegate.step_inputs DROP CONSTRAINT step_inputs_run_id_fkey;
-ALTER TABLE tidegate.steps DROP CONSTRAINT steps_run_id_fkey;
-ALTER TABLE tidegate.state_fields DROP CONSTRAINT state_fields_run_id_fkey;
-ALTER TABLE tidegate.events DROP CONSTRAINT events_run_id_fkey;
-
-CREATE FUNCTION tidegate.delete_steps_of_run() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    DELETE FROM tidegate.jobs WHERE run_id = OLD.id;
-    DELETE FROM tidegate.step_inputs WHERE run_id = OLD.id;
-    DELETE FROM tidegate.steps WHERE run_id = OLD.id;
-    DELETE FROM tidegate.state_fields WHERE run_id = OLD.id;
-    DELETE FROM tidegate.events WHERE run_id = OLD.id;
-    RETURN NULL;
-END
-$$;
-
-CREATE TRIGGER delete_steps_of_run AFTER DELETE ON tidegate.runs FOR EACH ROW EXECUTE FUNCTION tidegate.delete_steps_of_run();
-
 -- The first due job of each lane that a worker serves. It hops from lane to lane in the index, so one
 -- tenant's backlog costs no more than one job.
 CREATE FUNCTION tidegate.heads(_workflows text[], _queues text[], _only_run uuid, _crashes_below int)

@@ -46,7 +46,7 @@ pub async fn execute(app: &App, command: Operations) -> Result<(), Failure> {
         }
         Operations::Trace { run } => terminal::result(true, &client.trace(run).await?, |_| String::new()),
         Operations::Keys(Keys::Create { role, name, groups }) => {
-            let created = client.issue_key(&name.unwrap_or_else(|| role.to_string()), role, &groups).await?;
+            let created = client.create_key(&name.unwrap_or_else(|| role.to_string()), role, &groups).await?;
             terminal::result(app.json, &created, |created| created.key.clone());
         }
         Operations::Keys(Keys::Link) => {

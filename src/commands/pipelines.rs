@@ -41,6 +41,11 @@ pub async fn run(app: &App, command: Pipeline) -> Result<Exit, Failure> {
         }
         Pipeline::Validate { page, url, profile, skip_review, submit, follow, .. } => {
             let (url, html) = match page.unwrap_or_default() {
+                address if address.contains("://") && url.is_some() => {
+                    return Err(Failure::bad_input(
+                        "`--url` says where a file will be published; with an address, leave it out",
+                    ));
+                }
                 address if address.contains("://") => (Some(address), None),
                 file => (url, Some(files::read_text(file.as_ref())?)),
             };

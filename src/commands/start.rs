@@ -5,7 +5,9 @@ use tidegate_engine::{Budget, Page, RunId, Submission};
 use tidegate_models::Collection;
 use tidegate_pipelines::{
     author::{SOURCES, STYLE},
+    digest,
     documents::{self, Purpose},
+    research, study, validate,
 };
 
 use super::{
@@ -59,6 +61,15 @@ fn submission(workflow: &str, input: Value, options: &SubmitOptions) -> Submissi
     submission
 }
 
+/// Whether `workflow` is known to leave the run's own `collection` unread. A user's workflow may read either.
+fn ignores(workflow: &str, collection: &str) -> bool {
+    match workflow {
+        research::NAME => collection == STYLE,
+        digest::NAME | study::NAME | validate::NAME | validate::SITE_NAME | research::CLAIMS_NAME => true,
+        _ => false,
+    }
+}
+
 /// Everything that can fail comes first; then the run and its own documents are stored together.
 pub async fn submit(
     app: &App,
@@ -72,6 +83,9 @@ pub async fn submit(
         [(SOURCES, &options.sources, Purpose::Reference), (STYLE, &options.style, Purpose::Style { own: true })]
     {
         if !places.is_empty() {
+            if ignores(workflow, name) {
+                return Err(Failure::bad_input(format!("`{workflow}` reads no `--{name}`; leave it out")));
+            }
             folders.push((name, documents::read(places, purpose, &app.fetcher).await?));
         }
     }

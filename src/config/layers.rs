@@ -107,7 +107,7 @@ fn explain(message: &str) -> String {
         "usize" | "u32" | "u64" => format!("{found} is not a whole number; give one like 800, in digits alone"),
         "a string" => "this must be text; put it in quotation marks".to_owned(),
         _ if expected.starts_with("struct ") => {
-            "this is a section, not a key; see config/tidegate.toml for its keys".to_owned()
+            "this is a section, not a key; `tidegate init` writes a file with its keys".to_owned()
         }
         _ => message.to_owned(),
     }

@@ -197,6 +197,8 @@ impl Config {
         Mailer::check_addresses("digest.recipients", &self.digest.recipients)?;
         Courier::new(&self.delivery(&self.server.listen), DEFAULT_TENANT)?;
         self.author.check()?;
+        self.study.check()?;
+        self.validate.check()?;
         self.search.check()
     }
 

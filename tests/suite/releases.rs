@@ -90,7 +90,7 @@ async fn runs(api: &Api) -> Vec<Value> {
 /// Leaves `digest` and `research` finished, the others parked, one more run queued, and a paused schedule.
 async fn back_up_a_run_of_each_pipeline() -> (String, Record) {
     let site = Site::on(database().await).await;
-    world::stock(&site.shell).await;
+    world::stock(&site.shell, &site.services).await;
     let key = site.shell.run(&["keys", "create", "--role", "admin"]).await.expect(0).to_owned();
     let ((api, _server), worker) = (site.serve(&key).await, site.shell.spawn(&["worker"]));
     for pipeline in PIPELINES {

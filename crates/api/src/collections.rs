@@ -19,7 +19,7 @@ use crate::{
     problem::Problem,
 };
 
-/// Reads the collections of a client's tenant.
+/// Reads and fills the collections of a client's tenant.
 pub trait Collections: Send + Sync + 'static {
     /// Each of them, by name.
     fn list<'a>(&'a self, client: &'a Client) -> BoxFuture<'a, Result<Vec<CollectionInfo>, Error>>;

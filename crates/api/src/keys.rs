@@ -28,7 +28,7 @@ pub(crate) async fn list(caller: Caller) -> Result<Json<Page<ApiKey>>, Problem> 
 
 pub(crate) async fn create(caller: Caller, JsonBody(body): JsonBody) -> Result<(StatusCode, Json<NewKey>), Problem> {
     let KeyRequest { name, role, groups } = decode_object("", &body)?;
-    Ok((StatusCode::CREATED, Json(caller.client.issue_key(&name, role, &groups).await?)))
+    Ok((StatusCode::CREATED, Json(caller.client.create_key(&name, role, &groups).await?)))
 }
 
 pub(crate) async fn revoke(caller: Caller, Path(id): Path<KeyId>) -> Result<Json<ApiKey>, Problem> {

@@ -88,7 +88,7 @@ impl Server {
 
     /// The API and the console, which takes `/` and its pages' paths, and so cannot be nested.
     pub fn router_with_console(self) -> Router {
-        self.added_to(console::routes())
+        self.added_to(console::routes().fallback(service::no_such_route))
     }
 
     fn added_to(self, pages: Router<Api>) -> Router {
@@ -99,12 +99,7 @@ impl Server {
                 .fold(route.handler, |handler, role| handler.route_layer(Extension(auth::Needs(role))));
             router.route(route.path, handler.route_layer(from_fn_with_state(self.0.requests.clone(), metrics::observe)))
         };
-        routes::all()
-            .into_iter()
-            .fold(pages, add)
-            .fallback(service::no_such_route)
-            .method_not_allowed_fallback(service::wrong_method)
-            .with_state(self.0)
+        routes::all().into_iter().fold(pages, add).method_not_allowed_fallback(service::wrong_method).with_state(self.0)
     }
 
     /// Serves the API and the console on `listener` until `stop` resolves.

@@ -32,7 +32,7 @@ pub(crate) async fn in_flight(rig: &mut Rig<'_>) -> Result<(), Fault> {
 /// Every stream is open before any worker is, so the connections that are counted are the API's.
 pub(crate) async fn streams(rig: &mut Rig<'_>) -> Result<(), Fault> {
     let (listener, key) =
-        (TcpListener::bind("127.0.0.1:0").await?, rig.client.create_key("bench", Role::Viewer, &[]).await?);
+        (TcpListener::bind("127.0.0.1:0").await?, rig.client.create_key("bench", Role::Viewer, &[]).await?.key);
     let address = listener.local_addr()?;
     let server = tokio::spawn(tidegate_api::serve(rig.engine.clone(), listener, std::future::pending()));
     let (runs, mut streams) = (rig.submit_all("wait", 0, rig.count).await?, Vec::new());

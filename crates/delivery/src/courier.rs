@@ -185,7 +185,7 @@ impl Round {
                     Some(name) => notice::artifact_as_letter(&client, delivery, name).await?,
                     None => notice().await?.letter(),
                 };
-                mailer.send(to, letter).await.map_err(Undelivered::Failed)
+                mailer.send(to, letter).await.map_err(|error| Undelivered::Failed(error.to_string()))
             }
             Channel::Webhook(webhook) => webhook.send(&notice().await?).await,
             Channel::Otlp(collector) => collector.send(&client, delivery).await,

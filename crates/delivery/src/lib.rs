@@ -18,7 +18,7 @@ mod webhook;
 
 pub use config::{BodyFormat, MailConfig, NotifyConfig, Security, Settings, TracesConfig};
 pub use courier::{Courier, CourierHandle};
-pub use mail::{Letter, Mailer};
+pub use mail::{Letter, MailError, Mailer};
 
 use std::{sync::OnceLock, time::Duration};
 

@@ -46,6 +46,11 @@ pub struct Mailer {
     from: Mailbox,
 }
 
+/// Why mail was not sent.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct MailError(String);
+
 impl Mailer {
     /// Checks `config`, and connects to nothing.
     pub fn new(config: &MailConfig) -> Result<Self, Error> {
@@ -77,8 +82,8 @@ impl Mailer {
     }
 
     /// Sends `letter` to all of `to`. An error names the cause, and no password.
-    pub async fn send(&self, to: &[String], letter: Letter) -> Result<(), String> {
-        let to = addresses("to", to).map_err(|error| error.to_string())?;
+    pub async fn send(&self, to: &[String], letter: Letter) -> Result<(), MailError> {
+        let to = addresses("to", to).map_err(|error| MailError(error.to_string()))?;
         let builder = to.into_iter().fold(Message::builder().from(self.from.clone()), |builder, to| builder.to(to));
         // It keeps out-of-office replies away.
         let automatic = HeaderValue::new(HeaderName::new_from_ascii_str("Auto-Submitted"), "auto-generated".to_owned());
@@ -93,12 +98,12 @@ impl Mailer {
             Some(html) => builder.multipart(MultiPart::alternative_plain_html(letter.text, html)),
             None => builder.header(ContentType::TEXT_PLAIN).body(letter.text),
         };
-        let message = message.map_err(|error| error.to_string())?;
+        let message = message.map_err(|error| MailError(error.to_string()))?;
         self.within_time(async { self.transport()?.send(message).await.map(drop) }).await
     }
 
     /// Connects and logs in, and sends nothing.
-    pub async fn probe(&self) -> Result<(), String> {
+    pub async fn probe(&self) -> Result<(), MailError> {
         self.within_time(async { self.transport()?.test_connection().await.map(drop) }).await
     }
 
@@ -106,7 +111,7 @@ impl Mailer {
     async fn within_time(
         &self,
         talk: impl Future<Output = Result<(), lettre::transport::smtp::Error>>,
-    ) -> Result<(), String> {
+    ) -> Result<(), MailError> {
         let mut cause = match tokio::time::timeout(TIMEOUT, talk).await {
             Ok(Ok(())) => return Ok(()),
             Ok(Err(error)) => error_chain(&error),
@@ -117,7 +122,10 @@ impl Mailer {
         {
             cause = cause.replace(password, "[password]");
         }
-        Err(format!("the mail server {}:{} failed: {cause}; check the settings under `[mail]`", self.host, self.port))
+        Err(MailError(format!(
+            "the mail server {}:{} failed: {cause}; check the settings under `[mail]`",
+            self.host, self.port
+        )))
     }
 
     fn transport(&self) -> Result<AsyncSmtpTransport<Tokio1Executor>, lettre::transport::smtp::Error> {

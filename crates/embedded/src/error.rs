@@ -15,6 +15,7 @@ pub enum Error {
     Install(String),
     /// A folder or file could not be used.
     #[error("cannot use {}: {cause}. Check its permissions, or set TIDEGATE_HOME or XDG_CACHE_HOME to another folder", path.display())]
+    #[non_exhaustive]
     File {
         /// The folder or file.
         path: PathBuf,
@@ -23,6 +24,7 @@ pub enum Error {
     },
     /// The server did not do what was asked.
     #[error("the embedded Postgres in {} failed: {cause}\nMend that and run the command again, or set DATABASE_URL", data.display())]
+    #[non_exhaustive]
     Server {
         /// Its data folder.
         data: PathBuf,

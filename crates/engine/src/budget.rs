@@ -129,7 +129,7 @@ pub struct Spending {
     pub spent_tokens: u64,
 }
 
-/// A call's entry in the ledger, to be settled when the call has ended. One that never is counts at its worst case.
+/// A call's entry in the ledger, to be settled when the call has ended. Under a budget, one that never is counts at its worst case.
 #[must_use]
 pub struct Reservation {
     ctx: StepContext,

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+use sqlx::PgTransaction;
 
 use crate::{
     Artifact, Engine, Error, OrFatal, RunId, StepContext, StepError, StepResult,
@@ -47,17 +48,26 @@ impl StepContext {
     /// Keeps this run's output out of the cache, though it goes on to succeed. One that waits takes its place.
     pub async fn withdraw_from_cache(&self) -> StepResult<()> {
         let withdraw = || async {
-            Ok(sqlx::query("DELETE FROM tidegate.cache WHERE run_id = $1")
-                .bind(self.run_id())
-                .execute(self.pool())
-                .await?)
+            let mut tx = self.begin_under_lease().await?;
+            sqlx::query("DELETE FROM tidegate.cache WHERE run_id = $1").bind(self.run_id()).execute(&mut *tx).await?;
+            Ok(tx.commit().await?)
         };
-        outlast_outage(withdraw).await?;
-        Ok(())
+        Ok(outlast_outage(withdraw).await?)
+    }
+
+    async fn begin_under_lease(&self) -> Result<PgTransaction<'static>, Error> {
+        let (job, mut tx) = (self.job(), store::begin(self.pool()).await?);
+        let is_held = sqlx::query_scalar(
+            "SELECT EXISTS (SELECT FROM tidegate.jobs WHERE (run_id, step_id, epoch) = ($1, $2, $3) AND worker_id IS NOT NULL)",
+        );
+        match is_held.bind(job.run_id).bind(job.step_id).bind(job.epoch).fetch_one(&mut *tx).await? {
+            true => Ok(tx),
+            false => Err(Error::Conflict("the step was taken over or cancelled".to_owned())),
+        }
     }
 
     async fn look_up(&self, key: &[u8], lifetime: Duration) -> Result<Lookup, Error> {
-        let (me, mut tx) = (self.run_id(), store::begin(self.pool()).await?);
+        let (me, mut tx) = (self.run_id(), self.begin_under_lease().await?);
         // It locks the entry, so of those who find its run failed, one takes over and the rest see that.
         let hold = sqlx::query_scalar(
             "INSERT INTO tidegate.cache AS c (tenant, key, run_id) VALUES ($1, $2, $3) ON CONFLICT (tenant, key) DO UPDATE SET hits = c.hits RETURNING run_id",

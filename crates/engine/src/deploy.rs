@@ -6,7 +6,7 @@ use serde_json::Value;
 use sqlx::PgConnection;
 
 use crate::{
-    DEFAULT_QUEUE, Definition, Engine, Error, Limits, NodeKind, RunId,
+    DEFAULT_QUEUE, Definition, Engine, Error, NodeKind, RunId,
     store::{
         rows::{RunRow, run_columns},
         state::{self, Fields},
@@ -131,13 +131,11 @@ impl Start {
 /// Applies a merge patch to `run`'s latest state, as a part of `step`, if `definition` can read the result.
 pub(crate) async fn patch_state(
     conn: &mut PgConnection,
-    limits: &Limits,
     definition: &Definition,
     run: RunId,
     step: i32,
-    mut patch: Value,
+    patch: Value,
 ) -> Result<(), Error> {
-    limits.admit_input("patch", &mut patch)?;
     let (stored, before) = match Start::of(conn, run).await? {
         Start::State(fields) => (fields.clone(), fields),
         Start::Input { input, .. } => (Fields::new(), (definition.first_state)(&input)?),

@@ -6,6 +6,7 @@
 pub enum Error {
     /// A value is not acceptable. Nothing was changed.
     #[error("{field}: {message}")]
+    #[non_exhaustive]
     Invalid {
         /// The path of the value, such as `input.keywords[0]`.
         field: String,
@@ -14,6 +15,7 @@ pub enum Error {
     },
     /// A value is past one of the [`Limits`](crate::Limits).
     #[error("{what} is {size} bytes, over the limit of {limit}; make it smaller or raise `limits.{setting}`")]
+    #[non_exhaustive]
     TooLarge {
         /// The value that was measured.
         what: String,
@@ -35,6 +37,7 @@ pub enum Error {
     Conflict(String),
     /// A workflow's graph is wrong.
     #[error("workflow `{workflow}` is refused: {fault}")]
+    #[non_exhaustive]
     Graph {
         /// The workflow's name.
         workflow: String,
@@ -93,6 +96,7 @@ impl Error {
 }
 
 /// An error and its causes on one line, without the causes that it already quotes.
+#[doc(hidden)]
 pub fn error_chain(error: &dyn std::error::Error) -> String {
     let mut text = error.to_string();
     for cause in std::iter::successors(error.source(), |cause| cause.source()) {
@@ -105,6 +109,7 @@ pub fn error_chain(error: &dyn std::error::Error) -> String {
 }
 
 /// The candidate that `typed` most likely misspells, if any is near enough.
+#[doc(hidden)]
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     candidates
         .into_iter()

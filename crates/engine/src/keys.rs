@@ -86,13 +86,8 @@ macro_rules! key_columns {
 pub(crate) use key_columns;
 
 impl Client {
-    /// Creates a key for this tenant and returns its secret, which cannot be read again.
-    pub async fn create_key(&self, name: &str, role: Role, groups: &[String]) -> Result<String, Error> {
-        Ok(self.issue_key(name, role, groups).await?.key)
-    }
-
-    /// Like [`create_key`](Self::create_key), with the key's id.
-    pub async fn issue_key(&self, name: &str, role: Role, groups: &[String]) -> Result<NewKey, Error> {
+    /// Creates a key for this tenant. Its secret cannot be read again.
+    pub async fn create_key(&self, name: &str, role: Role, groups: &[String]) -> Result<NewKey, Error> {
         check_label("tenant", &self.tenant)?;
         check_label("name", name)?;
         groups.iter().try_for_each(|group| check_label("group", group))?;

@@ -56,8 +56,8 @@ mod workflow;
 pub use budget::{BUDGET_GATE, Budget, Reservation, Spending};
 pub use client::{
     Artifact, ArtifactInfo, Attempt, Client, Event, EventKind, GateStatus, GateVisit, Moved, NodeTally, Page, Run,
-    RunError, RunFilter, RunStatus, RunUsage, Step, StepFilter, StepStatus, Submission, Submitted, Unmoved, WaitKind,
-    Waiting,
+    RunError, RunFilter, RunStatus, RunUsage, SkippedRun, Step, StepFilter, StepStatus, Submission, Submitted,
+    WaitKind, Waiting,
 };
 pub use context::{Ctx, StepContext};
 pub use engine::{DEFAULT_POOL_SIZE, DEFAULT_TENANT, Engine, EngineBuilder};

@@ -77,6 +77,7 @@ impl Limits {
     }
 
     /// The refusal that names the limit, if the parser gave up on `what` because of its depth.
+    #[doc(hidden)]
     pub fn depth_refusal(&self, what: &str, error: &serde_json::Error) -> Option<Error> {
         error.to_string().starts_with("recursion limit").then(|| self.too_deep(what))
     }

@@ -30,6 +30,7 @@ pub struct SharedLimit {
     rate: Option<u32>,
     volume: Option<u64>,
     window: Option<Duration>,
+    has_two_windows: bool,
 }
 
 /// A place in a [`SharedLimit`]. It lasts until it is released or the attempt ends; dropping it does nothing.
@@ -41,7 +42,7 @@ pub struct Permit {
 impl SharedLimit {
     /// A limit that bounds nothing yet.
     pub const fn new(name: &'static str) -> Self {
-        Self { key: Cow::Borrowed(name), at_once: None, rate: None, volume: None, window: None }
+        Self { key: Cow::Borrowed(name), at_once: None, rate: None, volume: None, window: None, has_two_windows: false }
     }
 
     /// At most `steps` hold it at once.
@@ -52,14 +53,20 @@ impl SharedLimit {
 
     /// It is acquired at most `times` in any `window`.
     pub const fn rate(mut self, times: u32, window: Duration) -> Self {
-        (self.rate, self.window) = (Some(times), Some(window));
-        self
+        self.rate = Some(times);
+        self.within(window)
     }
 
     /// The [amounts](StepContext::acquire_amount) that are acquired in any `window` sum to at most
-    /// `amount`. A limit has one window, for this and for its rate.
+    /// `amount`. Its rate must have the same window; for another, use a second limit.
     pub const fn volume(mut self, amount: u64, window: Duration) -> Self {
-        (self.volume, self.window) = (Some(amount), Some(window));
+        self.volume = Some(amount);
+        self.within(window)
+    }
+
+    const fn within(mut self, window: Duration) -> Self {
+        self.has_two_windows |= matches!(self.window, Some(other) if other.as_nanos() != window.as_nanos());
+        self.window = Some(window);
         self
     }
 
@@ -132,7 +139,10 @@ impl StepContext {
     /// Like [`acquire`](Self::acquire), for `amount` of the limit's volume; more than all of it counts
     /// as all. It waits up to `patience` where it stands before it gives up the slot.
     pub async fn acquire_amount(&self, limit: &SharedLimit, amount: u64, patience: Duration) -> StepResult<Permit> {
-        let SharedLimit { key, at_once, rate, volume, window } = limit;
+        let SharedLimit { key, at_once, rate, volume, window, has_two_windows } = limit;
+        if *has_two_windows {
+            return Err(StepError::fatal(format!("the shared limit `{key}` has two windows; make a limit for each")));
+        }
         if key.len() > KEY_BYTES || key.starts_with('$') || [*at_once, *rate].contains(&Some(0)) || *volume == Some(0) {
             let rule = format!(
                 "a shared limit must allow something, and its key has at most {KEY_BYTES} bytes and no `$` first"

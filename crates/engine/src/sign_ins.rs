@@ -41,7 +41,7 @@ impl Engine {
         let fits = |key: &ApiKey| key.name == name && key.role == Role::Admin && key.revoked_at.is_none();
         match client.keys().await?.into_iter().find(fits) {
             Some(key) => Ok(Some(key)),
-            None => Ok(Some(client.issue_key(&name, Role::Admin, &[]).await?.holder)),
+            None => Ok(Some(client.create_key(&name, Role::Admin, &[]).await?.holder)),
         }
     }
 

@@ -60,7 +60,7 @@ impl Default for ModelsConfig {
 /// Models in the order in which they stand in for each other. It is written as names with commas
 /// between them, or as a list of names and [`Choice`]s.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Chain(pub Vec<Choice>);
+pub struct Chain(pub(crate) Vec<Choice>);
 
 /// One link of a [`Chain`].
 #[derive(Debug, Clone, PartialEq, Deserialize)]

@@ -9,6 +9,7 @@ pub enum Error {
     Config(String),
     /// A model's file could not be fetched.
     #[error("cannot download {file} of the model {model}: {cause}. {remedy}")]
+    #[non_exhaustive]
     Download {
         /// The model's name on the hub.
         model: String,
@@ -18,9 +19,12 @@ pub enum Error {
         cause: String,
         /// What to do about it.
         remedy: &'static str,
+        /// Whether another try may succeed.
+        is_transient: bool,
     },
     /// A model's files could not be loaded or run.
     #[error("cannot run the model {model}: {cause}")]
+    #[non_exhaustive]
     Model {
         /// The model's name or folder.
         model: String,
@@ -48,12 +52,14 @@ impl From<sqlx::Error> for Error {
 }
 
 impl Error {
-    /// The failure of a step that met this error: retryable only if time alone can mend it.
+    /// The failure of a step that met this error: fatal if time alone cannot mend it.
     pub fn in_step(self) -> StepError {
         match self {
             Self::Provider(error) => error,
-            Self::Download { .. } | Self::Hub(_) | Self::Engine(_) => StepError::retryable(self),
-            Self::Config(_) | Self::Model { .. } | Self::Collection(_) => StepError::fatal(self),
+            Self::Download { is_transient: true, .. } | Self::Hub(_) | Self::Engine(_) => StepError::retryable(self),
+            Self::Download { .. } | Self::Config(_) | Self::Model { .. } | Self::Collection(_) => {
+                StepError::fatal(self)
+            }
         }
     }
 }

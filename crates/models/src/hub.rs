@@ -114,7 +114,13 @@ impl Source {
                     ),
                     Failure::Other(error) => (tidegate_engine::error_chain(&*error), TRY_AGAIN),
                 };
-                Error::Download { model: repository.name.clone(), file: file.to_owned(), cause, remedy }
+                Error::Download {
+                    model: repository.name.clone(),
+                    file: file.to_owned(),
+                    cause,
+                    remedy,
+                    is_transient: remedy == TRY_AGAIN,
+                }
             }),
         }
     }

@@ -153,6 +153,12 @@ impl Endpoint {
         self.secret().map_or_else(|| text.to_owned(), |key| text.replace(key, "[key]"))
     }
 
+    /// The same for a model's answer, in which a placeholder such as `anything` is an ordinary word.
+    pub fn redact_answer(&self, text: &str) -> String {
+        let is_word = |key: &str| key.len() < 16 && key.chars().all(char::is_alphabetic);
+        if self.secret().is_some_and(is_word) { text.to_owned() } else { self.redact(text) }
+    }
+
     /// `text` without an end that could be the beginning of the key, for text that is still arriving.
     pub fn safe_part<'a>(&self, text: &'a str) -> &'a str {
         let beginnings =

@@ -85,9 +85,9 @@ fn mended_json(text: &str) -> String {
 }
 
 /// Reads what [`source`] returned. An entry without an id of its own gets an empty one.
-pub(crate) fn parse(source: &str, base: &Url) -> Result<Feed, String> {
+pub(crate) fn parse(source: &str, base: Option<&Url>) -> Result<Feed, String> {
     let parser =
-        feed_rs::parser::Builder::new().base_uri(Some(base.as_str())).id_generator(|_, _, _| String::new()).build();
+        feed_rs::parser::Builder::new().base_uri(base.map(Url::as_str)).id_generator(|_, _, _| String::new()).build();
     let feed = parser.parse(source.as_bytes()).map_err(|error| error.to_string())?;
     // The parser takes the end of the text for the end of every open element.
     let is_whole = source.starts_with('{')
@@ -134,7 +134,7 @@ mod tests {
 
     fn titles(bytes: &[u8], charset: Option<&str>) -> Result<Vec<String>, String> {
         let source = source(&to_text(bytes, charset)?).ok_or("no feed")?;
-        let feed = parse(&source, &"https://a.example/feed".parse().unwrap())?;
+        let feed = parse(&source, None)?;
         Ok(feed.entries.iter().filter_map(|entry| title(entry.title.as_ref()?)).collect())
     }
 

@@ -27,11 +27,6 @@ pub struct FetchError {
 }
 
 impl FetchError {
-    /// One of `blocked_address`, `connection_error`, `timeout`, `http_error`, `redirect_loop` and `too_large`.
-    pub fn kind(&self) -> &'static str {
-        self.fault.kind
-    }
-
     /// The failure of a step that met it: retryable only if another try may succeed. Its text begins with its kind.
     pub fn in_step(self) -> StepError {
         failure(self.fault.kind, &self, self.fault.is_transient)

@@ -7,7 +7,7 @@ macro_rules! prompts {
             tidegate_models::Prompt::new(concat!($pipeline, "/", $file), include_str!(concat!("prompts/", $file, ".j2")));)+
 
         #[doc = concat!("Every prompt of `", $pipeline, "`.")]
-        pub const PROMPTS: tidegate_models::PromptSet = tidegate_models::PromptSet::new($pipeline, &[$($constant),+]);
+        pub(crate) const PROMPTS: tidegate_models::PromptSet = tidegate_models::PromptSet::new($pipeline, &[$($constant),+]);
     };
 }
 
@@ -17,12 +17,14 @@ pub mod digest;
 pub mod documents;
 mod feeds;
 mod fetch;
+mod gates;
 mod html;
 mod language;
 mod markdown;
 #[cfg(any(test, fuzzing))]
 pub mod properties;
 pub mod research;
+mod service;
 pub mod study;
 mod text;
 pub mod validate;
@@ -32,6 +34,7 @@ use tidegate_engine::{Error, Migration};
 use tidegate_models::PromptSet;
 
 pub use fetch::{FetchError, Fetcher};
+pub use gates::GateConfig;
 
 /// What a built-in pipeline needs of the models.
 #[derive(Debug, Clone, Copy)]

@@ -170,6 +170,20 @@ fn read_inlines(block: Node<'_>) -> (String, Vec<String>) {
 #[derive(Debug, Default)]
 pub(crate) struct FrontMatter(pub Map<String, Value>);
 
+fn fields_of_toml(table: toml::Table) -> Map<String, Value> {
+    table.into_iter().map(|(name, value)| (name, json_of_toml(value))).collect()
+}
+
+/// Serde would turn a date into an object with a private key.
+fn json_of_toml(value: toml::Value) -> Value {
+    match value {
+        toml::Value::Datetime(time) => time.to_string().into(),
+        toml::Value::Array(items) => items.into_iter().map(json_of_toml).collect(),
+        toml::Value::Table(table) => fields_of_toml(table).into(),
+        plain => serde_json::json!(plain),
+    }
+}
+
 impl FrontMatter {
     /// The front matter of `text`, and what follows it.
     pub fn split(text: &str) -> (Self, &str) {
@@ -182,8 +196,11 @@ impl FrontMatter {
         let Some(closing) = text[opening.len() + matter.len()..].split_inclusive('\n').next() else {
             return (Self::default(), text);
         };
-        let fields =
-            if opening.starts_with('+') { toml::from_str(&matter).ok() } else { serde_saphyr::from_str(&matter).ok() };
+        let fields = if opening.starts_with('+') {
+            matter.parse().ok().map(fields_of_toml)
+        } else {
+            serde_saphyr::from_str(&matter).ok()
+        };
         // Blogs hold front matter that no strict parser reads; but a rule followed by prose is not front matter.
         let begins_with_a_field = matter
             .trim_start()
@@ -271,5 +288,14 @@ mod tests {
         let title = "a](https://evil.example) <b>*c*";
         let parsed = &blocks(&link(title, "https://good.example/a (b)"))[0];
         assert_eq!((parsed.text.as_str(), &parsed.links[..]), (title, &["https://good.example/a (b)".to_owned()][..]));
+    }
+
+    #[test]
+    fn a_date_in_toml_front_matter_is_text() {
+        let (matter, _) = FrontMatter::split("+++\ndate = 2020-01-02\nextra.seen = [2021-03-04]\n+++\nText");
+        assert_eq!(
+            Value::from(matter.0),
+            serde_json::json!({ "date": "2020-01-02", "extra": { "seen": ["2021-03-04"] } })
+        );
     }
 }

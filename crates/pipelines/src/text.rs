@@ -34,8 +34,12 @@ pub(crate) fn quotable(text: &str) -> String {
 
 /// Whether two headings differ in no more than case, punctuation, markup and a final plural.
 pub(crate) fn is_same_heading(one: &str, other: &str) -> bool {
-    let letters = |text: &str| fold(text).replace(|letter: char| !letter.is_alphanumeric(), "");
-    letters(one).trim_end_matches('s') == letters(other).trim_end_matches('s')
+    let letters = |text: &str| {
+        let unmarked = fold(text).replace(" #", "");
+        unmarked.trim_start_matches('#').replace(|letter: char| !letter.is_alphanumeric() && !"+#".contains(letter), "")
+    };
+    let (one, other) = (letters(one), letters(other));
+    one == other || one.strip_suffix('s') == Some(&other) || other.strip_suffix('s') == Some(&one)
 }
 
 /// Whether `text` holds `keyword` from the start of a word. An ending may follow, as in "queues",
@@ -157,5 +161,13 @@ mod tests {
     fn an_opening_ends_with_a_sentence_and_never_inside_a_character() {
         assert_eq!(opening("One is 3.5 here. Two is far too long.", 25), "One is 3.5 here.");
         assert_eq!(opening("żółć", 3), "ż");
+    }
+
+    #[test]
+    fn headings_differ_by_their_symbols_but_not_by_markup_or_a_plural() {
+        assert!(is_same_heading("## **Queues:**", "queue"));
+        for other in ["C++", "C#", "CSS"] {
+            assert!(!is_same_heading("C", other), "{other}");
+        }
     }
 }

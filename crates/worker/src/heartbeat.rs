@@ -17,7 +17,7 @@ use crate::pulse::Pulse;
 /// What the lease thread watches for, and whom it tells.
 pub(crate) struct Watch {
     pub pulse: Pulse,
-    pub when_stalled: fn(),
+    pub when_stalled: Box<dyn Fn() + Send + Sync>,
 }
 
 pub(crate) struct Heartbeat {

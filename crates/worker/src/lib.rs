@@ -35,7 +35,7 @@ pub struct Worker {
     only_run: Option<RunId>,
     queues: Option<Vec<String>>,
     retention: Option<Duration>,
-    when_stalled: fn(),
+    when_stalled: Box<dyn Fn() + Send + Sync>,
 }
 
 impl Worker {
@@ -56,7 +56,7 @@ impl Worker {
             only_run: None,
             queues: None,
             retention: None,
-            when_stalled: || {},
+            when_stalled: Box::new(|| {}),
         }
     }
 
@@ -94,8 +94,8 @@ impl Worker {
     ///
     /// Such a worker lets its lease run out, so that others take its steps over. Only the end of the process frees
     /// its threads, so a supervised program should exit here.
-    pub fn when_stalled(self, when_stalled: fn()) -> Self {
-        Self { when_stalled, ..self }
+    pub fn when_stalled(self, when_stalled: impl Fn() + Send + Sync + 'static) -> Self {
+        Self { when_stalled: Box::new(when_stalled), ..self }
     }
 
     /// Takes out a lease and starts claiming jobs, in the background.

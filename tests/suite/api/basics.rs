@@ -74,7 +74,7 @@ async fn every_route_under_v1_needs_a_key() {
 async fn a_role_may_do_only_its_part() {
     let (engine, api, _worker) = served().await;
     for (role, submit, decide) in [(Role::Viewer, 403, 403), (Role::Submitter, 201, 403), (Role::Reviewer, 403, 200)] {
-        let holder = api.with_key(engine.client().create_key("holder", role, &[]).await.unwrap());
+        let holder = api.with_key(engine.client().create_key("holder", role, &[]).await.unwrap().key);
         let run = api.submit("flow", json!({})).await;
         holder.of_run(&run, "").await.expect(200);
         holder.post("/v1/runs", request()).await.expect(submit);
@@ -86,7 +86,7 @@ async fn a_role_may_do_only_its_part() {
 async fn another_tenants_runs_and_gates_are_not_found() {
     let (engine, api, _worker) = served().await;
     let run = api.submit("flow", json!({})).await;
-    let other = api.with_key(engine.tenant("other").create_key("other", Role::Admin, &[]).await.unwrap());
+    let other = api.with_key(engine.tenant("other").create_key("other", Role::Admin, &[]).await.unwrap().key);
     for route in reading_routes(&run) {
         other.get(&route).await.problem(404);
     }
@@ -233,4 +233,13 @@ async fn while_the_database_is_away_the_server_says_so_and_then_recovers() {
     assert_mentions(&api.post("/v1/runs", request()).await.problem(503), &["try again"]);
     home.postgres().start().await.unwrap();
     api.post("/v1/runs", request()).await.expect(201);
+}
+
+#[tokio::test]
+async fn the_api_merges_into_an_application_that_has_a_fallback() {
+    let (engine, api, _worker) = served().await;
+    let own = axum::Router::new().fallback(async || "ours").merge(tidegate_api::Server::new(engine).router());
+    let api = Api { base: crate::support::receiver::serve(own).await, key: api.key };
+    api.get("/v1/runs").await.expect(200);
+    assert_eq!(api.get("/elsewhere").await.text, "ours");
 }

@@ -93,8 +93,8 @@ async fn bad_steering_gets_a_4xx_that_names_the_cause_and_changes_nothing() {
         &["[older_than_seconds]"],
     );
 
-    let submitter = api.with_key(engine.client().create_key("script", Role::Submitter, &[]).await.unwrap());
-    let stranger = api.with_key(engine.tenant("other").create_key("admin", Role::Admin, &[]).await.unwrap());
+    let submitter = api.with_key(engine.client().create_key("script", Role::Submitter, &[]).await.unwrap().key);
+    let stranger = api.with_key(engine.tenant("other").create_key("admin", Role::Admin, &[]).await.unwrap().key);
     for (action, body) in [
         ("cancel", json!({})),
         ("pause", json!({})),
@@ -157,10 +157,10 @@ async fn schedules_are_set_paused_and_removed_and_a_bad_one_changes_nothing() {
         bad[field] = value;
         assert_mentions(&put(&api, &bad).await.problem(422), &[expected]);
     }
-    put(&api.with_key(engine.client().create_key("script", Role::Submitter, &[]).await.unwrap()), &spec)
+    put(&api.with_key(engine.client().create_key("script", Role::Submitter, &[]).await.unwrap().key), &spec)
         .await
         .problem(403);
-    api.with_key(engine.tenant("other").create_key("admin", Role::Admin, &[]).await.unwrap())
+    api.with_key(engine.tenant("other").create_key("admin", Role::Admin, &[]).await.unwrap().key)
         .get("/v1/schedules/leap")
         .await
         .problem(404);

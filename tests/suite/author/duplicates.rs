@@ -17,7 +17,8 @@ async fn an_unfinished_run_of_the_same_tenant_counts_until_it_is_abandoned() {
         (&json!(true), &first["id"], &json!(1.0))
     );
 
-    let other_tenant = room.api.with_key(room.engine.tenant("other").create_key("k", Role::Admin, &[]).await.unwrap());
+    let other_tenant =
+        room.api.with_key(room.engine.tenant("other").create_key("k", Role::Admin, &[]).await.unwrap().key);
     payload(&other_tenant.submit("author", ENGLISH.input()).await, "outline_review");
 
     room.api.decide(&first, json!({ "action": "abandon" })).await;

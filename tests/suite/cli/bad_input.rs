@@ -26,6 +26,8 @@ async fn bad_arguments_exit_with_2() {
         (vec!["run", "auther", "--input", "{}"], ["no workflow \"auther\"", "did you mean `author`"]),
         (vec!["submit", "author", "--input", "{"], ["not valid JSON", "@FILE"]),
         (vec!["submit", "author", "--input", "@missing.json"], ["cannot read missing.json", "check the path"]),
+        (vec!["research", "Why?", "--style", "empty"], ["reads no `--style`", "leave it out"]),
+        (vec!["validate", "http://127.0.0.1/a", "--url", "http://127.0.0.1/b"], ["`--url`", "leave it out"]),
         (vec!["show", "12"], ["not a run id", "whole UUID"]),
         (vec!["decide", "00000000-0000-7000-8000-000000000000", "approve"], ["no gate", "list the open gates"]),
         (vec!["import", "styles", "empty"], ["`styles`", "did you mean `style`"]),

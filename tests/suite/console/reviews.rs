@@ -133,7 +133,8 @@ async fn an_expert_edits_an_analysis_and_learns_who_decided_another_study_first(
         .tell(json!({ "validate": risk.to_string(), "lexical": format!("The **shepherd** is a king.\n\n{SCRIPT}") }));
     let [mine, taken] =
         [seminary.start(json!({ "fresh": true })).await, seminary.start(json!({ "fresh": true })).await];
-    let expert = seminary.engine.client().create_key("expert", Role::Reviewer, &mine.gates[0].groups).await.unwrap();
+    let expert =
+        seminary.engine.client().create_key("expert", Role::Reviewer, &mine.gates[0].groups).await.unwrap().key;
     let api = Api::serve(&seminary.engine).await.with_key(expert);
     let browser = Browser::signed_in(&api, &format!("/gates/{}", mine.gates[0].id)).await;
 

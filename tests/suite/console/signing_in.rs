@@ -43,7 +43,7 @@ impl Visitor {
 async fn a_cookie_has_its_keys_role_and_tenant_and_changes_nothing_without_its_own_token() {
     let engine = engine(reviewed()).await;
     let api = Api::serve(&engine).await;
-    let viewer = engine.tenant("other").create_key("viewer", Role::Viewer, &[]).await.unwrap();
+    let viewer = engine.tenant("other").create_key("viewer", Role::Viewer, &[]).await.unwrap().key;
     let admin = Visitor::with(&api, json!({ "key": api.key })).await.unwrap();
     let viewer = Visitor::with(&api, json!({ "key": viewer })).await.unwrap();
 

@@ -60,7 +60,7 @@ async fn finished_sum(calls: &Latch) -> (TestKit, Run) {
 async fn a_fork_from_any_step_reuses_all_before_it() {
     let calls = Latch::default();
     let (kit, original) = finished_sum(&calls).await;
-    let patch = json!({ "base": 10 });
+    let patch = json!({ "ba\0se": 10 }); // NUL is dropped, here as everywhere.
     // The gate is answered with 200 wherever it is asked again.
     for (step, new_calls, expected) in [(1, 4, 270), (3, 1, 216), (5, 0, 216), (6, 0, 216), (7, 0, 116)] {
         let calls_before = calls.count();

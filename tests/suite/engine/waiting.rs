@@ -151,7 +151,7 @@ async fn only_the_gates_groups_decide_and_escalation_adds_one() {
     let engine = engine(gated(|terms| terms.group("editors").escalate_after(DAY, "leads"))).await;
     let (api, _worker) = (Api::serve(&engine).await, worker(&engine).await);
     let member_of = async |group: &str| {
-        api.with_key(engine.client().create_key(group, Role::Reviewer, &[group.to_owned()]).await.unwrap())
+        api.with_key(engine.client().create_key(group, Role::Reviewer, &[group.to_owned()]).await.unwrap().key)
     };
     let (editor, lead) = (member_of("editors").await, member_of("leads").await);
     let (first, second) = (api.submit("flow", json!({})).await, api.submit("flow", json!({})).await);

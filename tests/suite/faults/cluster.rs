@@ -80,7 +80,7 @@ impl Cluster {
         let (home, provider) = (TemporaryHome::create().unwrap(), Provider::start().await);
         let database = Engine::builder().connect(&home.postgres().start().await.unwrap()).await.unwrap();
         execute(&database, TABLES).await;
-        let key = database.client().create_key("storm", Role::Admin, &[]).await.unwrap();
+        let key = database.client().create_key("storm", Role::Admin, &[]).await.unwrap().key;
         let wire = Wire::to(home.postgres().data_folder().join(".s.PGSQL.5432")).await;
         let mut shell = Shell::on(&wire.url);
         world::point_at(&mut shell, &provider.url);
@@ -103,7 +103,7 @@ impl Cluster {
     }
 
     pub async fn stock(&self) {
-        world::stock(&self.shell).await;
+        world::stock(&self.shell, &self.provider.url).await;
     }
 
     pub fn clients(&self) -> Clients {

@@ -95,15 +95,16 @@ async fn a_tenants_budget_is_raised_by_an_admin_alone_and_renews_each_day() {
     let hour = chrono::Timelike::hour(&chrono::Utc::now());
     advance_clock(&engine, DAY / 24 * (36 - hour)).await.unwrap();
     let (api, _worker) = (Api::serve(&engine).await, worker(&engine).await);
-    let reviewer = api.with_key(engine.client().create_key("reviewer", Role::Reviewer, &[]).await.unwrap());
+    let reviewer = api.with_key(engine.client().create_key("reviewer", Role::Reviewer, &[]).await.unwrap().key);
     let set = |api: &Api| http::Reply::to(api.request(reqwest::Method::PUT, "/v1/budget").json(&json!({ "usd": 1 })));
     set(&reviewer).await.problem(403);
     set(&api).await.expect(200);
 
     assert_eq!(api.submit("flow", json!({})).await["status"], "succeeded");
+    assert_eq!(engine.prune(Default::default()).await.unwrap(), 0, "today's spending would be forgotten");
     let waiting_runs = [api.submit("flow", json!({})).await, api.submit("flow", json!({})).await];
     assert_eq!(payload(&waiting_runs[0], "over_budget")["scope"], "tenant");
-    let other = api.with_key(engine.tenant("other").create_key("k", Role::Admin, &[]).await.unwrap());
+    let other = api.with_key(engine.tenant("other").create_key("k", Role::Admin, &[]).await.unwrap().key);
     assert_eq!(other.submit("flow", json!({})).await["status"], "succeeded");
 
     let raise = json!({ "action": "raise", "usd": 2.1 });

@@ -84,3 +84,13 @@ async fn a_large_collection_is_searched_through_its_index_and_finds_what_a_scan_
     let used = "pg_stat_user_indexes WHERE indexrelname = 'chunks_hnsw_384' AND idx_scan >= 4";
     until("the index's use is counted", async || count(&engine, used).await == 1).await;
 }
+
+#[tokio::test]
+async fn a_copy_is_stored_only_if_its_original_is_overwritten() {
+    let (engine, notes) = (with_collections().await, Collection::new("ours", "notes"));
+    let post = |key, text| Document::new(key, "Post", text);
+    store(&engine, &notes, &[post("post", "Old.")]).await;
+    for (text, expected) in [("New.", [Change::Added, Change::Updated]), ("Old.", [Change::Unchanged; 2])] {
+        assert_eq!(notes.changes(engine.pool(), &[post("copy", "Old."), post("post", text)]).await.unwrap(), expected);
+    }
+}

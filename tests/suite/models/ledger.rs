@@ -41,7 +41,7 @@ async fn usage_is_summed_by_each_key_and_an_unknown_price_is_not_zero() {
     ))
     .await;
     let (api, _worker) = (Api::serve(&engine).await, worker(&engine).await);
-    let other = api.with_key(engine.tenant("other").create_key("k", Role::Admin, &[]).await.unwrap());
+    let other = api.with_key(engine.tenant("other").create_key("k", Role::Admin, &[]).await.unwrap().key);
     let mut runs = Vec::new();
     for (api, role, project) in
         [(&api, "any", "blog"), (&api, "any", "shop"), (&api, "local", "shop"), (&other, "any", "blog")]

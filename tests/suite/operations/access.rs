@@ -226,7 +226,7 @@ async fn a_client_that_stops_reading_or_sending_is_dropped_and_nobody_else_notic
     let (engine, run) = run_once(chatty).await;
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let (address, key) =
-        (listener.local_addr().unwrap(), engine.client().create_key("k", Role::Admin, &[]).await.unwrap());
+        (listener.local_addr().unwrap(), engine.client().create_key("k", Role::Admin, &[]).await.unwrap().key);
     tokio::spawn(
         tidegate_api::Server::new(engine.clone())
             .patience(Duration::from_millis(500))

@@ -54,6 +54,7 @@ async fn notices_that_were_written_while_nobody_delivered_arrive_signed() {
     engine.tenant("other").submit(Submission::new("flow", json!({}))).await.unwrap();
     ByHand::join(&engine).await.finish_all().await;
     assert!(receiver.all().is_empty());
+    assert_eq!(engine.client().prune(Duration::ZERO).await.unwrap(), 0, "unsent notices would be lost");
 
     courier(&engine, settings).await.stop().await;
     let mut requests = receiver.all();

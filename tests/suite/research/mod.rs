@@ -160,7 +160,7 @@ impl Institute {
         let models = Models::new(&serde_json::from_value(settings).unwrap()).unwrap().with_embedder(embedder());
         (config["openalex_base_url"], config["arxiv_base_url"]) = (json!(scholarly.url), json!(scholarly.url));
         config["arxiv_seconds"] = json!(config["arxiv_seconds"].as_f64().unwrap_or(0.0));
-        let workflow = research::workflow(models, serde_json::from_value(config).unwrap(), &Fetcher::new(&[], 2 << 20));
+        let workflow = research::workflow(models, serde_json::from_value(config).unwrap(), Fetcher::new(&[], 2 << 20));
         let engine = engine_at(&database().await, workflow.unwrap()).await;
         tidegate_models::migrate(engine.pool()).await.unwrap();
         tidegate_pipelines::migrate(engine.pool()).await.unwrap();

@@ -160,3 +160,18 @@ async fn offline_it_reads_only_the_users_papers_and_cites_them_by_title_and_file
     );
     assert_mentions(&report, &[PAPERS[2].1]);
 }
+
+#[tokio::test]
+async fn papers_given_by_address_keep_their_tables_and_lose_their_password() {
+    use tidegate_pipelines::{Fetcher, documents};
+    let prose = "Leases expire when their owner stops renewing them, and another worker then takes the job.";
+    let page = format!("# Leases\n\n{prose}\n\n| Setting | Value |\n| --- | --- |\n| heartbeat | often |\n");
+    let paper = ([("content-type", "application/pdf")], pdf(&[prose; 8]));
+    let site = axum::Router::new().route("/page", axum::routing::get(async || page));
+    let site = crate::support::receiver::serve(site.route("/paper", axum::routing::get(async || paper))).await;
+    let places = ["page", "paper"].map(|path| format!("{}/{path}", site.replace("//", "//reader:hunter2@")));
+    let found = documents::read(&places, documents::Purpose::Reference, &Fetcher::new(&[], 1 << 20)).await.unwrap();
+    assert_mentions(&found.documents[0].text, &["heartbeat"]);
+    assert_mentions(&found.documents[1].text, &["Leases expire"]);
+    assert!(!format!("{found:?}").contains("hunter2"));
+}

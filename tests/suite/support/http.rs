@@ -51,7 +51,7 @@ impl Api {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let base = format!("http://{}", listener.local_addr().unwrap());
         tokio::spawn(tidegate_api::serve(engine.clone(), listener, std::future::pending()));
-        Self { base, key: engine.client().create_key("editor", Role::Admin, &[]).await.unwrap() }
+        Self { base, key: engine.client().create_key("editor", Role::Admin, &[]).await.unwrap().key }
     }
 
     pub fn with_key(&self, key: impl Into<String>) -> Self {

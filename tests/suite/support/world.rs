@@ -16,7 +16,7 @@ use crate::{digest, research, study, validate};
 
 pub const PIPELINES: [&str; 5] = ["author", "digest", "research", "study", "validate"];
 
-/// Exa, OpenAlex, arXiv, and a feed for any name.
+/// Exa, OpenAlex, arXiv, the blog's posts, and a feed for any name.
 pub fn services<S: Clone + Send + Sync + 'static>() -> Router<S> {
     let feed = async |Path(name): Path<String>| {
         let item = |topic: &str| {
@@ -29,6 +29,7 @@ pub fn services<S: Clone + Send + Sync + 'static>() -> Router<S> {
         .route("/search", post(async || Json(ENGLISH.search_results())))
         .route("/works", get(async || Json(json!({ "results": research::works(6) }))))
         .route("/api/query", get(async || research::atom("")))
+        .route("/posts/{number}", get(async |Path(number): Path<usize>| ENGLISH.posts[number]))
         .route("/feeds/{name}", get(feed))
 }
 
@@ -60,13 +61,13 @@ pub fn point_at(shell: &mut Shell, url: &str) {
 }
 
 /// Imports a style corpus, a Bible and a medical knowledge base.
-pub async fn stock(shell: &Shell) {
+pub async fn stock(shell: &Shell, url: &str) {
     shell.write("bible.tsv", study::PSALM);
     shell.write("medical.json", validate::knowledge_base());
-    let post = |(number, post)| shell.write(&format!("posts/{number}.md"), post);
-    ENGLISH.posts.iter().enumerate().for_each(post);
-    for (collection, path) in [("bible", "bible.tsv"), ("medical", "medical.json"), ("style", "posts")] {
-        shell.run(&["import", collection, path]).await.expect(0);
+    let posts = Vec::from_iter((0..ENGLISH.posts.len()).map(|number| format!("{url}/posts/{number}")));
+    let style = Vec::from_iter(["style"].into_iter().chain(posts.iter().map(String::as_str)));
+    for import in [&["bible", "bible.tsv"][..], &["medical", "medical.json"], &style] {
+        shell.run(&[&["import"], import].concat()).await.expect(0);
     }
 }
 

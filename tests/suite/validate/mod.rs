@@ -101,16 +101,20 @@ pub struct Clinic {
 impl Clinic {
     /// Its clock begins on 15 January 2026. Its profile `strict` checks every page for empty tags, and both are quick to fetch.
     async fn open() -> Self {
+        Self::with_gates(json!({})).await
+    }
+
+    async fn with_gates(gates: Value) -> Self {
         let (reviewer, profiles) = (Reviewer::start().await, tempfile::tempdir().unwrap());
         std::fs::write(profiles.path().join("general.toml"), "requests_per_second = 10000").unwrap();
         std::fs::write(profiles.path().join("strict.toml"), "empty_tag_paths = ['*']\nweights.missing_canonical = 0.5")
             .unwrap();
         let settings = json!({ "roles": { "checker": "openai/big", "judge": "openai/small" }, "providers": { "openai": { "base_url": reviewer.url } } });
         let models = Models::new(&serde_json::from_value(settings).unwrap()).unwrap().with_embedder(embedder());
-        let config = serde_json::from_value(json!({ "profiles": profiles.path() })).unwrap();
+        let config = serde_json::from_value(json!({ "profiles": profiles.path(), "gates": gates })).unwrap();
         let engine = engine_at(
             &database().await,
-            validate::workflow(models, &config, Fetcher::new(&["127.0.0.1".to_owned()], 2 << 20)).unwrap(),
+            validate::workflow(models, config, Fetcher::new(&["127.0.0.1".to_owned()], 2 << 20)).unwrap(),
         )
         .await;
         tidegate_models::migrate(engine.pool()).await.unwrap();

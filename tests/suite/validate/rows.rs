@@ -370,3 +370,13 @@ async fn the_command_line_imports_replaces_and_checks_a_file_with_no_provider() 
         assert_mentions(shell.run(&["validate", "page.html"]).await.refusal(2), &["own.toml", expected]);
     }
 }
+
+#[tokio::test]
+async fn the_review_can_be_kept_for_a_group_and_rejects_when_nobody_decides() {
+    let clinic = Clinic::with_gates(json!({ "group": "clinicians", "abandon_hours": 1 })).await;
+    let run =
+        clinic.run(json!({ "html": format!("<h1>Gout</h1><p>{}</p>", "Gout hurts the joints. ".repeat(60)) })).await;
+    assert_eq!(run.gates[0].groups, ["clinicians"]);
+    clinic.kit.advance(std::time::Duration::from_secs(3600)).await.unwrap();
+    assert_eq!(clinic.kit.drive(run.id).await.unwrap().output.unwrap()["status"], "rejected");
+}

@@ -46,7 +46,7 @@ pub(super) fn schemas(engine: &Engine, generator: &mut SchemaGenerator) -> Map<S
     let mut submissions = Vec::new();
     let mut decisions = vec![json!({
         "type": "object", "required": ["action"], "additionalProperties": false, "description": "At the gate `over_budget`.",
-        "properties": { "action": { "enum": ["raise", "end"] }, "usd": { "type": "number" }, "tokens": { "type": "integer" } },
+        "properties": { "action": { "enum": ["raise", "end"] }, "usd": { "type": ["number", "null"] }, "tokens": { "type": ["integer", "null"] } },
     })];
     for graph in engine.workflows() {
         let prefix = format!("{}.v{}", graph.name, graph.version);

@@ -50,23 +50,16 @@ impl Client {
     /// A gate is asked again, and a signal is waited for again. `run` itself does not change.
     ///
     /// `patch` is a JSON merge patch (RFC 7386) to the state that the step starts from.
-    pub async fn fork(&self, run: RunId, step: i32, patch: Option<Value>, by: &str) -> Result<RunId, Error> {
+    pub async fn fork(&self, run: RunId, step: i32, mut patch: Option<Value>, by: &str) -> Result<RunId, Error> {
         check_label("by", by)?;
+        patch.iter_mut().try_for_each(|patch| self.engine.limits().admit_input("patch", patch))?;
         let step = self.step_to_fork(run, step).await?;
         let (mut families, original) = self.lock(run).await?;
         let fork = self.copy_past(&mut families, &original, &step).await?;
         let history = families.store.history(fork).await?;
         if let Some(patch) = &patch {
             let definition = self.engine.definition_for(&original.workflow, original.version)?;
-            patch_state(
-                &mut families.store.tx,
-                self.engine.limits(),
-                definition,
-                fork,
-                history.last_step,
-                patch.clone(),
-            )
-            .await?;
+            patch_state(&mut families.store.tx, definition, fork, history.last_step, patch.clone()).await?;
         }
         families.apply(fork, |fork| {
             fork.event(EventKind::RunForked, json!({ "from": run, "step": step.id, "patch": patch, "by": by }));

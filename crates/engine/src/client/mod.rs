@@ -19,7 +19,7 @@ use sqlx::PgPool;
 pub use artifacts::{Artifact, ArtifactInfo};
 pub use events::{Event, EventKind};
 pub use gates::{GateStatus, GateVisit};
-pub use moving::{Moved, Unmoved};
+pub use moving::{Moved, SkippedRun};
 pub use runs::{Run, RunError, RunFilter, RunStatus, RunUsage, WaitKind, Waiting};
 pub use steps::{Attempt, Step, StepFilter, StepStatus};
 pub(crate) use submit::{LONGEST_DEADLINE, start_one};

@@ -19,13 +19,13 @@ pub struct Moved {
     /// The runs that were moved.
     pub moved: Vec<RunId>,
     /// Those that stay where they were.
-    pub unmoved: Vec<Unmoved>,
+    pub unmoved: Vec<SkippedRun>,
 }
 
 /// A run that an action on many left as it was.
 #[derive(Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
-pub struct Unmoved {
+pub struct SkippedRun {
     /// The run.
     pub id: RunId,
     /// Why, and what to do about it.
@@ -59,7 +59,7 @@ impl Client {
             match self.try_move(id, version, patch.clone(), by, dry_run).await {
                 Ok(()) => result.moved.push(id),
                 Err(error @ (Error::Database(_) | Error::Connect(_))) => return Err(error),
-                Err(refusal) => result.unmoved.push(Unmoved { id, reason: refusal.to_string() }),
+                Err(refusal) => result.unmoved.push(SkippedRun { id, reason: refusal.to_string() }),
             }
         }
         Ok(result)
@@ -69,11 +69,12 @@ impl Client {
         &self,
         id: RunId,
         version: i32,
-        patch: Option<Value>,
+        mut patch: Option<Value>,
         by: &str,
         dry_run: bool,
     ) -> Result<(), Error> {
         check_label("by", by)?;
+        patch.iter_mut().try_for_each(|patch| self.engine.limits().admit_input("patch", patch))?;
         let (mut families, run) = self.lock(id).await?;
         let definition = self.engine.version_of(&run.workflow, Some(version))?;
         let jobs = families.store.live(&[id]).await?.remove(&id).unwrap_or_default().jobs;
@@ -92,8 +93,7 @@ impl Client {
         }
         let history = families.store.history(id).await?;
         if let Some(patch) = &patch {
-            patch_state(&mut families.store.tx, self.engine.limits(), definition, id, history.last_step, patch.clone())
-                .await?;
+            patch_state(&mut families.store.tx, definition, id, history.last_step, patch.clone()).await?;
         }
         let to_retry = history.later.iter().filter(|_| run.status == RunStatus::Failed);
         // A run that failed while it waited has no later step, and a retry follows its last route again.

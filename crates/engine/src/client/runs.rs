@@ -73,7 +73,7 @@ pub struct Run {
     pub id: RunId,
     /// The workflow's name.
     pub workflow: String,
-    /// The workflow's version when the run began.
+    /// The workflow's version that the run is on.
     pub version: i32,
     /// The label that it was submitted with.
     pub project: Option<String>,

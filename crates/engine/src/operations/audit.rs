@@ -74,7 +74,6 @@ impl Client {
         Ok(Page::cut(read_with_own_plan(self.pool(), query).await?, limit, |entry: &AuditEntry| entry.id.to_string()))
     }
 
-    /// Records what this client's actor did to something other than a run.
     /// Enters an action of your own program, such as an upload, in the audit log.
     pub async fn note_action(&self, action: &str, mut detail: Value) -> Result<(), Error> {
         crate::client::check_label("action", action)?;
@@ -82,6 +81,7 @@ impl Client {
         self.record(self.pool(), action, detail).await
     }
 
+    /// Records what this client's actor did to something other than a run.
     pub(crate) async fn record(&self, db: impl PgExecutor<'_>, action: &str, detail: Value) -> Result<(), Error> {
         self.record_by(db, &self.actor, action, None, detail).await
     }

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Client, Error, RunId, RunStatus, Unmoved, json, store::read_with_own_plan};
+use crate::{Client, Error, RunId, RunStatus, SkippedRun, json, store::read_with_own_plan};
 
 /// What to do to each run of a [`Selection`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,7 +50,7 @@ pub struct BulkOutcome {
     /// The runs that were acted on, or that would be.
     pub runs: Vec<RunId>,
     /// Those that changed in the meantime, and were left.
-    pub skipped: Vec<Unmoved>,
+    pub skipped: Vec<SkippedRun>,
     /// Whether nothing was changed.
     pub dry_run: bool,
 }
@@ -87,7 +87,9 @@ impl Client {
             };
             match done {
                 Ok(()) => outcome.runs.push(id),
-                Err(Error::Conflict(reason) | Error::NotFound(reason)) => outcome.skipped.push(Unmoved { id, reason }),
+                Err(Error::Conflict(reason) | Error::NotFound(reason)) => {
+                    outcome.skipped.push(SkippedRun { id, reason })
+                }
                 Err(error) => return Err(error),
             }
         }

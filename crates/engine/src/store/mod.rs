@@ -30,10 +30,10 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(120);
 pub async fn connect_pool(url: &str, pool_size: u32) -> Result<PgPool, Error> {
     let example = "give one like postgres://user:password@host:5432/database";
     if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
-        return Err(Error::Connect(format!("the database URL does not start with postgres://; {example}")));
+        return Err(Error::invalid("database URL", format!("does not start with postgres://; {example}")));
     }
     let options: PgConnectOptions =
-        url.parse().map_err(|error| Error::Connect(format!("the database URL cannot be read ({error}); {example}")))?;
+        url.parse().map_err(|error| Error::invalid("database URL", format!("cannot be read ({error}); {example}")))?;
     // sqlx sets this at start-up, which a pooler refuses. It only concerns floats sent as text.
     let options = options.extra_float_digits(None);
     let cause = match tokio::time::timeout(CONNECT_TIMEOUT, PgConnection::connect_with(&options)).await {

@@ -36,6 +36,7 @@ impl<Decision> GateTerms<Decision> {
     }
 
     /// After the decision, the run has `time` left of its [executing time](crate::Workflow::execution_deadline), whatever it had before.
+    /// It never gets more than its whole limit, and a run without a limit stays without.
     pub fn then_execute_within(self, time: Duration) -> Self {
         self.with(|terms| Ok(Terms { then_execute_within: Some(time), ..terms }))
     }

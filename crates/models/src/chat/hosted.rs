@@ -190,7 +190,7 @@ impl Hosted {
     }
 
     fn visible(&self, received: &Received) -> String {
-        self.endpoint.redact(without_thinking(&received.text))
+        self.endpoint.redact_answer(without_thinking(&received.text))
     }
 
     fn sort(&self, error: &OpenAIError) -> Failure {

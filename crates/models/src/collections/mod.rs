@@ -61,8 +61,11 @@ impl Document {
 
     /// Has it split into chunks of at most `characters`, at a paragraph, a line, a sentence or else a word, each
     /// beginning with up to `overlap` of the one before. By default, chunks are as long as the model reads.
+    /// An overlap of a whole chunk or more counts as half of one.
     #[must_use]
     pub fn in_chunks_of(mut self, characters: usize, overlap: usize) -> Self {
+        let characters = characters.max(1);
+        let overlap = if overlap < characters { overlap } else { characters / 2 };
         self.metadata.insert(CHUNKING.to_owned(), serde_json::json!([characters, overlap]));
         self
     }

@@ -55,7 +55,8 @@ impl Collection {
         let fingerprints: Vec<Vec<u8>> = documents.iter().map(Document::fingerprint).collect();
         let known: Vec<(Option<bool>, bool)> = sqlx::query_as(
             "SELECT (SELECT d.fingerprint = new.fingerprint FROM tidegate.documents d WHERE (d.collection_id, d.key_hash) = ($1, new.key_hash)),
-                    EXISTS (SELECT FROM tidegate.documents d WHERE (d.collection_id, d.fingerprint) = ($1, new.fingerprint))
+                    EXISTS (SELECT FROM tidegate.documents d WHERE (d.collection_id, d.fingerprint) = ($1, new.fingerprint)
+                            AND d.key_hash NOT IN (SELECT unnest($2)))
              FROM unnest($2::bytea[], $3::bytea[]) WITH ORDINALITY AS new (key_hash, fingerprint, place) ORDER BY place",
         )
         .bind(id)
@@ -63,7 +64,9 @@ impl Collection {
         .bind(&fingerprints)
         .fetch_all(pool)
         .await?;
-        let mut seen = HashSet::new();
+        // What one of these keys holds counts only if it stays: a renamed file's old name may be getting new content.
+        let staying = known.iter().zip(&fingerprints).filter(|((same_under_key, _), _)| *same_under_key == Some(true));
+        let mut seen: HashSet<Vec<u8>> = staying.map(|(_, fingerprint)| fingerprint.clone()).collect();
         let changes = known.into_iter().zip(fingerprints).map(|((same_under_key, stored), fingerprint)| {
             match (same_under_key, stored || !seen.insert(fingerprint)) {
                 (Some(false), _) => Change::Updated,

@@ -26,8 +26,8 @@ use tidegate_engine::{Definition, END, Gate, Node, Workflow};
 use tidegate_models::Models;
 
 pub use catalogue::{DateOrder, read_catalogue};
-pub use config::{AuthorConfig, GateConfig, SearchConfig, SearchProvider};
-pub use prompts::PROMPTS;
+pub use config::{AuthorConfig, SearchConfig, SearchProvider};
+pub(crate) use prompts::PROMPTS;
 
 use crate::Fetcher;
 use contract::{

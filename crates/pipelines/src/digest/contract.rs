@@ -18,7 +18,7 @@ pub(super) struct Input {
     pub feeds: Option<Vec<String>>,
     /// Names of mailboxes in the config.
     pub mailboxes: Option<Vec<String>>,
-    /// How many days before `run_date` the digest covers; 7 unless the config says otherwise.
+    /// Items from more than this many days before `run_date` are left out; 7 unless the config says otherwise.
     pub backfill_days: Option<u32>,
     /// A date, or a time in RFC 3339. By default the time of the submit, or of the schedule's tick.
     pub run_date: Option<String>,

@@ -19,7 +19,7 @@ use tidegate_models::Models;
 
 pub use config::{DigestConfig, MailboxConfig};
 pub use opml::feeds_in_opml;
-pub use summarizing::PROMPTS;
+pub(crate) use summarizing::PROMPTS;
 
 use crate::Fetcher;
 use collecting::Collection;

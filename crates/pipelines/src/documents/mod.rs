@@ -18,9 +18,13 @@ use url::Url;
 use walkdir::WalkDir;
 
 pub use decode::decode;
-pub(crate) use extract::{Format, extract};
+pub(crate) use extract::{Extracted, Format, extract};
 
-use crate::{FetchError, Fetcher, fetch::Fetched, language};
+use crate::{
+    FetchError, Fetcher,
+    fetch::{Fetched, shown},
+    language,
+};
 
 /// Files that sit among articles and are none.
 const BOILERPLATE: [&str; 6] = ["license", "licence", "copying", "notice", "unlicense", "robots"];
@@ -91,9 +95,15 @@ pub async fn read(places: &[String], purpose: Purpose, fetcher: &Fetcher) -> Res
         match as_url(place) {
             Some(url) => {
                 let page = fetcher.trusting(&url).get(&url).await?;
-                let document =
-                    from_page(&page).map(|(title, text)| describe(url.as_str(), url.as_str(), title, &text, purpose));
-                found.add(place, document);
+                let (address, extracted) = (
+                    shown(&url),
+                    match page.media_type() {
+                        "application/pdf" => pdf::read(page.body, fetcher.max_bytes()),
+                        _ => from_page(&page, purpose == Purpose::Reference),
+                    },
+                );
+                found
+                    .add(&address, extracted.map(|read| describe(&address, &address, read.title, &read.text, purpose)));
             }
             None => read_path(Path::new(place), purpose, fetcher.max_bytes(), &mut found)?,
         }
@@ -129,14 +139,13 @@ pub(crate) fn as_url(place: &str) -> Option<Url> {
 }
 
 /// A fetched page's title and text, or why it has none.
-pub(crate) fn from_page(page: &Fetched) -> Result<(Option<String>, String), String> {
+pub(crate) fn from_page(page: &Fetched, with_tables: bool) -> Result<Extracted, String> {
     let format = match page.media_type() {
         "" | "text/html" | "application/xhtml+xml" => Format::Html,
         "text/markdown" | "text/plain" => Format::Markdown,
         other => return Err(format!("{other} is not Markdown, text or HTML")),
     };
-    let extracted = extract(&decode(&page.body, page.charset())?, format, false)?;
-    Ok((extracted.title, extracted.text))
+    extract(&decode(&page.body, page.charset())?, format, with_tables)
 }
 
 fn read_path(root: &Path, purpose: Purpose, max_bytes: usize, found: &mut Found) -> Result<(), ReadError> {

@@ -1,4 +1,4 @@
-//! The settings of `research`.
+//! Settings of `research`.
 
 use secrecy::SecretString;
 use serde::Deserialize;

@@ -27,7 +27,7 @@ use tidegate_models::Models;
 
 pub use config::{JudgeKind, ResearchConfig};
 pub use judge::{Case, Judgement, Verdict, claims_workflow, judge_by_inference};
-pub use prompts::PROMPTS;
+pub(crate) use prompts::PROMPTS;
 
 use crate::Fetcher;
 use contract::{Input, Output};
@@ -60,7 +60,7 @@ const EXPORT: Node = Node::new("export");
 
 const SECTIONS_AT_ONCE: u32 = 4;
 /// For the steps that run a model in this process over a whole report.
-const LONG: Duration = Duration::from_secs(3600);
+const SLOW: Duration = Duration::from_secs(3600);
 
 type Ctx = tidegate_engine::Ctx<Services>;
 type Next = tidegate_engine::Next<State, Output>;
@@ -73,21 +73,21 @@ struct Services {
 
 /// The workflow, to register with an engine.
 #[rustfmt::skip]
-pub fn workflow(models: Models, config: ResearchConfig, fetcher: &Fetcher) -> Result<Definition, Error> {
+pub fn workflow(models: Models, config: ResearchConfig, fetcher: Fetcher) -> Result<Definition, Error> {
     config.check()?;
-    let services = Services { models, library: Library::new(&config, fetcher), config };
+    let services = Services { models, library: Library::new(&config, &fetcher), config };
     Workflow::with_services(NAME, 1, services, State::new)
         .check_input(async |_, input: Input| input.check())
         .node(QUESTIONS, questioning::questions).to(RETRIEVE)
-        .node(RETRIEVE, retrieving::retrieve).retry(RetryPolicy::attempts(5)).timeout(LONG).to(VET)
-        .node(VET, vetting::vet).timeout(LONG).to(OUTLINE).to(EVALUATE)
+        .node(RETRIEVE, retrieving::retrieve).retry(RetryPolicy::attempts(5)).timeout(SLOW).to(VET)
+        .node(VET, vetting::vet).timeout(SLOW).to(OUTLINE).to(EVALUATE)
         .node(OUTLINE, outlining::outline).to(WRITE)
         .fan_out(WRITE, writing::write, writing::assemble).at_once(SECTIONS_AT_ONCE).fail_fast().to(EXTRACT_CLAIMS)
         .node(EXTRACT_CLAIMS, checking::extract_claims).to(VALIDATE_CITATIONS)
         .node(VALIDATE_CITATIONS, checking::validate_citations).to(FACT_CHECK)
-        .node(FACT_CHECK, checking::fact_check).timeout(LONG).to(EVALUATE)
+        .node(FACT_CHECK, checking::fact_check).timeout(SLOW).to(EVALUATE)
         .node(EVALUATE, evaluating::evaluate).to(EXPORT).to(RETRIEVE).to(WRITE).to(REPAIR)
-        .node(REPAIR, repairing::repair).timeout(LONG).to(EXTRACT_CLAIMS)
+        .node(REPAIR, repairing::repair).timeout(SLOW).to(EXTRACT_CLAIMS)
         .node(EXPORT, export::export).to(END)
         .build()
 }

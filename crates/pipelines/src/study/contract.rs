@@ -118,7 +118,7 @@ pub(super) struct Review {
     pub analyses: BTreeMap<Specialist, String>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Verdict {
     pub action: Action,
@@ -130,7 +130,7 @@ pub(super) struct Verdict {
 }
 
 /// `approve` has the study written from these analyses; `reject` ends it with none.
-#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(inline)]
 pub(super) enum Action {

@@ -2,6 +2,7 @@
 
 mod analysing;
 pub(crate) mod bible;
+mod config;
 mod contract;
 mod preparing;
 mod prompts;
@@ -12,12 +13,12 @@ mod validating;
 
 use std::time::Duration;
 
-use serde::Deserialize;
 use tidegate_engine::{Definition, END, Error, FanOut, Gate, Node, Workflow};
 use tidegate_models::Models;
 
 pub use bible::{BibleFile, Imported, Language, Reference, import_bible};
-pub use prompts::PROMPTS;
+pub use config::StudyConfig;
+pub(crate) use prompts::PROMPTS;
 
 use analysing::Assignment;
 use contract::{Input, Output, Review, Verdict};
@@ -46,23 +47,6 @@ const SLOW: Duration = Duration::from_secs(3600);
 type Ctx = tidegate_engine::Ctx<Services>;
 type Next = tidegate_engine::Next<State, Output>;
 
-/// Settings of `study`.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct StudyConfig {
-    /// For how many days a finished study is served again.
-    pub cache_days: u32,
-    /// Only keys in this group, and admins, may review.
-    pub group: Option<String>,
-}
-
-impl Default for StudyConfig {
-    fn default() -> Self {
-        Self { cache_days: 30, group: None }
-    }
-}
-
 struct Services {
     models: Models,
     config: StudyConfig,
@@ -71,6 +55,7 @@ struct Services {
 /// The workflow, to register with an engine. It needs the tables of [`migrate`](crate::migrate).
 #[rustfmt::skip]
 pub fn workflow(models: Models, config: StudyConfig) -> Result<Definition, Error> {
+    config.check()?;
     Workflow::with_services(NAME, 1, Services { models, config }, State::new)
         .check_input(async |at_hand, input: Input| input.resolve(at_hand.pool(), at_hand.tenant()).await.map(drop))
         .node(PREPARE, preparing::prepare).to(ANALYSE).to(END)

@@ -3,16 +3,16 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use tidegate_engine::{GateTerms, StepResult};
+use tidegate_engine::StepResult;
 
 use super::{
     Ctx, EXPERT_REVIEW, Next, SYNTHESIZE, TOP,
     bible::invented_references,
-    contract::{Review, ReviewStatus, Risk},
+    contract::{Action, Review, ReviewStatus, Risk, Verdict},
     prompts::VALIDATOR,
     state::{State, about},
 };
-use crate::text::one_line;
+use crate::{gates::NOBODY_DECIDED, text::one_line};
 
 #[derive(Deserialize, JsonSchema)]
 struct Validation {
@@ -83,10 +83,6 @@ pub(super) async fn validate(ctx: Ctx, mut state: State) -> StepResult<Next> {
         alerts: state.alerts.clone(),
         analyses: state.analyses.clone(),
     };
-    Ok(Next::gate_with(
-        EXPERT_REVIEW,
-        review,
-        ctx.services().config.group.iter().fold(GateTerms::new(), GateTerms::group),
-        state,
-    ))
+    let give_up = Verdict { action: Action::Reject, edits: None, note: Some(NOBODY_DECIDED.to_owned()) };
+    Ok(Next::gate_with(EXPERT_REVIEW, review, ctx.services().config.gates.terms(give_up), state))
 }

@@ -85,7 +85,7 @@ pub(super) struct Review {
     pub notice: &'static str,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Verdict {
     pub action: Action,
@@ -93,7 +93,7 @@ pub(super) struct Verdict {
     pub note: Option<String>,
 }
 
-#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(inline)]
 pub(super) enum Action {
@@ -117,7 +117,7 @@ pub(super) struct Output {
     /// The mean of the scores that were given.
     #[schemars(extend("x-tidegate" = { "show": "score" }))]
     pub overall_score: Option<f64>,
-    /// Whether every checker that ran passed.
+    /// Whether every checker ran and passed.
     pub overall_passed: bool,
     #[schemars(extend("x-tidegate" = { "show": "checklist", "label": "agent" }))]
     pub findings: Vec<Finding>,

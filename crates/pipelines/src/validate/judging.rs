@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use tidegate_engine::{GateTerms, StepResult};
+use tidegate_engine::StepResult;
 
 use super::{
     AFTER_THE_GATE, Ctx, JUDGE_ROLE, Next, REVIEW,
@@ -11,7 +11,7 @@ use super::{
     prompts, report,
     state::State,
 };
-use crate::text::one_line;
+use crate::{gates::NOBODY_DECIDED, text::one_line};
 
 /// After this many attempts, the findings go to the reviewer without a model's advice.
 const ATTEMPTS: u32 = 2;
@@ -71,7 +71,8 @@ pub(super) async fn judge(ctx: Ctx, mut state: State) -> StepResult<Next> {
         recommendation.to_string().replace('_', " ")
     );
     let review = Review { message, url: page.url, overall_score, overall_passed, judge, findings, notice: NOTICE };
-    Ok(Next::gate_with(REVIEW, review, GateTerms::new().then_execute_within(AFTER_THE_GATE), state))
+    let give_up = Verdict { action: Action::Reject, note: Some(NOBODY_DECIDED.to_owned()) };
+    Ok(Next::gate_with(REVIEW, review, ctx.services().gates.terms(give_up).then_execute_within(AFTER_THE_GATE), state))
 }
 
 pub(super) async fn reviewed(ctx: Ctx, state: State, verdict: Verdict) -> StepResult<Next> {

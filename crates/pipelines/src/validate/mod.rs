@@ -1,6 +1,7 @@
 //! `validate`: checks on a medical web page, side by side, before a person decides on it.
 
 mod checkers;
+mod config;
 mod contract;
 mod fetching;
 mod finding;
@@ -18,12 +19,12 @@ use std::time::Duration;
 use tidegate_engine::{Definition, END, Error, FanOut, Gate, Node, RetryPolicy, Workflow};
 use tidegate_models::Models;
 
+pub use config::ValidateConfig;
 pub use knowledge::read_knowledge_base;
-pub use profile::ValidateConfig;
-pub use prompts::PROMPTS;
+pub(crate) use prompts::PROMPTS;
 pub use site::site_workflow;
 
-use crate::Fetcher;
+use crate::{Fetcher, GateConfig};
 use contract::{Input, Output, Review, Verdict};
 use finding::{Checker, Finding};
 use profile::Profiles;
@@ -55,13 +56,16 @@ type Next = tidegate_engine::Next<State, Output>;
 struct Services {
     models: Models,
     profiles: Profiles,
+    gates: GateConfig,
     fetcher: Fetcher,
 }
 
 /// The workflow, to register with an engine.
 #[rustfmt::skip]
-pub fn workflow(models: Models, config: &ValidateConfig, fetcher: Fetcher) -> Result<Definition, Error> {
-    Workflow::with_services(NAME, 1, Services { models, profiles: Profiles::load(config)?, fetcher }, State::new)
+pub fn workflow(models: Models, config: ValidateConfig, fetcher: Fetcher) -> Result<Definition, Error> {
+    config.check()?;
+    let services = Services { models, profiles: Profiles::load(&config)?, gates: config.gates, fetcher };
+    Workflow::with_services(NAME, 1, services, State::new)
         .check_input(async |at_hand, input: Input| input.resolve(&at_hand.services().profiles).map(drop))
         .execution_deadline(BEFORE_THE_GATE)
         .node(FETCH, fetching::fetch).retry(RetryPolicy::attempts(3)).to(TRIAGE)

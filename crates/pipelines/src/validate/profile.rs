@@ -1,13 +1,16 @@
 //! What is particular to a site. `config/profiles/general.toml` explains each key.
 
-use std::{collections::BTreeMap, path::PathBuf, time::Duration};
+use std::{collections::BTreeMap, time::Duration};
 
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Deserializer, de::Error as _};
 use tidegate_engine::{Error, SharedLimit, json::decode};
 use url::Url;
 
-use super::finding::{Checker, Code};
+use super::{
+    ValidateConfig,
+    finding::{Checker, Code},
+};
 use crate::documents;
 
 const GENERAL: &str = "general";
@@ -15,23 +18,6 @@ const BUILT_IN: [(&str, &str); 2] = [
     (GENERAL, include_str!("../../profiles/general.toml")),
     ("mayo-clinic", include_str!("../../profiles/mayo-clinic.toml")),
 ];
-
-/// Settings of `validate`.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct ValidateConfig {
-    /// A folder in which `NAME.toml` adds the profile `NAME`, or changes the built-in one.
-    pub profiles: Option<PathBuf>,
-    /// The most pages that a sitemap may list.
-    pub most_pages: usize,
-}
-
-impl Default for ValidateConfig {
-    fn default() -> Self {
-        Self { profiles: None, most_pages: 2000 }
-    }
-}
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

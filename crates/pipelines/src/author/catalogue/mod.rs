@@ -6,12 +6,12 @@ use std::path::Path;
 
 use chrono::{DateTime, NaiveDate};
 use tidegate_models::Document;
+use url::Url;
 
-use crate::dates;
 pub use crate::dates::DateOrder;
 
 use crate::{
-    Fetcher,
+    Fetcher, dates,
     documents::{Found, ReadError, Skipped, as_url, read_limited},
     feeds,
     text::fold,
@@ -29,15 +29,19 @@ struct Entry {
 /// `order` settles dates like 03/04/2025 in a file where no other date does.
 pub async fn read_catalogue(place: &str, order: Option<DateOrder>, fetcher: &Fetcher) -> Result<Found, ReadError> {
     let unusable = |fault: String| ReadError::Content { place: place.to_owned(), fault };
-    let bytes = match as_url(place) {
-        Some(url) => fetcher.trusting(&url).get(&url).await?.body,
+    let read = match as_url(place) {
+        Some(url) => {
+            let page = fetcher.trusting(&url).get(&url).await?;
+            parse(&page.body, page.charset(), Some(&page.url), order)
+        }
         None => {
             std::fs::metadata(place).map_err(|cause| ReadError::Path { path: place.into(), cause })?;
-            read_limited(Path::new(place), fetcher.max_bytes())
-                .map_err(|fault| unusable(format!("{fault}; give a CSV file or a feed")))?
+            let bytes = read_limited(Path::new(place), fetcher.max_bytes())
+                .map_err(|fault| unusable(format!("{fault}; give a CSV file or a feed")))?;
+            parse(&bytes, None, None, order)
         }
     };
-    let (entries, skipped) = parse(&bytes, order).map_err(unusable)?;
+    let (entries, skipped) = read.map_err(unusable)?;
     if entries.is_empty() {
         return Err(unusable(
             "holds no articles; give a CSV file with a title and a date on each line, or a feed".to_owned(),
@@ -58,20 +62,24 @@ pub async fn read_catalogue(place: &str, order: Option<DateOrder>, fetcher: &Fet
     })
 }
 
-fn parse(bytes: &[u8], order: Option<DateOrder>) -> Result<(Vec<Entry>, Vec<Skipped>), String> {
-    let text = feeds::to_text(bytes, None).map_err(|fault| format!("{fault}; save the sheet as CSV"))?;
+fn parse(
+    bytes: &[u8],
+    charset: Option<&str>,
+    base: Option<&Url>,
+    order: Option<DateOrder>,
+) -> Result<(Vec<Entry>, Vec<Skipped>), String> {
+    let text = feeds::to_text(bytes, charset).map_err(|fault| format!("{fault}; save the sheet as CSV"))?;
     if !text.trim_start().starts_with(['<', '{']) {
         return table::parse(&text, order);
     }
     let source = feeds::source(&text).unwrap_or(text);
-    let source = source.as_bytes();
-    let feed = feed_rs::parser::parse(source);
+    let feed = feeds::parse(&source, base);
     // The parser's own dates forgive more, but are in UTC. A post keeps the day that its blog gave it.
     let as_written = |text: &str| {
         let time = DateTime::parse_from_rfc2822(text.trim()).or_else(|_| DateTime::parse_from_rfc3339(text.trim()));
         time.ok().map(|time| time.naive_local().and_utc())
     };
-    let local = feed_rs::parser::Builder::new().timestamp_parser(as_written).build().parse(source);
+    let local = feed_rs::parser::Builder::new().timestamp_parser(as_written).build().parse(source.as_bytes());
     let mut local_dates = local.into_iter().flat_map(|feed| feed.entries).map(|entry| (entry.published, entry.updated));
     let feed = feed.map_err(|error| {
         format!("is not an RSS, Atom or JSON feed ({error}); give the feed's own address, or a CSV file")
@@ -105,7 +113,7 @@ mod tests {
                 entry.url.unwrap_or_default()
             )
         };
-        parse(bytes, order).map(|(entries, _)| entries.into_iter().map(show).collect())
+        parse(bytes, None, None, order).map(|(entries, _)| entries.into_iter().map(show).collect())
     }
 
     #[test]
@@ -148,6 +156,9 @@ mod tests {
             ("title,date\nQueues, leases and locks,2025-02-03\n", "line 2"),
             ("title,date\nA,13/01/2025\nB,01/13/2025\n", "line 3"),
             ("title,date\n\"Queues,2025-02-03\nLocks,2025-02-04\n", "line 2"),
+            ("date,title\n2025-01-01,\"Queues\n2025-01-02,Locks\n", "line 2: a quotation mark"),
+            ("title,date,url\nQueues,2025-01-01,\"https://a.example\nLocks,,\n", "line 2: a quotation mark"),
+            ("title,date,notes\nQueues,2025-01-01,\"Good\nLocks,2025-01-02,\n", "line 2: a quotation mark"),
             ("just some prose\nand more\n", "header"),
         ] {
             let refusal = rows(text.as_bytes(), None).unwrap_err();

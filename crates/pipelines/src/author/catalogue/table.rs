@@ -24,6 +24,16 @@ impl Row {
     fn cell(&self, column: Option<usize>) -> Option<&str> {
         self.cells.get(column?).map(|cell| cell.trim()).filter(|cell| !cell.is_empty())
     }
+
+    /// A quotation mark that is left open takes the following rows into its cell.
+    fn has_swallowed_others(&self, layout: Layout, delimiter: char) -> bool {
+        let has_lines = |column: Option<usize>| self.cell(column).is_some_and(|cell| cell.contains('\n'));
+        let is_undated = self.cell(layout.date).is_none_or(is_placeholder);
+        let later_lines =
+            self.cells.iter().flat_map(|cell| cell.lines().skip(1)).filter(|line| line.contains(delimiter));
+        let mut dates = later_lines.filter_map(|line| line.split(delimiter).nth(layout.date?));
+        has_lines(layout.url) || (has_lines(Some(layout.title)) && is_undated) || dates.any(dates::looks_like_one)
+    }
 }
 
 /// Where the data begins, and which column is which.
@@ -36,10 +46,10 @@ struct Layout {
 }
 
 pub(super) fn parse(text: &str, order: Option<DateOrder>) -> Result<(Vec<Entry>, Vec<Skipped>), String> {
-    let readings = DELIMITERS.map(|delimiter| rows(text, delimiter));
-    let laid_out = readings.iter().filter_map(|rows| Some((rows, layout(rows)?)));
-    let best = laid_out.min_by_key(|(_, layout)| (layout.date.is_none(), layout.first_row, layout.url.is_none()));
-    let (rows, layout) =
+    let readings = DELIMITERS.map(|delimiter| (char::from(delimiter), rows(text, delimiter)));
+    let laid_out = readings.iter().filter_map(|(delimiter, rows)| Some((*delimiter, rows, layout(rows)?)));
+    let best = laid_out.min_by_key(|(.., layout)| (layout.date.is_none(), layout.first_row, layout.url.is_none()));
+    let (delimiter, rows, layout) =
         best.ok_or("no header with a title column was found; begin the file with the line `title,date,url`")?;
     let (header, rows) = (layout.first_row.checked_sub(1).map(|place| &rows[place].cells), &rows[layout.first_row..]);
     // Sheets that were pasted together repeat their header.
@@ -56,10 +66,10 @@ pub(super) fn parse(text: &str, order: Option<DateOrder>) -> Result<(Vec<Entry>,
             .transpose()
             .map_err(at_line)?;
         let url = row.cell(layout.url).filter(|cell| !is_placeholder(cell)).map(str::to_owned);
+        if row.has_swallowed_others(layout, delimiter) {
+            return Err(at_line("a quotation mark is never closed; close it".to_owned()));
+        }
         match row.cell(Some(layout.title)) {
-            Some(title) if title.contains('\n') && date.is_none() => {
-                return Err(at_line("a quotation mark is never closed; close it".to_owned()));
-            }
             Some(_) if layout.date.is_some() && date.is_none() && url.is_none() && row.cells.len() == 1 => {
                 skipped.push(Skipped {
                     path: format!("line {}", row.line),

@@ -37,7 +37,7 @@ pub(super) async fn search(web: &WebSearch, ctx: &StepContext, brief: &Brief, wa
         key.set_sensitive(true);
         let body = json!({ "query": brief.query(), "type": "auto", "numResults": wanted, "contents": { "text": { "maxCharacters": PAGE_BYTES } } });
         let url = endpoint(web.config.exa_base_url.as_ref(), "https://api.exa.ai", "/search");
-        let request = web.client()?.post(url).header("x-api-key", key).json(&body);
+        let request = web.client.http()?.post(url).header("x-api-key", key).json(&body);
 
         let mut usage = Usage::of("exa");
         usage.cost_usd = Some(MOST_PER_SEARCH + MOST_PER_PAGE * wanted as f64);

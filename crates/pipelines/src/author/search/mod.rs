@@ -5,18 +5,18 @@ pub(super) mod local;
 mod searxng;
 mod wikipedia;
 
-use std::{collections::HashSet, sync::OnceLock, time::Duration};
+use std::{collections::HashSet, time::Duration};
 
-use reqwest::{Client, RequestBuilder, StatusCode};
+use reqwest::{RequestBuilder, StatusCode};
+use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tidegate_engine::{Error, StepContext, StepError, StepResult};
-use url::Url;
 
 use super::{SearchConfig, SearchProvider, state::Brief};
 use crate::{
     Fetcher,
     documents::as_url,
-    fetch::{USER_AGENT, read_body, root_cause},
+    service::{Answer, ServiceClient, endpoint},
     text::{one_line, opening},
 };
 
@@ -45,15 +45,15 @@ impl Page {
 
 pub(super) struct WebSearch {
     config: SearchConfig,
-    /// For the pages that a search names. The providers' own addresses are the operator's, and need no guard.
+    /// For the pages that a search names.
     fetcher: Fetcher,
-    client: OnceLock<Result<Client, String>>,
+    client: ServiceClient,
 }
 
 impl WebSearch {
     pub fn new(config: SearchConfig, fetcher: Fetcher) -> Result<Self, Error> {
         config.check()?;
-        Ok(Self { config, fetcher, client: OnceLock::new() })
+        Ok(Self { config, client: ServiceClient::new(TIMEOUT, fetcher.max_bytes()), fetcher })
     }
 
     pub fn provider(&self) -> SearchProvider {
@@ -80,11 +80,6 @@ impl WebSearch {
         Ok(pages)
     }
 
-    fn client(&self) -> StepResult<&Client> {
-        let build = || Client::builder().user_agent(USER_AGENT).timeout(TIMEOUT).build().map_err(root_cause);
-        self.client.get_or_init(build).as_ref().map_err(StepError::fatal)
-    }
-
     /// Sends `request` to `service` and reads its JSON. `remedy` says what mends a permanent refusal.
     async fn call<T: DeserializeOwned>(
         &self,
@@ -97,41 +92,18 @@ impl WebSearch {
                 "cannot reach {service}: {cause}. Check the network, or research a folder with `--sources DIR`"
             ))
         };
-        let response = request.send().await.map_err(root_cause).map_err(unreachable)?;
-        let status = response.status();
-        let retry_after =
-            response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.trim().parse::<u64>().ok());
-        let body =
-            read_body(response, self.fetcher.max_bytes()).await.map_err(|fault| unreachable(fault.to_string()))?;
+        let key = self.config.exa_api_key.as_ref().map(|key| key.expose_secret().trim());
+        let Answer { status, pause, body } = self.client.send(request, key).await.map_err(unreachable)?;
         if status.is_success() {
-            return serde_json::from_slice(&body).map_err(|error| {
+            return serde_json::from_str(&body).map_err(|error| {
                 StepError::retryable(format!("the answer of {service} cannot be read ({error}); check its address"))
             });
         }
-        let cause = format!(
-            "{service} answered HTTP {}: {}",
-            status.as_u16(),
-            opening(&self.redact(&String::from_utf8_lossy(&body)), 300)
-        );
-        Err(match (status.as_u16(), retry_after) {
-            (429, Some(seconds @ 1..)) => StepError::not_before(Duration::from_secs(seconds.min(86_400)), cause),
+        let cause = format!("{service} answered HTTP {}: {}", status.as_u16(), opening(&one_line(&body), 300));
+        Err(match (status.as_u16(), pause) {
+            (429, Some(pause)) => StepError::not_before(pause, cause),
             (408 | 429 | 500.., _) => StepError::retryable(cause),
             _ => StepError::fatal(format!("{cause}. {}", remedy(status))),
         })
     }
-
-    fn redact(&self, text: &str) -> String {
-        let key = self
-            .config
-            .exa_api_key
-            .as_ref()
-            .map(|key| secrecy::ExposeSecret::expose_secret(key).trim())
-            .filter(|key| key.len() >= 6);
-        one_line(&key.map_or_else(|| text.to_owned(), |key| text.replace(key, "[key]")))
-    }
-}
-
-/// `path` under the configured address, or under the usual one.
-fn endpoint(configured: Option<&Url>, usual: &str, path: &str) -> String {
-    format!("{}{path}", configured.map_or(usual, Url::as_str).trim_end_matches('/'))
 }

@@ -34,7 +34,8 @@ pub(super) async fn search(web: &WebSearch, ctx: &StepContext, brief: &Brief, wa
             ("format", "json".to_owned()),
             ("language", brief.language_code().unwrap_or_else(|| "all".to_owned())),
         ];
-        let request = web.client()?.get(endpoint(web.config.searxng_base_url.as_ref(), "", "/search")).query(&query);
+        let request =
+            web.client.http()?.get(endpoint(web.config.searxng_base_url.as_ref(), "", "/search")).query(&query);
         let mut reply: Reply = web.call("SearXNG", request, remedy).await?;
         if reply.results.is_empty() && !reply.unresponsive_engines.is_empty() {
             return Err(StepError::retryable(format!(
@@ -54,12 +55,12 @@ pub(super) async fn search(web: &WebSearch, ctx: &StepContext, brief: &Brief, wa
 async fn read(web: &WebSearch, ctx: &StepContext, found: &Found) -> Option<Page> {
     let url = as_url(&found.url)?;
     let text = match web.fetcher.get(&url).await {
-        Ok(page) => {
-            tokio::task::spawn_blocking(move || from_page(&page)).await.unwrap_or_else(|panic| Err(panic.to_string()))
-        }
+        Ok(page) => tokio::task::spawn_blocking(move || from_page(&page, false))
+            .await
+            .unwrap_or_else(|panic| Err(panic.to_string())),
         Err(error) => Err(error.to_string()),
     };
-    let text = text.map(|(_, text)| text).unwrap_or_else(|cause| {
+    let text = text.map(|extracted| extracted.text).unwrap_or_else(|cause| {
         ctx.progress(format!("Only the search snippet of {} is used: {cause}", found.url));
         found.content.clone().unwrap_or_default()
     });

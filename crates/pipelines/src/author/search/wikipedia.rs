@@ -64,7 +64,7 @@ pub(super) async fn search(web: &WebSearch, ctx: &StepContext, brief: &Brief, wa
 /// The `query` part of an answer. Errors come under HTTP 200.
 async fn ask(web: &WebSearch, site: &str, parameters: &[(&str, &str)]) -> StepResult<Value> {
     let common = [("action", "query"), ("format", "json"), ("formatversion", "2")];
-    let request = web.client()?.get(format!("{site}/w/api.php")).query(&common).query(parameters);
+    let request = web.client.http()?.get(format!("{site}/w/api.php")).query(&common).query(parameters);
     let mut reply: Value =
         web.call("Wikipedia", request, |_| "Set EXA_API_KEY, or research a folder with `--sources DIR`").await?;
     let missing = StepError::retryable(format!(

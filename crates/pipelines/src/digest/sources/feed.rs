@@ -87,7 +87,7 @@ fn read(page: &Fetched, feed_id: &str) -> Result<Body, StepError> {
             false,
         )
     };
-    Ok(Body::Entries(new_entries(&feeds::parse(&source, &page.url).map_err(malformed)?, &page.url, feed_id)))
+    Ok(Body::Entries(new_entries(&feeds::parse(&source, Some(&page.url)).map_err(malformed)?, &page.url, feed_id)))
 }
 
 fn new_entries(feed: &Feed, base: &Url, feed_id: &str) -> Vec<NewEntry> {
@@ -100,6 +100,9 @@ fn new_entries(feed: &Feed, base: &Url, feed_id: &str) -> Vec<NewEntry> {
     for link in links.iter().flatten() {
         fragments.entry(canonical(link)).or_default().insert(link.fragment());
     }
+    // Some podcasts link every episode to their home page, which then tells none from another.
+    let homes = Vec::from_iter(feed.links.iter().filter_map(|link| Some(canonical(&base.join(&link.href).ok()?))));
+    let is_own = |url: &&String| homes.iter().all(|home| home.as_str() != *url);
     let feed_title = feed.title.as_ref().and_then(feeds::title);
     let new_entry = |(entry, link): (&Entry, &Option<Url>)| {
         // A changelog gives each entry an anchor on one page.
@@ -109,7 +112,7 @@ fn new_entries(feed: &Feed, base: &Url, feed_id: &str) -> Vec<NewEntry> {
             String::from(url)
         });
         let (title, content) = (entry.title.as_ref().and_then(feeds::title), content(entry));
-        let identity = match (&url, entry.id.trim()) {
+        let identity = match (url.as_ref().filter(is_own), entry.id.trim()) {
             (Some(url), _) => url.clone(),
             (None, "") => format!("{}\n{content}", title.as_deref().unwrap_or_default()),
             // A serial number means something else in every feed.
@@ -148,4 +151,23 @@ fn content(entry: &Entry) -> String {
         .map(html::to_text)
         .max_by_key(String::len)
         .unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn episodes_that_all_link_to_the_home_page_stay_apart() {
+        let base: Url = "https://a.example/feed".parse().unwrap();
+        let item =
+            |guid| format!("<item><title>Episode</title><link>https://a.example/show</link><guid>{guid}</guid></item>");
+        let feed = format!(
+            "<rss version='2.0'><channel><link>https://a.example/show</link>{}{}</channel></rss>",
+            item(1),
+            item(2)
+        );
+        let entries = new_entries(&feeds::parse(&feed, Some(&base)).unwrap(), &base, "feed");
+        assert_ne!(entries[0].item_id, entries[1].item_id);
+    }
 }

@@ -12,7 +12,7 @@ use tidegate_models::Models;
 
 pub use inference::judge_by_inference;
 
-use super::{CLAIMS_NAME, JudgeKind, LONG, ResearchConfig};
+use super::{CLAIMS_NAME, JudgeKind, ResearchConfig, SLOW};
 use crate::text::sha256;
 
 /// Each batch is recorded, so a takeover repeats no more than one.
@@ -108,14 +108,14 @@ struct Batch<T> {
 }
 
 /// The workflow that judges `{"items": [case, …]}` with the judge of `research`, to register with an engine.
-pub fn claims_workflow(models: Models, config: &ResearchConfig) -> Result<Definition, Error> {
+pub fn claims_workflow(models: Models, config: ResearchConfig) -> Result<Definition, Error> {
     let fact_check = async |ctx: Ctx<(Models, JudgeKind)>, cases: Batch<Case>| {
         let (models, kind) = ctx.services();
         Ok(Next::end(Batch { items: judge(&ctx, models, *kind, &cases.items).await? }, cases))
     };
     Workflow::with_services(CLAIMS_NAME, 1, (models, config.judge), |cases: Batch<Case>| cases)
         .node(Node::new("fact_check"), fact_check)
-        .timeout(LONG)
+        .timeout(SLOW)
         .to(END)
         .build()
 }

@@ -4,12 +4,12 @@ mod arxiv;
 mod openalex;
 mod work;
 
-use std::{sync::OnceLock, time::Duration};
+use std::time::Duration;
 
-use reqwest::{Client, StatusCode};
+use reqwest::StatusCode;
 use secrecy::ExposeSecret;
 use sqlx::types::Json;
-use tidegate_engine::{OrFatal, SharedLimit, StepContext, StepError, StepResult};
+use tidegate_engine::{OrFatal, SharedLimit, StepContext, StepResult};
 use unicode_segmentation::UnicodeSegmentation;
 use url::Url;
 
@@ -18,7 +18,7 @@ pub(super) use work::{Service, Work, merge};
 use super::ResearchConfig;
 use crate::{
     Fetcher,
-    fetch::{USER_AGENT, read_body, root_cause},
+    service::{Answer, ServiceClient, endpoint},
     text::{one_line, opening, sha256},
 };
 
@@ -64,13 +64,12 @@ pub(super) enum Refusal {
 
 pub(super) struct Library {
     config: ResearchConfig,
-    max_bytes: usize,
-    client: OnceLock<Result<Client, String>>,
+    client: ServiceClient,
 }
 
 impl Library {
     pub fn new(config: &ResearchConfig, fetcher: &Fetcher) -> Self {
-        Self { config: config.clone(), max_bytes: fetcher.max_bytes(), client: OnceLock::new() }
+        Self { config: config.clone(), client: ServiceClient::new(TIMEOUT, fetcher.max_bytes()) }
     }
 
     pub async fn search(
@@ -119,8 +118,7 @@ impl Library {
                 "its budget is spent, or it asked for a pause, for {minutes} more minutes"
             ))));
         }
-        let build = || Client::builder().user_agent(USER_AGENT).timeout(TIMEOUT).build().map_err(root_cause);
-        let mut request = self.client.get_or_init(build).as_ref().map_err(StepError::fatal)?.get(url);
+        let mut request = self.client.http()?.get(url);
         let key =
             self.config.openalex_api_key.as_ref().map(|key| key.expose_secret().trim()).filter(|key| !key.is_empty());
         if let (Service::OpenAlex, Some(key)) = (service, key) {
@@ -129,29 +127,17 @@ impl Library {
 
         let permit = ctx.acquire_amount(&limit, 0, Duration::ZERO).await?;
         let began = std::time::Instant::now();
-        let answer = async {
-            let response = request.send().await.map_err(root_cause)?;
-            let pause =
-                response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.trim().parse::<u64>().ok());
-            Ok::<_, String>((
-                response.status(),
-                pause,
-                read_body(response, self.max_bytes).await.map_err(|fault| fault.to_string())?,
-            ))
-        };
-        let answer = answer.await;
+        let answer = self.client.send(request, key).await;
         permit.release(0, began.elapsed()).await?;
-        let (status, pause, body) = match answer {
+        let Answer { status, pause, body } = match answer {
             Ok(answer) => answer,
             Err(cause) => {
                 return Ok(Err(Refusal::ForNow(format!("it cannot be reached ({cause}); check the network"))));
             }
         };
-        if let Some(seconds @ 1..) = pause.filter(|_| !status.is_success()) {
-            ctx.hold_back(&limit, Duration::from_secs(seconds.min(86_400))).await?;
+        if let Some(pause) = pause {
+            ctx.hold_back(&limit, pause).await?;
         }
-        let body = String::from_utf8_lossy(&body);
-        let body = key.filter(|_| !status.is_success()).map_or(body.to_string(), |key| body.replace(key, "[key]"));
         Ok(match service {
             Service::OpenAlex => openalex::read(status, &body),
             Service::Arxiv => arxiv::read(status, &body),
@@ -165,10 +151,7 @@ fn address(
     path: &str,
     parameters: &[(&str, &str)],
 ) -> Result<Url, url::ParseError> {
-    Url::parse_with_params(
-        &format!("{}{path}", configured.map_or(usual, Url::as_str).trim_end_matches('/')),
-        parameters,
-    )
+    Url::parse_with_params(&endpoint(configured, usual, path), parameters)
 }
 
 /// What an HTTP error means when the service's own format says no more.

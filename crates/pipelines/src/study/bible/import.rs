@@ -24,6 +24,8 @@ const REFERENCES: &str = "references";
 
 static VERSE_PER_LINE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(.{2,30}?) ([0-9]+):([0-9]+)(?:\s(.*))?$").expect("the pattern is valid"));
+static SWALLOWED_ROW: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"\n[^,;\n]+[,;]["\s]*[0-9]+["\s]*[,;]["\s]*[0-9]"#).expect("the pattern is valid"));
 
 type Place = (&'static str, u32, u32);
 
@@ -50,15 +52,14 @@ pub struct Imported {
 }
 
 /// Looks each spelling up once, and keeps those that are no book's.
-#[derive(Default)]
-struct Books(HashMap<String, Option<&'static str>>);
+struct Books(HashMap<String, Option<&'static str>>, Language);
 
 impl Books {
     fn place(&mut self, book: &str, chapter: &str, verse: &str) -> Option<Option<Place>> {
         let number = |text: &str| text.trim().parse::<u16>().ok().filter(|number| *number > 0).map(u32::from);
         let (chapter, verse) = (number(chapter)?, number(verse)?);
         if !self.0.contains_key(book) {
-            self.0.insert(book.to_owned(), Book::called(book, Language::Pt).map(|book| book.id));
+            self.0.insert(book.to_owned(), Book::called(book, self.1).map(|book| book.id));
         }
         Some(self.0[book].map(|book| (book, chapter, verse)))
     }
@@ -89,8 +90,13 @@ impl BibleFile {
             fault,
         };
         let text = unpack(bytes).map_err(|fault| refuse(None, fault))?;
-        let (mut books, mut verses, mut references) = (Books::default(), BTreeMap::new(), Vec::new());
+        let language = language.or_else(|| detect(&text));
+        let (mut books, mut verses, mut references) =
+            (Books(HashMap::new(), language.unwrap_or(Language::En)), BTreeMap::new(), Vec::new());
         for (line, cells) in rows(&text) {
+            if cells.iter().any(|cell| SWALLOWED_ROW.is_match(cell)) {
+                return Err(refuse(Some(line), "a quotation mark is never closed; close it".to_owned()));
+            }
             let cells = Vec::from_iter(cells.iter().map(String::as_str));
             let (verse, reference) = match cells[..] {
                 [from, to, votes] | [from, to, votes, ""] if from.contains('.') && to.contains('.') => {
@@ -129,19 +135,11 @@ impl BibleFile {
                 }
             }
         }
-        let detected =
-            || match language::detect(&Vec::from_iter(verses.values().take(40).map(String::as_str)).join(" "))
-                .as_deref()
-            {
-                Some("pt") => Ok(Language::Pt),
-                Some("en") => Ok(Language::En),
-                _ => Err(refuse(
-                    None,
-                    "it seems to be neither Portuguese nor English; if it is, say which with `--language`".to_owned(),
-                )),
-            };
+        let unknown_language = "it seems to be neither Portuguese nor English; if it is, say which with `--language`";
         let content = match (verses.is_empty(), references.is_empty()) {
-            (false, true) => Content::Translation(language.map_or_else(detected, Ok)?, verses),
+            (false, true) => {
+                Content::Translation(language.ok_or_else(|| refuse(None, unknown_language.to_owned()))?, verses)
+            }
             (true, false) => Content::References(references),
             _ => {
                 return Err(refuse(
@@ -157,6 +155,15 @@ impl BibleFile {
             .into_iter()
             .map(|book| Skipped { path: format!("{book} in {name}"), reason: "it is none of the 66 books".to_owned() });
         Ok(Self { content, skipped: skipped.collect() })
+    }
+}
+
+fn detect(text: &str) -> Option<Language> {
+    let verses = rows(text).filter_map(|(_, cells)| cells.into_iter().nth(3)).take(200);
+    match language::detect(&Vec::from_iter(verses).join(" "))?.as_str() {
+        "pt" => Some(Language::Pt),
+        "en" => Some(Language::En),
+        _ => None,
     }
 }
 
@@ -310,9 +317,24 @@ mod tests {
             ("Gen\t1\t1\tOne\nGen\t1\ttwo\tTwo\n", "f, line 2"),
             ("Gen\t1\t1\tOne\nGen\t1\t1\tAgain\n", "twice"),
             ("Gen,1,1,Unquoted, with a comma\n", "f, line 1"),
+            ("Gen,1,1,One\nGen,1,2,\"Two\nGen,1,3,Three\n", "line 2: a quotation mark"),
             ("Only prose.", "either verses"),
         ] {
             assert!(verses(text).unwrap_err().contains(expected), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_abbreviation_means_what_it_does_in_the_files_language() {
+        let english =
+            "For God so loved the world, that he gave his only Son, that whoever believes in him should not perish.";
+        let portuguese = "Mas Jonas se levantou para fugir da presença do Senhor, e desceu até o porto, onde achou um navio que partia.";
+        for (verse, book) in [(english, "John"), (portuguese, "Jonah")] {
+            let file = BibleFile::read("f", format!("Jn\t1\t3\t{verse}").as_bytes(), None).unwrap();
+            assert!(
+                matches!(file.content, Content::Translation(_, verses) if verses.contains_key(&(book, 1, 3))),
+                "{book}"
+            );
         }
     }
 }

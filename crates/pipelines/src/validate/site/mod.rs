@@ -68,8 +68,8 @@ struct Output {
 
 /// The workflow, to register with an engine beside [`workflow`](super::workflow).
 #[rustfmt::skip]
-pub fn site_workflow(config: &ValidateConfig, fetcher: Fetcher) -> Result<Definition, Error> {
-    let services = Services { profiles: Profiles::load(config)?, fetcher, most_pages: config.most_pages };
+pub fn site_workflow(config: ValidateConfig, fetcher: Fetcher) -> Result<Definition, Error> {
+    let services = Services { profiles: Profiles::load(&config)?, fetcher, most_pages: config.most_pages };
     Workflow::with_services(SITE_NAME, 1, services, |input| State { input, pages: Vec::new(), unread: Vec::new() })
         .check_input(async |at_hand, input: Input| input.resolve(&at_hand.services().profiles).map(drop))
         .node(LIST, list).retry(RetryPolicy::attempts(3)).to(PAGES)

@@ -1,0 +1,55 @@
+//! Calling a service whose address is the operator's, and so needs no guard.
+
+use std::{sync::OnceLock, time::Duration};
+
+use reqwest::{Client, RequestBuilder, StatusCode, header::RETRY_AFTER};
+use tidegate_engine::{StepError, StepResult};
+use url::Url;
+
+use crate::fetch::{USER_AGENT, read_body, root_cause};
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(86_400);
+
+pub(crate) struct ServiceClient {
+    timeout: Duration,
+    max_bytes: usize,
+    client: OnceLock<Result<Client, String>>,
+}
+
+pub(crate) struct Answer {
+    pub status: StatusCode,
+    /// How long a refusal asks its caller to stay away.
+    pub pause: Option<Duration>,
+    /// That of a refusal is without the key.
+    pub body: String,
+}
+
+impl ServiceClient {
+    pub fn new(timeout: Duration, max_bytes: usize) -> Self {
+        Self { timeout, max_bytes, client: OnceLock::new() }
+    }
+
+    pub fn http(&self) -> StepResult<&Client> {
+        let build = || Client::builder().user_agent(USER_AGENT).timeout(self.timeout).build().map_err(root_cause);
+        self.client.get_or_init(build).as_ref().map_err(StepError::fatal)
+    }
+
+    /// The error says why no whole answer came.
+    pub async fn send(&self, request: RequestBuilder, key: Option<&str>) -> Result<Answer, String> {
+        let response = request.send().await.map_err(root_cause)?;
+        let (status, refused) = (response.status(), !response.status().is_success());
+        let seconds = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.trim().parse().ok());
+        let pause = seconds.filter(|seconds| refused && *seconds > 0).map(Duration::from_secs);
+        let body = read_body(response, self.max_bytes).await.map_err(|fault| fault.to_string())?;
+        let mut body = String::from_utf8_lossy(&body).into_owned();
+        if let Some(key) = key.filter(|key| refused && key.len() >= 6) {
+            body = body.replace(key, "[key]");
+        }
+        Ok(Answer { status, pause: pause.map(|pause| pause.min(LONGEST_PAUSE)), body })
+    }
+}
+
+/// `path` under the configured address, or under the usual one.
+pub(crate) fn endpoint(configured: Option<&Url>, usual: &str, path: &str) -> String {
+    format!("{}{path}", configured.map_or(usual, Url::as_str).trim_end_matches('/'))
+}
