@@ -357,6 +357,15 @@ mod tests {
         assert!(!partial.exists() && !cache.path().join("models--owner--model/snapshots/abc123/weights").exists());
     }
 
+    #[tokio::test]
+    async fn a_step_tries_a_download_again_only_if_time_can_mend_it() {
+        for (status, is_retryable) in [(404, false), (503, true)] {
+            let (mut server, _cache, source, _) = hub().await;
+            server.mock("GET", PATH).with_status(status).create_async().await;
+            assert_eq!(source.file("weights").await.unwrap_err().in_step().is_retryable(), is_retryable, "{status}");
+        }
+    }
+
     #[test]
     fn a_name_cannot_leave_the_cache() {
         for name in ["../../etc/x", "owner/..", "owner/model@../x", "model", ""] {

@@ -144,6 +144,14 @@ async fn a_step_that_times_out_gives_its_place_back() {
 }
 
 #[tokio::test]
+async fn a_limit_with_two_windows_is_refused() {
+    const UNEVEN: SharedLimit = SharedLimit::new("api").rate(5, MINUTE).volume(1000, DAY);
+    let (engine, run) =
+        run_once(one_step(async |ctx: Ctx, _| ctx.acquire(&UNEVEN).await.map(|()| json!("done")))).await;
+    assert_mentions(&at_rest(&engine, run).await.error.unwrap().message, &["`api`", "two windows"]);
+}
+
+#[tokio::test]
 async fn a_rate_is_never_passed_in_any_window_and_costs_no_attempt() {
     let workflow = one_step(async |ctx: Ctx, _| {
         ctx.acquire(&SharedLimit::new("api").rate(5, MINUTE * 60)).await?;

@@ -42,6 +42,17 @@ async fn a_retry_gets_the_recorded_answer_and_watchers_get_it_again() {
 }
 
 #[tokio::test]
+async fn an_answer_loses_a_real_key_but_keeps_a_word_that_stood_in_for_one() {
+    let provider = Provider::start(|_, _| format!("Ask anything of {KEY}.")).await;
+    for (key, expected) in [(KEY, "Ask anything of [key].".to_owned()), ("anything", format!("Ask anything of {KEY}."))]
+    {
+        let providers = json!({ "vllm": { "api_key": key, "base_url": provider.url() } });
+        let engine = asking(models(json!({ "default": "vllm/m", "providers": providers }))).await;
+        assert_eq!(output(&engine, work(&engine, json!({})).await).await["value"], expected);
+    }
+}
+
+#[tokio::test]
 async fn each_failure_is_retried_or_fatal_and_none_shows_the_key() {
     let mut provider = Provider::start(|_, _| "Fine.".into()).await;
     let engine = every_provider(&provider).await;

@@ -3,7 +3,7 @@ use serde_json::json;
 use tidegate_engine::{Ctx, RetryPolicy, RunStatus, StepError, StuckReason, Submission};
 
 use super::*;
-use crate::support::http::Api;
+use crate::support::{by_hand::ByHand, http::Api};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn twenty_identical_requests_at_once_make_one_set_of_calls() {
@@ -140,4 +140,17 @@ async fn any_workflow_can_cache_and_a_hit_that_is_retried_counts_once() {
     let kit = kit(cached.retry(RetryPolicy::attempts(2).backoff(Default::default(), Default::default()))).await;
     let (first, second) = (kit.start("flow", json!({})).await.unwrap(), kit.start("flow", json!({})).await.unwrap());
     assert_eq!((second.output, kit.drive(first.id).await.unwrap().cache_hits), (Some(json!(first.id)), 1));
+}
+
+#[tokio::test]
+async fn a_step_that_was_taken_over_leaves_the_cache_alone() {
+    let engine = engine(one_step(async |ctx: Ctx, _| Ok(json!(ctx.cached::<Value>("key", DAY).await?)))).await;
+    submit(&engine, json!({})).await;
+    let (zombie, mut heir) = (ByHand::join(&engine).await, ByHand::join(&engine).await);
+    let stale = zombie.claim_one().await;
+    heir.take_over_from(&zombie).await;
+    zombie.execute(stale).await;
+    assert_eq!(count(&engine, "tidegate.cache").await, 0);
+    heir.finish_all().await;
+    assert_eq!(count(&engine, "tidegate.cache").await, 1);
 }
