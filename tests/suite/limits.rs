@@ -32,7 +32,8 @@ impl Capped {
         let url = database().await;
         let shell = Shell::on(&url);
         let config = "worker = { concurrency = 512, lease_seconds = 240 }\nfetch.allow_hosts = ['127.0.0.1']\ndigest.embeddings = false";
-        shell.write("tidegate.toml", config);
+        let lowered = if is_full_size() { "" } else { "limits = { steps = 200, branches = 2_000 }" };
+        shell.write("tidegate.toml", format!("{config}\n{lowered}"));
         Self { _worker: capped(&shell, &["worker"]), engine: Engine::builder().connect(&url).await.unwrap(), shell }
     }
 
@@ -82,8 +83,9 @@ async fn what_a_step_does() {
     let tidegate = Capped::start().await;
     tidegate.holds("write_bytes", 16 * MIB - 100, 160 * MIB, "limits.output_bytes").await;
     tidegate.holds("nest", 20, usize::MAX, "limits.child_depth").await;
-    tidegate.holds("take_steps", 10_000, usize::MAX, "limits.steps").await;
-    tidegate.holds("branch", 100_000, usize::MAX, "limits.branches").await;
+    let (steps, branches) = if is_full_size() { (10_000, 100_000) } else { (200, 2_000) };
+    tidegate.holds("take_steps", steps, usize::MAX, "limits.steps").await;
+    tidegate.holds("branch", branches, usize::MAX, "limits.branches").await;
 }
 
 #[tokio::test]

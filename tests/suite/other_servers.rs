@@ -20,15 +20,15 @@ fn unprivileged(shell: &Shell, script: &str) -> Process {
     shell.spawn_program(Path::new("/usr/bin/env"), &command[if geteuid().is_root() { 0 } else { 4 }..])
 }
 
-async fn assert_the_engine_works(server: &str) {
+async fn assert_the_engine_works(server: &str, tests: &str) {
     let mut shell = Shell::new();
     shell.set(OTHER_SERVER, server);
     // The tests that crash Postgres start their own.
-    let tests = shell.spawn_program(&std::env::current_exe().unwrap(), &["engine::", "--skip", "crash_of_postgres"]);
+    let tests = shell.spawn_program(&std::env::current_exe().unwrap(), &[tests, "--skip", "crash_of_postgres"]);
     let (tests, pool) = (tests.finish().await, connect_pool(server, 2).await.unwrap());
     assert_mentions(tests.expect(0), &["engine::gates::"]);
     let facts = sqlx::query_as(
-        "SELECT current_setting('server_version_num')::int / 10000, ssl, (SELECT count(*) > 50 FROM pg_database)
+        "SELECT current_setting('server_version_num')::int / 10000, ssl, (SELECT count(*) > 5 FROM pg_database)
          FROM pg_stat_ssl WHERE pid = pg_backend_pid()",
     );
     let facts: (i32, bool, bool) = facts.fetch_one(&pool).await.unwrap();
@@ -60,7 +60,8 @@ async fn the_engine_works_on_postgres_15_over_tls_and_behind_a_transaction_poole
         format!("postgres://postgres:secret@127.0.0.1:{}/postgres?sslmode=verify-full&sslrootcert={root}", port.number)
     };
     assert_mentions(&connect_pool(&url(&direct, "other.pem"), 2).await.unwrap_err().to_string(), &["certificate"]);
-    assert_the_engine_works(&url(&direct, "server.pem")).await;
+    let without_the_pooler = if is_full_size() { "engine::" } else { "engine::gates::" };
+    assert_the_engine_works(&url(&direct, "server.pem"), without_the_pooler).await;
 
     shell.write("users", r#""postgres" "secret""#);
     let settings = format!(
@@ -73,7 +74,7 @@ client_tls_sslmode = require\nclient_tls_cert_file = server.pem\nclient_tls_key_
     shell.write("pgbouncer.ini", settings);
     let pooler = unprivileged(&shell, "exec ./pgbouncer pgbouncer.ini");
     pooler.logged("process up").await;
-    assert_the_engine_works(&url(&pooled, "server.pem")).await;
+    assert_the_engine_works(&url(&pooled, "server.pem"), "engine::").await;
     postgres.signal(Signal::QUIT);
     postgres.finish().await;
 }

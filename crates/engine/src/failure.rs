@@ -1,15 +1,16 @@
 //! How a node fails.
 
-use std::{fmt, time::Duration};
+use std::{any::Any, fmt, time::Duration};
 
-use crate::{budget::Shortfall, error_chain, json};
+use crate::{BranchError, budget::Shortfall, error_chain, json};
 
 /// What a node returns.
 pub type StepResult<T> = Result<T, StepError>;
 
 /// A node's failure: retryable, fatal, or "not before".
 ///
-/// Any [`std::error::Error`] becomes a retryable one through `?`; [`OrFatal`] makes it fatal.
+/// Any [`std::error::Error`] becomes a retryable one through `?`; [`OrFatal`] makes it fatal. A [`BranchError`]
+/// is always fatal, since another attempt would be given the same one.
 #[derive(Debug, Clone)]
 pub struct StepError {
     pub(crate) message: String,
@@ -71,9 +72,10 @@ impl fmt::Display for StepError {
     }
 }
 
-impl<E: std::error::Error> From<E> for StepError {
+impl<E: std::error::Error + 'static> From<E> for StepError {
     fn from(error: E) -> Self {
-        Self::retryable(error_chain(&error))
+        let is_settled = (&error as &dyn Any).is::<BranchError>();
+        Self::new(error_chain(&error), if is_settled { Severity::Fatal } else { Severity::Retryable })
     }
 }
 

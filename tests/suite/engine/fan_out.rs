@@ -44,6 +44,15 @@ async fn the_join_gets_results_and_failures_in_dispatch_order_however_they_finis
 }
 
 #[tokio::test]
+async fn a_join_that_passes_a_failure_on_is_not_tried_again() {
+    let workflow = flow().node(FIRST, async |_, state| Ok(Next::fan_out(DOUBLE, [-1], state))).to(DOUBLE);
+    let gather = async |_, state, mut results: Vec<BranchResult<i64>>| Ok(Next::end(json!(results.remove(0)?), state));
+    let (engine, run) = run_once(workflow.fan_out(DOUBLE, double, gather).to(END)).await;
+    assert_eq!(at_rest(&engine, run).await.error.unwrap().message, "negative");
+    assert_eq!(outcomes(&engine, run, 3).await, [tidegate_engine::AttemptOutcome::Failed]);
+}
+
+#[tokio::test]
 async fn a_fan_out_of_nothing_goes_straight_to_its_join() {
     let engine = engine(fanning(double)).await;
     let (_worker, run) = (worker(&engine).await, submit(&engine, json!({ "items": [] })).await);

@@ -43,7 +43,9 @@ async fn a_retry_gets_the_recorded_answer_and_watchers_get_it_again() {
 
 #[tokio::test]
 async fn an_answer_loses_a_real_key_but_keeps_a_word_that_stood_in_for_one() {
-    let provider = Provider::start(|_, _| format!("Ask anything of {KEY}.")).await;
+    let mut provider = mockito::Server::new_async().await;
+    let answer = provider.mock("POST", "/chat/completions").with_header("content-type", "text/event-stream");
+    answer.with_body(stream(&format!("Ask anything of {KEY}."))).create_async().await;
     for (key, expected) in [(KEY, "Ask anything of [key].".to_owned()), ("anything", format!("Ask anything of {KEY}."))]
     {
         let providers = json!({ "vllm": { "api_key": key, "base_url": provider.url() } });

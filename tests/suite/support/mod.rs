@@ -137,6 +137,11 @@ pub async fn count(engine: &Engine, from: &str) -> i64 {
     sqlx::query_scalar(AssertSqlSafe(format!("SELECT count(*) FROM {from}"))).fetch_one(engine.pool()).await.unwrap()
 }
 
+/// Whether the slowest tests are to do all their work, which CI has no time for.
+pub fn is_full_size() -> bool {
+    std::env::var_os("TIDEGATE_TEST_FULL_SIZE").is_some()
+}
+
 /// Waits for a condition that nothing announces.
 pub async fn until(what: &str, mut holds: impl AsyncFnMut() -> bool) {
     let look = async {
