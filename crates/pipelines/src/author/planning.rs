@@ -81,7 +81,8 @@ async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outlin
     })).await?;
     let planned: ArticleOutline = if model.is_builtin() {
         let has_sections = |flat: &FlatOutline| has_sections(&brief.topic, flat.questions.iter());
-        let FlatOutline { questions } = model.ask(prompt).checked(ctx, has_sections).await?.value;
+        let chat = model.ask(prompt).narrow_schema(prompts::bar_placeholders);
+        let FlatOutline { questions } = chat.checked(ctx, has_sections).await?.value;
         let edited_title = state
             .outline_feedback
             .as_ref()

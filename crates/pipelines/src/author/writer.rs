@@ -132,7 +132,11 @@ impl<'a> Writer<'a> {
             "small": self.model.is_builtin(), "topic": self.state.brief.topic, "keyword": self.state.brief.primary_keyword(),
             "introduction": opening(self.draft.text_of(Part::Section(0)), 500), "present": self.draft.meta_description, "instructions": instructions,
         })).await?;
-        let offered: MetaDescriptions = self.ask(prompt).typed(self.ctx).await?;
+        let mut chat = self.ask(prompt);
+        if self.model.is_builtin() {
+            chat = chat.narrow_schema(prompts::bar_placeholders);
+        }
+        let offered: MetaDescriptions = chat.typed(self.ctx).await?;
         let candidates = std::iter::once(offered.meta_description).chain(offered.alternatives).flat_map(|text| {
             let sentences = sentences(&text);
             (1..=sentences.len()).rev().map(move |kept| sentences[..kept].join(" "))
