@@ -23,7 +23,7 @@ pub(super) async fn render(ctx: &Ctx, prompt: Prompt, values: Value) -> StepResu
 /// Makes each string of an answer begin with a word. The built-in model may else copy the "..." of a prompt's example.
 pub(super) fn bar_placeholders(schema: &mut Value) {
     if schema["type"] == "string" {
-        schema["pattern"] = "^[A-Za-z0-9]".into();
+        schema["pattern"] = r"^[\p{L}\p{N}¿¡]".into();
     } else if let Some(fields) = schema.as_object_mut() {
         fields.values_mut().for_each(bar_placeholders);
     }
@@ -42,8 +42,8 @@ mod tests {
         for string in [&schema["properties"]["one"], &schema["properties"]["many"]["items"]] {
             let pattern = regex::Regex::new(string["pattern"].as_str().unwrap()).unwrap();
             assert_eq!(
-                ["Why a queue?", "...", ",...,", ""].map(|text| pattern.is_match(text)),
-                [true, false, false, false]
+                ["Why a queue?", "Źródła", "¿Por qué?", "...", "…", ",...,", ""].map(|text| pattern.is_match(text)),
+                [true, true, true, false, false, false, false]
             );
         }
     }
