@@ -25,6 +25,7 @@ mod markdown;
 pub mod properties;
 pub mod research;
 mod service;
+mod small_model;
 pub mod study;
 mod text;
 pub mod validate;

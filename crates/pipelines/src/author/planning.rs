@@ -14,7 +14,7 @@ use super::{
     state::{OutlineFeedback, State, soft_cap_warning},
 };
 use crate::{
-    markdown,
+    markdown, small_model,
     text::{is_same_heading, mentions, one_line},
 };
 
@@ -81,7 +81,9 @@ async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outlin
     })).await?;
     let planned: ArticleOutline = if model.is_builtin() {
         let has_sections = |flat: &FlatOutline| has_sections(&brief.topic, flat.questions.iter());
-        let chat = model.ask(prompt).narrow_schema(prompts::bar_placeholders);
+        let chat = model
+            .ask(prompt)
+            .narrow_schema(|schema| schema["properties"]["questions"]["items"] = small_model::sentence(10, 140, '?'));
         let FlatOutline { questions } = chat.checked(ctx, has_sections).await?.value;
         let edited_title = state
             .outline_feedback

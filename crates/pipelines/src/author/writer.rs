@@ -16,7 +16,10 @@ use super::{
     research::collection_for_run,
     state::State,
 };
-use crate::text::{fold, one_line, opening, sentences};
+use crate::{
+    small_model,
+    text::{fold, one_line, opening, sentences},
+};
 
 const TEMPERATURE: f64 = 0.7;
 /// Models tend to write less than they are asked for.
@@ -134,7 +137,10 @@ impl<'a> Writer<'a> {
         })).await?;
         let mut chat = self.ask(prompt);
         if self.model.is_builtin() {
-            chat = chat.narrow_schema(prompts::bar_placeholders);
+            chat = chat.narrow_schema(|schema| {
+                let (fields, sentence) = (&mut schema["properties"], small_model::sentence(100, 300, '.'));
+                (fields["meta_description"], fields["alternatives"]["items"]) = (sentence.clone(), sentence);
+            });
         }
         let offered: MetaDescriptions = chat.typed(self.ctx).await?;
         let candidates = std::iter::once(offered.meta_description).chain(offered.alternatives).flat_map(|text| {
