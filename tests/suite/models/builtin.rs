@@ -5,19 +5,25 @@ use super::{Fact, models};
 use crate::support::{latch::with, *};
 
 #[tokio::test]
-async fn the_built_in_model_streams_an_answer_and_keeps_to_a_schema() {
+async fn the_built_in_model_streams_an_answer_keeps_to_a_schema_and_varies_when_asked() {
     let models = models(json!({ "builtin": "HuggingFaceTB/SmolLM2-135M-Instruct" }));
     let workflow = one_step(with!(models => |ctx: Ctx, _| {
         let ask = |prompt| models.role("any").ask(prompt).temperature(0.0);
         let text = ask("What is the capital of France?").wind_up_after(3).streamed().text(&ctx).await?;
         let fact: Fact = ask("Write as JSON: the city Rome is a capital.").typed(&ctx).await?;
-        Ok(json!({ "text": text, "fact": fact }))
+        let mut stories = Vec::new();
+        for name in ["first", "second", "first"] {
+            stories.push(ask("Begin a story.").temperature(0.7).wind_up_after(8).variant(name).text(&ctx).await?);
+        }
+        Ok(json!({ "text": text, "fact": fact, "stories": stories }))
     }));
     let (engine, run) = run_once(workflow.retry(RetryPolicy::attempts(1))).await;
 
     let answers = output(&engine, run).await;
     assert_mentions(answers["text"].as_str().unwrap(), &["Paris"]);
     assert_eq!(answers["fact"]["city"], "Rome");
+    assert_ne!(answers["stories"][0], answers["stories"][1]);
+    assert_eq!(answers["stories"][0], answers["stories"][2]);
     let streamed: String = engine.client().events(run).await.unwrap().iter().map(|event| event.text("text")).collect();
     assert_eq!(streamed.trim(), answers["text"]);
     let usage = at_rest(&engine, run).await.usage;

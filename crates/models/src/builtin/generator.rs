@@ -56,6 +56,9 @@ impl Generator {
         }
         let mut hasher = DefaultHasher::new();
         (seed, &tokens).hash(&mut hasher);
+        if let Some(variant) = &request.variant {
+            variant.hash(&mut hasher);
+        }
         let mut sampler = Sampler::new(hasher.finish(), request.temperature);
         let mut grammar = request.schema.as_ref().map(|schema| self.vocabulary.matcher(schema));
         let (mut text, mut unfinished_character) = (String::new(), Vec::new());

@@ -58,6 +58,8 @@ pub(crate) struct Request {
     pub schema: Option<Value>,
     pub max_tokens: Option<u32>,
     pub wind_up_after_words: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
     #[serde(skip)]
     pub stream: bool,
 }
@@ -199,6 +201,13 @@ impl<'a> Chat<'a> {
     /// the first end of a sentence after `words` words. Other models get their length from the prompt alone.
     pub fn wind_up_after(mut self, words: usize) -> Self {
         self.request.wind_up_after_words = Some(words);
+        self
+    }
+
+    /// Makes the built-in model, which gives the same question the same answer, draw another for each `name`.
+    /// No model is shown the name, so none can copy it into its answer.
+    pub fn variant(mut self, name: impl Into<String>) -> Self {
+        self.request.variant = Some(name.into());
         self
     }
 
