@@ -1,23 +1,38 @@
-//! What keeps the built-in model's typed answers usable.
+//! Schemas that keep the built-in model's typed answers usable. Given any string to fill, it may write only
+//! punctuation, or never stop.
 
 use serde_json::{Value, json};
 
-/// The schema of one English sentence that closes with `end`. Given any string to fill, the built-in model may
-/// write only punctuation, or never stop.
-pub(crate) fn sentence(shortest: u32, longest: u32, end: char) -> Value {
-    json!({ "type": "string", "pattern": format!(r#"^[A-Z][^"\\\n]{{{shortest},{longest}}}[{end}]$"#) })
+/// English that closes with a full stop.
+pub(crate) fn sentence(shortest: u32, longest: u32) -> Value {
+    json!({ "type": "string", "pattern": format!(r#"^[A-Z][^"\\\n]{{{shortest},{longest}}}[.]$"#) })
+}
+
+/// A single English question.
+pub(crate) fn question(shortest: u32, longest: u32) -> Value {
+    json!({ "type": "string", "pattern": format!(r#"^[A-Z][^"\\\n?]{{{shortest},{longest}}}[?]$"#) })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn admits(schema: &Value, text: &str) -> bool {
+        regex::Regex::new(schema["pattern"].as_str().unwrap()).unwrap().is_match(text)
+    }
+
     #[test]
-    fn a_sentence_is_neither_a_placeholder_nor_endless() {
-        let pattern = regex::Regex::new(sentence(5, 40, '?')["pattern"].as_str().unwrap()).unwrap();
-        assert!(pattern.is_match("Why a queue?"));
-        for text in ["...", ",...,...?", "", "A...?", "Why a queue", "Why a queue? ".repeat(4).trim_end()] {
-            assert!(!pattern.is_match(text), "{text}");
+    fn an_answer_is_neither_a_placeholder_nor_endless() {
+        for (schema, end) in [(sentence(5, 40), '.'), (question(5, 40), '?')] {
+            assert!(admits(&schema, &format!("Queues keep work{end}")));
+            for text in ["...", ",...,...", "", "A...", &"Queues keep work ".repeat(3)] {
+                assert!(!admits(&schema, &format!("{text}{end}")), "{text}{end}");
+            }
         }
+    }
+
+    #[test]
+    fn a_question_is_not_followed_by_another() {
+        assert!(!admits(&question(5, 40), "Why a queue? How does it?"));
     }
 }

@@ -83,7 +83,7 @@ async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outlin
         let has_sections = |flat: &FlatOutline| has_sections(&brief.topic, flat.questions.iter());
         let chat = model
             .ask(prompt)
-            .narrow_schema(|schema| schema["properties"]["questions"]["items"] = small_model::sentence(10, 140, '?'));
+            .narrow_schema(|schema| schema["properties"]["questions"]["items"] = small_model::question(10, 140));
         let FlatOutline { questions } = chat.checked(ctx, has_sections).await?.value;
         let edited_title = state
             .outline_feedback

@@ -111,7 +111,7 @@ impl<'a> Writer<'a> {
         let heading = section.heading.as_ref().map(|heading| heading.to_markdown()).unwrap_or_default();
         self.ctx.token(&format!("{heading}\n\n"));
         let answer = self
-            .ask(prompt)
+            .ask(prompt, instructions)
             .documents(notes.iter().map(|note| &note.url))
             .wind_up_after(words)
             .streamed()
@@ -135,10 +135,10 @@ impl<'a> Writer<'a> {
             "small": self.model.is_builtin(), "topic": self.state.brief.topic, "keyword": self.state.brief.primary_keyword(),
             "introduction": opening(self.draft.text_of(Part::Section(0)), 500), "present": self.draft.meta_description, "instructions": instructions,
         })).await?;
-        let mut chat = self.ask(prompt);
+        let mut chat = self.ask(prompt, instructions);
         if self.model.is_builtin() {
             chat = chat.narrow_schema(|schema| {
-                let (fields, sentence) = (&mut schema["properties"], small_model::sentence(100, 300, '.'));
+                let (fields, sentence) = (&mut schema["properties"], small_model::sentence(100, 300));
                 (fields["meta_description"], fields["alternatives"]["items"]) = (sentence.clone(), sentence);
             });
         }
@@ -155,8 +155,13 @@ impl<'a> Writer<'a> {
         Ok(one_line(&candidates.chain(present).min_by_key(distance).unwrap_or_default()))
     }
 
-    fn ask(&self, prompt: Text) -> Chat<'_> {
-        self.model.ask(prompt).system(self.system.clone()).temperature(TEMPERATURE)
+    fn ask(&self, prompt: Text, instructions: &Instructions<'_>) -> Chat<'_> {
+        let chat = self.model.ask(prompt).system(self.system.clone()).temperature(TEMPERATURE);
+        // The built-in model's prompts leave the round out, since it would copy the words.
+        match &instructions.round {
+            Some(round) if self.model.is_builtin() => chat.variant(round),
+            _ => chat,
+        }
     }
 
     fn has_subsections(&self, index: usize) -> bool {

@@ -114,7 +114,7 @@ pub(super) async fn summarize(ctx: Ctx, Assignment { entry, topics }: Assignment
         fields["topics"]["items"]["enum"] = json!(topics);
         // The small model does not stop by itself.
         if small {
-            let sentence = |longest: u32| small_model::sentence(15, longest, '.');
+            let sentence = |longest: u32| small_model::sentence(15, longest);
             fields["title"] = json!({ "type": "string", "minLength": 5, "maxLength": 100 });
             (fields["summary"]["items"], fields["key_points"]["items"]) = (sentence(300), sentence(120));
             (fields["summary"]["maxItems"], fields["key_points"]["maxItems"]) = (json!(2), json!(3));
