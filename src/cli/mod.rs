@@ -263,7 +263,7 @@ pub struct SubmitOptions {
 
 #[derive(Args, Default)]
 pub struct FollowOptions {
-    /// Approve every gate but a budget's
+    /// Approve each gate that needs no person; at one that does, leave the run parked and exit 3
     #[arg(short, long)]
     pub yes: bool,
     /// Write the run's artifacts to this folder

@@ -1,7 +1,7 @@
 //! `decide`, and asking a gate in place.
 
 use serde_json::{Value, json};
-use tidegate_engine::{Client, Error, GateStatus, GateVisit};
+use tidegate_engine::{Client, Error, GateStatus, GateVisit, RunId};
 
 use super::files::{read_json, read_text};
 use crate::{
@@ -75,7 +75,7 @@ pub async fn in_terminal(client: &Client, gate: &GateVisit) -> Result<Exit, Fail
             Answer::Later => return Ok(Exit::Parked),
             Answer::Interrupted => return Ok(Exit::Interrupted),
         };
-        match unless_decided(client, gate, decision.clone()).await {
+        match unless_decided(client, gate, client.decide(gate.id, decision.clone(), &actor()).await).await {
             Err(error @ Error::Invalid { .. }) => terminal::error(&error.to_string()),
             other => return Ok(other.map(|()| Exit::Done)?),
         }
@@ -83,9 +83,9 @@ pub async fn in_terminal(client: &Client, gate: &GateVisit) -> Result<Exit, Fail
     }
 }
 
-/// Decides, and only remarks on it if somebody else was first.
-pub async fn unless_decided(client: &Client, gate: &GateVisit, decision: Value) -> Result<(), Error> {
-    match client.decide(gate.id, decision, &actor()).await {
+/// What came of a decision, with only a remark if somebody else was first.
+pub async fn unless_decided(client: &Client, gate: &GateVisit, decided: Result<RunId, Error>) -> Result<(), Error> {
+    match decided {
         Err(Error::Conflict(message)) if client.gate(gate.id).await?.status != GateStatus::Open => {
             terminal::note(&message);
             Ok(())

@@ -1,10 +1,12 @@
 //! Following a run: its events as they come, its gates, and how it ends.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use futures::StreamExt;
 use serde_json::json;
-use tidegate_engine::{BUDGET_GATE, Client, EventKind, Run, RunId, RunStatus, Stuck, StuckReason, WaitKind};
+use tidegate_engine::{
+    BUDGET_GATE, Client, Error, EventKind, GateId, Run, RunId, RunStatus, Stuck, StuckReason, WaitKind,
+};
 
 use super::{decide, files};
 use crate::{
@@ -100,20 +102,21 @@ async fn until_it_rests(
     mut seen: i64,
     approve_all: bool,
 ) -> Result<Exit, Failure> {
-    let mut events = client.follow(id, seen).await?;
+    let (mut events, mut refused) = (client.follow(id, seen).await?, HashSet::new());
     let (mut printer, mut waits_for_a_twin) =
         (EventPrinter::default(), client.all_steps(id).await?.iter().any(|step| step.blocked_on.is_some()));
     loop {
         let run = client.run(id).await?;
         if seen >= run.last_event_id {
+            let is_approving = approve_all && !run.status.is_finished();
+            let is_approved = is_approving && approve_one(client, &run, &mut refused).await?;
             match (run.status, run.gates.first()) {
                 (RunStatus::Succeeded, _) => return Ok(Exit::Done),
                 (status, _) if status.is_finished() => return Ok(Exit::Failed),
-                (_, Some(gate)) if approve_all && gate.name != BUDGET_GATE => {
-                    terminal::note(&view::whose_gate(&run, gate));
-                    terminal::note(&view::gate_remarks(gate));
-                    decide::unless_decided(client, gate, json!({ "action": "approve" })).await?;
-                }
+                _ if is_approved => {}
+                // Other children may still come to gates that can be approved.
+                (status, Some(gate)) if refused.contains(&gate.id) && status.is_moving() => {}
+                (_, Some(gate)) if refused.contains(&gate.id) => return Ok(Exit::Parked),
                 (_, Some(gate)) if terminal::can_ask() && !app.json => match decide::in_terminal(client, gate).await? {
                     Exit::Done => {}
                     left => return Ok(left),
@@ -137,6 +140,29 @@ async fn until_it_rests(
             }
         }
     }
+}
+
+/// Approves the first gate that needs no person, if there is one. Those that do are named once, and added to `refused`.
+async fn approve_one(client: &Client, run: &Run, refused: &mut HashSet<GateId>) -> Result<bool, Failure> {
+    for gate in run.gates.iter().filter(|gate| gate.name != BUDGET_GATE) {
+        if refused.contains(&gate.id) {
+            continue;
+        }
+        terminal::note(&view::whose_gate(run, gate));
+        let by = format!("--yes, {}", actor());
+        match client.decide_automatically(gate.id, json!({ "action": "approve" }), &by).await {
+            Err(Error::Forbidden(why)) => {
+                terminal::note(&format!("  Not approved by --yes. {why}."));
+                refused.insert(gate.id);
+            }
+            decided => {
+                terminal::note(&view::gate_remarks(gate));
+                decide::unless_decided(client, gate, decided).await?;
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 /// Why the run stands still, if it waits for the result of an identical one that needs somebody to act.

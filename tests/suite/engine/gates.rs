@@ -102,3 +102,23 @@ async fn an_approval_of_the_first_draft_cannot_land_on_the_second() {
     let second = open_gate(&engine, run).await;
     assert!(second.id != first.id && second.payload == 2 && second.decision.is_none());
 }
+
+#[tokio::test]
+async fn an_automatic_decision_is_recorded_as_one_and_refused_where_a_person_is_needed() {
+    let kit =
+        kit(reviewed().needs_person(REVIEW, |draft| (draft > 1).then(|| format!("draft {draft} is risky")))).await;
+    let (run, client) = (kit.start("flow", json!({})).await.unwrap(), kit.client());
+    client.decide_automatically(run.gates[0].id, json!({ "approve": false, "note": "Again" }), "cron").await.unwrap();
+    let second = kit.drive(run.id).await.unwrap().gates.remove(0);
+    let refusal = client.decide_automatically(second.id, json!({ "approve": true }), "cron").await.unwrap_err();
+    assert!(
+        matches!(&refusal, Error::Forbidden(why) if why == "`review` needs a person: draft 2 is risky"),
+        "{refusal}"
+    );
+    assert_eq!(kit.answer(&second, json!({ "approve": true })).await.unwrap().output, Some(json!(2)));
+    let gates = client.gates_of(run.id).await.unwrap();
+    assert_eq!(
+        (gates[0].decided_by.as_deref(), gates[0].is_automatic(), gates[1].is_automatic()),
+        (Some("automatic (cron)"), true, false)
+    );
+}

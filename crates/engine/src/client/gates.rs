@@ -14,6 +14,9 @@ use crate::{
     workflow::Question,
 };
 
+/// Begins the `decided_by` of a decision that no person looked at.
+const AUTOMATIC: &str = "automatic (";
+
 /// Where a visit to a gate stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
@@ -62,6 +65,13 @@ pub struct GateVisit {
     pub decided_by: Option<String>,
     /// When they decided.
     pub decided_at: Option<DateTime<Utc>>,
+}
+
+impl GateVisit {
+    /// Whether its decision was taken with no person looking: [automatically](Client::decide_automatically), or by its deadline.
+    pub fn is_automatic(&self) -> bool {
+        self.decided_by.as_ref().is_some_and(|by| self.status == GateStatus::Expired || by.starts_with(AUTOMATIC))
+    }
 }
 
 /// Selects the columns of [`GateVisit`] from `g`.
@@ -118,6 +128,28 @@ impl Client {
     pub async fn decide(&self, id: GateId, decision: Value, decided_by: &str) -> Result<RunId, Error> {
         check_label("decided_by", decided_by)?;
         self.decide_visit(self.gate(id).await?, decision, decided_by).await
+    }
+
+    /// Like [`decide`](Self::decide), for a program that decides without reading. It is recorded as by `automatic (by)`.
+    ///
+    /// A budget's gate, and a visit that [needs a person](crate::Workflow::needs_person), stay open: the
+    /// [`Error::Forbidden`] says why.
+    pub async fn decide_automatically(&self, id: GateId, decision: Value, by: &str) -> Result<RunId, Error> {
+        let (gate, by) = (self.gate(id).await?, format!("{AUTOMATIC}{by})"));
+        check_label("decided_by", &by)?;
+        let objection = if gate.name == BUDGET_GATE {
+            Some("a budget is used up".to_owned())
+        } else {
+            let definition = self.engine.definition_for(&gate.workflow, gate.version)?;
+            definition
+                .handlers
+                .get(gate.name.as_str())
+                .and_then(|handler| handler.needs_person.as_ref()?(&gate.payload))
+        };
+        match objection.filter(|_| gate.status == GateStatus::Open) {
+            Some(why) => Err(Error::Forbidden(format!("`{}` needs a person: {why}", gate.name))),
+            None => self.decide_visit(gate, decision, &by).await,
+        }
     }
 
     /// Like [`decide`](Self::decide), for the holder of `key`, who must be an admin or in one of the gate's groups.

@@ -36,8 +36,11 @@ pub(crate) struct Handler {
     pub timeout: Duration,
     /// A gate's check of a decision, or a signal's of its payload.
     pub check: Option<Checker>,
+    /// Why only a person may decide on what a gate shows.
+    pub needs_person: Option<Objection>,
 }
 
+pub(crate) type Objection = Box<dyn Fn(&Value) -> Option<String> + Send + Sync>;
 pub(crate) type Call =
     Arc<dyn Fn(StepContext, Given) -> BoxFuture<'static, StepResult<Commit<Produced>>> + Send + Sync>;
 pub(crate) type Checker = Box<dyn Fn(Question) -> BoxFuture<'static, Result<(), Error>> + Send + Sync>;

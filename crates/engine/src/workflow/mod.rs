@@ -201,7 +201,8 @@ where
             decision_schema: None,
         };
         self.definition.graph.nodes.push(node);
-        let handler = Handler { call, retry: RetryPolicy::default(), timeout: DEFAULT_TIMEOUT, check: None };
+        let handler =
+            Handler { call, retry: RetryPolicy::default(), timeout: DEFAULT_TIMEOUT, check: None, needs_person: None };
         self.definition.handlers.insert(name, handler);
         self.latest = vec![name];
         self

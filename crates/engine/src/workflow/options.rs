@@ -91,6 +91,27 @@ where
         self
     }
 
+    /// Keeps a visit to `gate` from `--yes` and any other [automatic decision](crate::Client::decide_automatically)
+    /// if `why` finds a reason in what the gate shows.
+    pub fn needs_person<P: DeserializeOwned, V>(
+        mut self,
+        gate: Gate<P, V>,
+        why: impl Fn(P) -> Option<String> + Send + Sync + 'static,
+    ) -> Self {
+        let objection = move |payload: &serde_json::Value| match json::decode("payload", payload) {
+            Ok(shown) => why(shown),
+            Err(error) => Some(format!("what it shows cannot be read ({error})")),
+        };
+        match self.definition.handlers.get_mut(gate.name).filter(|handler| handler.check.is_some()) {
+            Some(handler) => handler.needs_person = Some(Box::new(objection)),
+            None => {
+                self.misuse =
+                    Some(format!("`{}` needs a person but is no gate yet; add it with `.gate(…)` first", gate.name))
+            }
+        }
+        self
+    }
+
     fn checker<F>(&self, begin: impl Fn(Check<D>, &Question) -> Result<F, Error> + Send + Sync + 'static) -> Checker
     where
         F: Future<Output = Result<(), Error>> + Send + 'static,
