@@ -118,7 +118,7 @@ pub enum Pipeline {
         /// pt or en [default: that of the book's name]
         #[arg(long, value_parser = language)]
         language: Option<Language>,
-        /// Neither read nor fill the cache
+        /// Make a new study, which replaces the cached one
         #[arg(long)]
         fresh: bool,
         #[command(flatten)]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use sqlx::PgTransaction;
+use sqlx::{PgConnection, PgTransaction};
 
 use crate::{
     Artifact, Engine, Error, OrFatal, RunId, StepContext, StepError, StepResult,
@@ -29,7 +29,7 @@ impl StepContext {
     /// With `None`, this run is the one that computes it. While another does, this returns an error that
     /// frees the slot and uses up no attempt; the step starts again when that run has ended or withdrawn.
     pub async fn cached<T: DeserializeOwned>(&self, key: &str, lifetime: Duration) -> StepResult<Option<T>> {
-        let key = Sha256::digest(json!([self.job().workflow, self.job().version, key]).to_string());
+        let key = self.cache_key(key);
         match outlast_outage(|| self.look_up(&key, lifetime)).await? {
             Lookup::Miss => Ok(None),
             Lookup::Pending(run) => Err(StepError::new(
@@ -53,6 +53,20 @@ impl StepContext {
             Ok(tx.commit().await?)
         };
         Ok(outlast_outage(withdraw).await?)
+    }
+
+    /// Makes this run's output the one that `key` gives, in place of any other's. Call it in the [`Commit`](crate::Commit)
+    /// that ends the run, so that a run which fails replaces nothing.
+    pub async fn replace_in_cache(&self, tx: &mut PgConnection, key: &str) -> StepResult<()> {
+        let replace = sqlx::query(
+            "INSERT INTO tidegate.cache (tenant, key, run_id) VALUES ($1, $2, $3) ON CONFLICT (tenant, key) DO UPDATE SET run_id = $3, hits = 0",
+        );
+        replace.bind(self.tenant()).bind(self.cache_key(key)).bind(self.run_id()).execute(tx).await?;
+        Ok(())
+    }
+
+    fn cache_key(&self, key: &str) -> Vec<u8> {
+        Sha256::digest(json!([self.job().workflow, self.job().version, key]).to_string()).to_vec()
     }
 
     async fn begin_under_lease(&self) -> Result<PgTransaction<'static>, Error> {

@@ -154,3 +154,27 @@ async fn a_step_that_was_taken_over_leaves_the_cache_alone() {
     heir.finish_all().await;
     assert_eq!(count(&engine, "tidegate.cache").await, 1);
 }
+
+#[tokio::test]
+async fn a_fresh_study_replaces_the_cached_one_unless_it_is_rejected_or_fails() {
+    let seminary = Seminary::open().await;
+    let served = async || {
+        let output = seminary.study(json!({})).await;
+        assert_eq!(output["from_cache"], true);
+        assert_mentions(&seminary.markdown(&output).await, &[output["final_analysis"].as_str().unwrap()]);
+        output["final_analysis"].clone()
+    };
+    seminary.gemini.tell(json!({ "synthesize": "A bad study." }));
+    seminary.study(json!({})).await;
+    seminary.gemini.tell(json!({ "synthesize": "A better study." }));
+    seminary.study(json!({ "fresh": true })).await;
+    assert_eq!(served().await, "A better study.");
+
+    seminary.gemini.tell(json!({ "validate": risk("high") }));
+    let pending = seminary.start(json!({ "fresh": true })).await;
+    assert_eq!(served().await, "A better study.");
+    seminary.kit.answer(&pending.gates[0], json!({ "action": "reject" })).await.unwrap();
+    seminary.gemini.tell(json!({ "synthesize": 400 }));
+    assert_eq!(seminary.start(json!({ "fresh": true })).await.status, RunStatus::Failed);
+    assert_eq!(served().await, "A better study.");
+}

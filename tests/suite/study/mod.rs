@@ -1,3 +1,4 @@
+mod alerts;
 mod caching;
 mod grounding;
 mod rows;

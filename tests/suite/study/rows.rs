@@ -77,14 +77,11 @@ async fn an_invented_reference_lifts_the_risk_and_an_unreadable_validation_count
     let seminary = Seminary::open().await;
     seminary.gemini.tell(json!({ "lexical": "See John 10:11, Psalm 23:9 and Hezekiah 3:16.", "synthesize": "<img src=x> ![a](https://evil.example/a.png)" }));
     let output = seminary.study(json!({ "language": "en" })).await;
-    assert_eq!((&output["risk_level"], output["alerts"].as_array().unwrap().len()), (&json!("medium"), 2));
-    assert_mentions(
-        &output["alerts"].to_string(),
-        &["lexical cites a reference that does not exist: Psalm 23:9", "Hezekiah is none of the 66"],
-    );
-    assert_mentions(seminary.gemini.take().last().unwrap().prompt(), &["Psalm 23:9 (there is no"]);
+    assert_eq!((&output["risk_level"], output["alerts"].as_array().unwrap().len()), (&json!("medium"), 1));
+    assert_mentions(&output["alerts"].to_string(), &["lexical cites a reference that does not exist: Psalm 23:9"]);
+    assert_mentions(seminary.gemini.take().last().unwrap().prompt(), &["Psalm 23:9 (Psalms 23 ends at verse 6)"]);
     let markdown = seminary.markdown(&output).await;
-    assert!(markdown.contains("## Alerts") && !markdown.contains("<img") && !markdown.contains("!["), "{markdown}");
+    assert!(!markdown.contains("## Alerts") && !markdown.contains("<img") && !markdown.contains("!["), "{markdown}");
 
     seminary.gemini.tell(json!({ "validate": r#"{"risk_level": "fine", "alerts": []}"# }));
     let shown = &seminary.start(json!({})).await.gates[0].payload;

@@ -24,7 +24,7 @@ pub(super) struct Input {
     pub selected_modules: Option<Vec<String>>,
     #[serde(default)]
     pub language: Language,
-    /// Neither reads nor fills the cache.
+    /// Makes a new study, which replaces the cached one.
     #[serde(default)]
     pub fresh: bool,
 }
@@ -149,10 +149,19 @@ pub(super) struct Output {
     /// Whether the specialists had the passage's real text.
     pub grounded: bool,
     pub risk_level: Risk,
+    /// The alerts that nobody has dealt with. They are in the study's file.
+    #[serde(default)]
     #[schemars(extend("x-tidegate" = { "show": "alert" }))]
+    pub open_alerts: Vec<String>,
+    /// Every alert that was raised, dealt with or not.
     pub alerts: Vec<String>,
+    /// What the study cites outside the 66 books, which code cannot check.
+    #[serde(default)]
+    pub unchecked_references: Vec<String>,
     /// Null if no review was needed.
     pub hitl_status: Option<ReviewStatus>,
+    /// The reviewer's.
+    pub note: Option<String>,
     /// What this run used; nothing, for one from the cache.
     pub tokens_consumed: BTreeMap<String, Tokens>,
     /// The model that really answered for each node.

@@ -1,5 +1,6 @@
 //! `study`: a passage study by specialists side by side, with a person reviewing only when the risk is high.
 
+mod alerts;
 mod analysing;
 pub(crate) mod bible;
 mod config;
@@ -63,6 +64,7 @@ pub fn workflow(models: Models, config: StudyConfig) -> Result<Definition, Error
         .node(VALIDATE, validating::validate).timeout(SLOW).to(SYNTHESIZE).to(EXPERT_REVIEW)
         .gate(EXPERT_REVIEW, review::reviewed).to(SYNTHESIZE).to(END)
         .check_decision(EXPERT_REVIEW, async |_, shown, verdict| review::edits(&shown.analyses, &verdict).map(drop))
+        .needs_person(EXPERT_REVIEW, |_| Some("the study was rated a high risk".to_owned()))
         .node(SYNTHESIZE, synthesis::synthesize).timeout(SLOW).to(END)
         .build()
 }

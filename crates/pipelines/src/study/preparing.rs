@@ -12,15 +12,20 @@ use super::{
     state::State,
 };
 
+/// Raise it when code would make another study of the same answers, so that the cache serves none made by other rules.
+const RULES: u32 = 2;
+
 pub(super) async fn prepare(ctx: Ctx, mut state: State) -> StepResult<Next> {
     let (services, shelf, language) = (ctx.services(), state.shelf(&ctx), state.input.language);
     let refusal = |error: Error| if error.is_transient() { error.into() } else { StepError::fatal(error) };
     let (passage, specialists) = state.input.resolve(ctx.pool(), ctx.tenant()).await.map_err(refusal)?;
     let prompts =
         Vec::from_iter(services.models.prompts().pin(&ctx, &PROMPTS).await?.into_values().map(|version| version.hash));
-    if !state.input.fresh {
-        let models = TIERS.map(|tier| services.models.role(tier).fingerprint());
-        let key = json!([passage, specialists, language, prompts, models, shelf.version().await?]).to_string();
+    let models = TIERS.map(|tier| services.models.role(tier).fingerprint());
+    let key = json!([RULES, passage, specialists, language, prompts, models, shelf.version().await?]).to_string();
+    if state.input.fresh {
+        state.replaces = Some(key);
+    } else {
         let lifetime = Duration::from_secs(u64::from(services.config.cache_days) * 86_400);
         if let Some(earlier) = ctx.cached::<Output>(&key, lifetime).await? {
             let output = Output {

@@ -6,7 +6,7 @@ use tidegate_engine::{Error, OrFatal, StepResult};
 
 use super::{
     Ctx, Next, SYNTHESIZE,
-    contract::{Action, ReviewStatus, Specialist, Verdict},
+    contract::{Action, Output, ReviewStatus, Specialist, Verdict},
     state::State,
     synthesis::output,
 };
@@ -39,14 +39,16 @@ pub(super) fn edits(
 }
 
 pub(super) async fn reviewed(ctx: Ctx, mut state: State, verdict: Verdict) -> StepResult<Next> {
+    state.reviewer_note = verdict.note.clone().filter(|note| !note.trim().is_empty());
     if verdict.action == Action::Reject {
         ctx.withdraw_from_cache().await?;
         state.review = Some(ReviewStatus::Rejected);
-        return Ok(Next::end(output(&ctx, &state, None).await?, state));
+        let output = Output { open_alerts: state.alerts.clone(), ..output(&ctx, &state).await? };
+        return Ok(Next::end(output, state));
     }
     let edits = edits(&state.analyses, &verdict).or_fatal()?;
     state.review = Some(if edits.is_empty() { ReviewStatus::Approved } else { ReviewStatus::Edited });
+    state.edited = edits.keys().copied().collect();
     state.analyses.extend(edits);
-    state.reviewer_note = verdict.note;
     Ok(Next::node(SYNTHESIZE, state))
 }

@@ -1,6 +1,6 @@
 //! What one step hands to the next.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -18,9 +18,15 @@ pub(super) struct State {
     pub specialists: Vec<Specialist>,
     pub analyses: BTreeMap<Specialist, String>,
     pub risk: Risk,
+    /// All that were ever raised.
     pub alerts: Vec<String>,
     pub review: Option<ReviewStatus>,
     pub reviewer_note: Option<String>,
+    /// The analyses that the expert rewrote.
+    #[serde(default)]
+    pub edited: BTreeSet<Specialist>,
+    /// The entry of the cache that a fresh study replaces.
+    pub replaces: Option<String>,
 }
 
 impl State {

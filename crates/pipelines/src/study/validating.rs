@@ -7,8 +7,9 @@ use tidegate_engine::StepResult;
 
 use super::{
     Ctx, EXPERT_REVIEW, Next, SYNTHESIZE, TOP,
-    bible::invented_references,
-    contract::{Action, Review, ReviewStatus, Risk, Verdict},
+    alerts::{INVENTED, TRIAL, UNREADABLE, said},
+    bible::check_references,
+    contract::{Action, Review, ReviewStatus, Risk, Specialist, Verdict},
     prompts::VALIDATOR,
     state::{State, about},
 };
@@ -17,35 +18,59 @@ use crate::{gates::NOBODY_DECIDED, text::one_line};
 #[derive(Deserialize, JsonSchema)]
 struct Validation {
     risk_level: Risk,
-    #[schemars(length(max = 12))]
-    alerts: Vec<String>,
+    #[schemars(with = "Vec<Doubt>")]
+    alerts: Vec<Raised>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Doubt {
+    module: Option<String>,
+    problem: String,
+}
+
+/// A model that is not held to the schema may give a sentence, which is as good.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "an alert with `module` and `problem`")]
+enum Raised {
+    Doubt(Doubt),
+    Sentence(String),
+}
+
+impl Raised {
+    fn into_alert(self) -> String {
+        one_line(&match self {
+            Self::Doubt(Doubt { module: Some(module), problem }) if !module.trim().is_empty() => {
+                format!("{}: {problem}", Specialist::called(&module).map_or(module, |known| known.to_string()))
+            }
+            Self::Doubt(Doubt { problem: sentence, .. }) | Self::Sentence(sentence) => sentence,
+        })
+    }
 }
 
 impl State {
-    pub(super) fn raise(&mut self, least: Risk, alert: String) {
-        self.risk = self.risk.max(least);
-        self.alerts.push(alert);
+    /// An alert for each reference that does not exist in the analyses as they stand.
+    pub(super) async fn invented_references(&self, ctx: &Ctx) -> StepResult<Vec<String>> {
+        let (mut alerts, fault) = (Vec::new(), said(INVENTED, self.input.language));
+        for (specialist, analysis) in &self.analyses {
+            let invented = check_references(&self.shelf(ctx), analysis).await?.invented;
+            alerts.extend(invented.iter().map(|reference| format!("{specialist} {fault}: {reference}")));
+        }
+        Ok(alerts)
     }
 
-    /// An alert, and a risk of at least medium, for each reference in `text` that does not exist.
-    pub(super) async fn check_references(&mut self, ctx: &Ctx, author: &str, text: &str) -> StepResult<()> {
-        for reference in invented_references(&self.shelf(ctx), text).await? {
-            let fault =
-                self.input.language.pick("cita uma referência inexistente", "cites a reference that does not exist");
-            self.raise(Risk::Medium, format!("{author} {fault}: {reference}"));
+    /// Records those of code's `alerts` that are new. Any lifts the risk to at least medium.
+    pub(super) fn raise(&mut self, alerts: &[String]) {
+        for alert in alerts {
+            self.risk = self.risk.max(Risk::Medium);
+            self.alerts.extend((!self.alerts.contains(alert)).then(|| alert.clone()));
         }
-        Ok(())
     }
 }
 
 pub(super) async fn validate(ctx: Ctx, mut state: State) -> StepResult<Next> {
     let language = state.input.language;
     if ctx.services().models.role(TOP).is_builtin() {
-        let alert = language.pick(
-            "Escrito pelo modelo de teste, que não sabe validar. Não confie neste estudo.",
-            "Written by the trial model, which cannot validate. Do not rely on this study.",
-        );
-        (state.risk, state.alerts) = (Risk::High, vec![alert.to_owned()]);
+        (state.risk, state.alerts) = (Risk::High, vec![said(TRIAL, language).to_owned()]);
     } else {
         let mut values = about(&state.passage, language);
         values["analyses"] = json!(state.analyses);
@@ -53,20 +78,13 @@ pub(super) async fn validate(ctx: Ctx, mut state: State) -> StepResult<Next> {
             match VALIDATOR.ask(&ctx, values).await?.try_checked(&ctx, |_: &Validation| Ok(())).await? {
                 Ok(reply) => (
                     reply.value.risk_level,
-                    reply.value.alerts.iter().map(|alert| one_line(alert)).filter(|alert| !alert.is_empty()).collect(),
+                    reply.value.alerts.into_iter().map(Raised::into_alert).filter(|alert| !alert.is_empty()).collect(),
                 ),
-                Err(fault) => (
-                    Risk::High,
-                    vec![format!(
-                        "{}: {fault}",
-                        language.pick("A resposta do validador é ilegível", "The validator's answer cannot be read")
-                    )],
-                ),
+                Err(fault) => (Risk::High, vec![format!("{}: {fault}", said(UNREADABLE, language))]),
             };
     }
-    for (specialist, analysis) in state.analyses.clone() {
-        state.check_references(&ctx, &specialist.to_string(), &analysis).await?;
-    }
+    let invented = state.invented_references(&ctx).await?;
+    state.raise(&invented);
     if state.risk < Risk::High {
         return Ok(Next::node(SYNTHESIZE, state));
     }

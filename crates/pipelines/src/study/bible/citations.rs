@@ -1,4 +1,4 @@
-//! Finds the references in a model's prose, and checks that each exists.
+//! Finds the references in a model's prose, and checks those to the 66 books.
 
 use std::sync::LazyLock;
 
@@ -19,16 +19,35 @@ const NO_BOOKS: &str = "verse verses chapter chapters compare unlike after befor
                         finally however versículo versículos verso versos capítulo capítulos conforme segundo entre desde depois antes \
                         enquanto embora observe confira texto passagem passage section seção mishnah mishná talmud talmude antiquities";
 
+/// What makes a book's name part of another work's: "Testament of Job", "4 Ezra", "Ignatius, Ephesians".
+static OTHER_WORK: LazyLock<Regex> = LazyLock::new(|| {
+    let kinds = "Testament|Acts|Atos|Apocal[iy]pse|Protoevangel|Protevangel|Apocryphon|Apócrifo|Ascens|Martyrdom|Martírio|Homil|Tract|Tratado|\
+                 Comment|Coment|Serm|Targum|Midra|Pesher|Odes|Psalms|Salmos|Sabedoria|Wisdom";
+    let authors = "Ignatius|Inácio|Ign|Polycarp|Policarpo";
+    Regex::new(&format!(
+        r"(?:\b(?:{kinds})\w* (?:of|on|de|do|sobre|a|ao|aos) (?:the |o )?(?:(?:Gospel of|Evangelho de) )?|\b(?:{authors})(?: (?:of|de) \w+)?[.,]? [*_]?(?:\w+ )?(?:to the |[Aa]os )?|\b(?:[4-6]|IV) )$"
+    ))
+    .expect("the pattern is valid")
+});
+
+/// Right after a reference, this says that it follows another text's numbering.
+static OTHER_NUMBERING: LazyLock<Regex> = LazyLock::new(|| {
+    let texts =
+        "LXX|MT|TM|BHS|Septuagint|Septuaginta|Vulgate|Vulgata|Masoretic|[Mm]assorético|Hebrew Bible|Bíblia Hebraica";
+    Regex::new(&format!(r"^[^.;0-9\n]{{0,30}}\b(?:{texts})\b")).expect("the pattern is valid")
+});
+
 #[derive(Debug, PartialEq)]
-pub(super) struct Citation<'a> {
+pub(super) struct Citation {
     pub written: String,
-    /// `Err` holds a name that is no book's.
-    book: Result<&'static Book, &'a str>,
+    /// `None` for a work that is not among the 66.
+    book: Option<&'static Book>,
     chapter: u32,
     verses: Vec<u32>,
+    is_numbered_otherwise: bool,
 }
 
-pub(super) fn citations(text: &str, language: Language) -> Vec<Citation<'_>> {
+pub(super) fn citations(text: &str, language: Language) -> Vec<Citation> {
     let (mut found, mut at): (Vec<Citation>, _) = (Vec::new(), 0);
     let mut last_end = usize::MAX;
     while let Some(parts) = CITATION.captures_at(text, at) {
@@ -50,48 +69,89 @@ pub(super) fn citations(text: &str, language: Language) -> Vec<Citation<'_>> {
             _ => {}
         }
         let letters = name.chars().filter(|letter| letter.is_alphabetic()).count();
-        // The number in "Point 2 Romans 8:1" is no part of the name.
-        let known = Book::called(name, language).or_else(|| Book::called(name.split_once(' ')?.1, language));
+        // The number in "Point 2 Romans 8:1" is no part of the name, but that in "2 Esdras 14:44" is.
+        let unnumbered = || Book::called(name.split_once(' ')?.1, language).filter(|book| book.id != "Ezra");
+        let known = Book::called(name, language).or_else(unnumbered);
+        let before = &text[text.floor_char_boundary(whole.start().saturating_sub(60))..whole.start()];
+        let is_gospel_of_judas =
+            name == "Judas" && (before.ends_with("Evangelho de ") || before.ends_with("Gospel of "));
+        let other_work = OTHER_WORK.find(before).filter(|_| !name.is_empty()).map_or(0, |title| title.len());
         let book = match (known, found.last()) {
             (_, Some(previous)) if name.is_empty() && whole.start() == last_end && !verses.is_empty() => previous.book,
             // "Os 70 anciãos" cites nothing.
-            (Some(book), _) if letters > 3 || !verses.is_empty() => Ok(book),
+            (Some(book), _) if letters > 3 || !verses.is_empty() => {
+                Some(book).filter(|_| other_work == 0 && !is_gospel_of_judas)
+            }
+            // "Aproximadamente 1.000" is a number.
             (None, _)
-                if letters > 4 && separator == ":" && !NO_BOOKS.split(' ').any(|word| word == name.to_lowercase()) =>
+                if letters > 4
+                    && (separator == ":" || !matches!(verses.len(), 0 | 3))
+                    && !NO_BOOKS.split(' ').any(|word| word == name.to_lowercase()) =>
             {
-                Err(name)
+                None
             }
             _ => continue,
         };
         let (number, verses) = (part(2).parse().unwrap_or_default(), verse_list(verses).unwrap_or_default());
-        let is_a_verse = verses.is_empty() && book.is_ok_and(|book| book.chapters.len() == 1);
+        let is_a_verse = verses.is_empty() && book.is_some_and(|book| book.chapters.len() == 1);
         let (chapter, verses) = if is_a_verse { (1, vec![number]) } else { (number, verses) };
         found.push(Citation {
-            written: text[whole.start()..at].trim_matches([';', ' ', ',', '-', '–']).to_owned(),
+            written: text[whole.start() - other_work..at].trim_matches([';', ' ', ',', '-', '–']).to_owned(),
             book,
             chapter,
             verses,
+            is_numbered_otherwise: OTHER_NUMBERING.is_match(&text[at..]),
         });
         last_end = at;
     }
     found
 }
 
-/// Each reference in `text` that does not exist, with the reason.
-pub(in crate::study) async fn invented_references(shelf: &Shelf<'_>, text: &str) -> Result<Vec<String>, Error> {
-    let mut invented = Vec::new();
-    for Citation { written, book, chapter, verses } in citations(text, shelf.language) {
-        let fault = match book {
-            Err(name) => format!("{name} is none of the 66 books"),
-            Ok(book) => match shelf.find(book, chapter, &verses).await {
-                Err(Error::Invalid { message, .. }) => message,
-                other => other.map(|_| String::new())?,
+impl Citation {
+    /// Whether it is in the Greek additions to Daniel or Esther, which Catholic and Orthodox Bibles have.
+    fn is_in_a_longer_book(&self) -> bool {
+        let last = self.verses.iter().copied().max().unwrap_or_default();
+        matches!(
+            (self.book.map(|book| book.id), self.chapter, last),
+            (Some("Dan"), 3, ..=100) | (Some("Dan"), 13 | 14, ..=64) | (Some("Esth"), 10..=16, ..=24)
+        )
+    }
+}
+
+/// What a text cites that code cannot confirm.
+#[derive(Default)]
+pub(in crate::study) struct Unconfirmed {
+    /// Chapters and verses that one of the 66 books does not have, each with the reason.
+    pub invented: Vec<String>,
+    /// References to other works, which may well exist.
+    pub unchecked: Vec<String>,
+}
+
+pub(in crate::study) async fn check_references(shelf: &Shelf<'_>, text: &str) -> Result<Unconfirmed, Error> {
+    let (mut found, language) = (Unconfirmed::default(), shelf.language);
+    for citation in citations(text, language) {
+        let fault = match citation.book {
+            None => None,
+            Some(book) => match (shelf.last_verse(book, citation.chapter).await?, book.name(language)) {
+                (Some(last), _) if citation.verses.iter().all(|verse| (1..=last).contains(verse)) => continue,
+                _ if citation.is_numbered_otherwise || citation.is_in_a_longer_book() => None,
+                (Some(last), name) => {
+                    let ends = language.pick("termina no versículo", "ends at verse");
+                    Some(format!("{name} {} {ends} {last}", citation.chapter))
+                }
+                (None, name) => {
+                    let ends = language.pick("termina no capítulo", "ends at chapter");
+                    Some(format!("{name} {ends} {}", book.chapters.len()))
+                }
             },
         };
-        let line = format!("{written} ({fault})");
-        invented.extend((!fault.is_empty() && !invented.contains(&line)).then_some(line));
+        let (list, line) = match fault {
+            Some(fault) => (&mut found.invented, format!("{} ({fault})", citation.written)),
+            None => (&mut found.unchecked, citation.written),
+        };
+        list.extend((!list.contains(&line)).then_some(line));
     }
-    Ok(invented)
+    Ok(found)
 }
 
 #[cfg(test)]
@@ -105,13 +165,16 @@ mod tests {
             ("Sl 23:1, 2 Sm 7:8; 1 Co 13:4", "Ps 23 [1], 2Sam 7 [8], 1Cor 13 [4]"),
             ("Compare 1 John 4:8 with Jude 25 and John 3:16-4:2.", "1John 4 [8], Jude 1 [25], John 3 [16]"),
             ("Como no Salmo 151 e em Song of Solomon 2:1.", "Ps 151 [], Song 2 [1]"),
-            ("Hezekiah 3:16 says so.", "Hezekiah? 3 [16]"),
-            ("Os 70 anciãos. Em 23:1, no Verso 4:2, por volta de 586 a.C.; 10:30.", ""),
+            ("Hezekiah 3:16 says so.", "Hezekiah 3:16? 3 [16]"),
+            ("Em 4 Esdras 14:44 e no Testamento de Jó 48:3.", "4 Esdras 14:44? 14 [44], Testamento de Jó 48:3? 48 [3]"),
+            ("Inácio de Antioquia, Aos Efésios 19.1.", "Inácio de Antioquia, Aos Efésios 19.1? 19 [1]"),
+            ("2 Esdras 14:44; o Evangelho de João 3:16.", "2 Esdras 14:44? 14 [44], John 3 [16]"),
+            ("Os 70 anciãos. Em 23:1, no Verso 4:2, por volta de 586 a.C.; 10:30. Aproximadamente 1.000 anos.", ""),
         ] {
             let written = |found: Citation| {
                 format!(
                     "{} {} {:?}",
-                    found.book.map_or_else(|name| format!("{name}?"), |book| book.id.to_owned()),
+                    found.book.map_or_else(|| format!("{}?", found.written), |book| book.id.to_owned()),
                     found.chapter,
                     found.verses
                 )

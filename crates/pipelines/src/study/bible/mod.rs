@@ -9,7 +9,7 @@ pub(crate) mod properties;
 mod store;
 
 pub(super) use books::Book;
-pub(super) use citations::invented_references;
+pub(super) use citations::check_references;
 pub use import::{BibleFile, Imported, import_bible};
 pub(super) use passage::Passage;
 pub use passage::{Language, Reference};

@@ -53,6 +53,12 @@ impl Shelf<'_> {
         Ok(verses.into_iter().map(|(verse, text)| (verse.unsigned_abs(), text)).collect())
     }
 
+    /// The chapter's last verse, by the table or the imported translation, whichever counts more; `None` if neither has the chapter.
+    pub async fn last_verse(&self, book: &Book, chapter: u32) -> sqlx::Result<Option<u32>> {
+        let listed = chapter.checked_sub(1).and_then(|place| book.chapters.get(place as usize)).copied();
+        Ok(listed.max(self.chapter(book.id, chapter).await?.last().map(|(verse, _)| *verse)))
+    }
+
     /// The passage, if it exists: by the imported translation's numbering where that holds the chapter, and else by the table's.
     pub async fn find(&self, book: &Book, chapter: u32, verses: &[u32]) -> Result<Passage, Error> {
         let name = book.name(self.language);
