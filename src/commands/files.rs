@@ -9,7 +9,7 @@ use std::{
 
 use serde_json::Value;
 use tidegate_engine::{Client, Run};
-use tidegate_pipelines::documents::decode;
+use tidegate_sources::decode;
 
 use crate::{app::App, failure::Failure, terminal};
 

@@ -12,13 +12,9 @@ macro_rules! prompts {
 }
 
 pub mod author;
-mod dates;
 pub mod digest;
 pub mod documents;
-mod feeds;
-mod fetch;
 mod gates;
-mod html;
 mod language;
 mod markdown;
 #[cfg(any(test, fuzzing))]
@@ -34,8 +30,8 @@ use sqlx::PgPool;
 use tidegate_engine::{Error, Migration};
 use tidegate_models::PromptSet;
 
-pub use fetch::{FetchError, Fetcher};
 pub use gates::GateConfig;
+pub use tidegate_sources::Fetcher;
 
 /// What a built-in pipeline needs of the models.
 #[derive(Debug, Clone, Copy)]

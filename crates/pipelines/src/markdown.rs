@@ -9,7 +9,7 @@ use comrak::{
     parse_document,
 };
 use regex::Regex;
-use serde_json::{Map, Value};
+pub(crate) use tidegate_sources::{FrontMatter, text::with_unix_line_ends};
 
 use crate::text::one_line;
 
@@ -90,11 +90,6 @@ pub(crate) fn link(text: &str, url: &str) -> String {
     format!("[{}]({})", escape(text), comrak::escape_commonmark_link_destination(url))
 }
 
-/// Only `\n` ends a line in what is given to [`blocks`].
-pub(crate) fn with_unix_line_ends(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
-}
-
 /// The blocks of `markdown`, in order.
 pub(crate) fn blocks(markdown: &str) -> Vec<Block> {
     let arena = Arena::new();
@@ -164,64 +159,6 @@ fn read_inlines(block: Node<'_>) -> (String, Vec<String>) {
         }
     }
     (one_line(&text), links)
-}
-
-/// A document's YAML or TOML front matter.
-#[derive(Debug, Default)]
-pub(crate) struct FrontMatter(pub Map<String, Value>);
-
-fn fields_of_toml(table: toml::Table) -> Map<String, Value> {
-    table.into_iter().map(|(name, value)| (name, json_of_toml(value))).collect()
-}
-
-/// Serde would turn a date into an object with a private key.
-fn json_of_toml(value: toml::Value) -> Value {
-    match value {
-        toml::Value::Datetime(time) => time.to_string().into(),
-        toml::Value::Array(items) => items.into_iter().map(json_of_toml).collect(),
-        toml::Value::Table(table) => fields_of_toml(table).into(),
-        plain => serde_json::json!(plain),
-    }
-}
-
-impl FrontMatter {
-    /// The front matter of `text`, and what follows it.
-    pub fn split(text: &str) -> (Self, &str) {
-        let text = text.trim_start_matches('\n');
-        let mut lines = text.split_inclusive('\n');
-        let Some(opening) = lines.next().filter(|line| matches!(line.trim_end(), "---" | "+++")) else {
-            return (Self::default(), text);
-        };
-        let matter: String = lines.by_ref().take_while(|line| line.trim_end() != opening.trim_end()).collect();
-        let Some(closing) = text[opening.len() + matter.len()..].split_inclusive('\n').next() else {
-            return (Self::default(), text);
-        };
-        let fields = if opening.starts_with('+') {
-            matter.parse().ok().map(fields_of_toml)
-        } else {
-            serde_saphyr::from_str(&matter).ok()
-        };
-        // Blogs hold front matter that no strict parser reads; but a rule followed by prose is not front matter.
-        let begins_with_a_field = matter
-            .trim_start()
-            .split_once([':', '='])
-            .is_some_and(|(name, _)| !name.trim_end().contains(char::is_whitespace));
-        if fields.is_none() && !begins_with_a_field && !matter.trim().is_empty() {
-            return (Self::default(), text);
-        }
-        let line_by_line = || {
-            let pairs = matter
-                .lines()
-                .filter(|line| line.starts_with(char::is_alphabetic))
-                .filter_map(|line| line.split_once(':'));
-            pairs.map(|(name, value)| (name.trim().to_owned(), value.trim().trim_matches('"').into())).collect()
-        };
-        (Self(fields.unwrap_or_else(line_by_line)), &text[opening.len() + matter.len() + closing.len()..])
-    }
-
-    pub fn text(&self, field: &str) -> Option<String> {
-        self.0.get(field)?.as_str().map(one_line).filter(|text| !text.is_empty())
-    }
 }
 
 #[cfg(test)]
@@ -294,7 +231,7 @@ mod tests {
     fn a_date_in_toml_front_matter_is_text() {
         let (matter, _) = FrontMatter::split("+++\ndate = 2020-01-02\nextra.seen = [2021-03-04]\n+++\nText");
         assert_eq!(
-            Value::from(matter.0),
+            serde_json::Value::from(matter.0),
             serde_json::json!({ "date": "2020-01-02", "extra": { "seen": ["2021-03-04"] } })
         );
     }

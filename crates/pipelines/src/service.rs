@@ -4,9 +4,8 @@ use std::{sync::OnceLock, time::Duration};
 
 use reqwest::{Client, RequestBuilder, StatusCode, header::RETRY_AFTER};
 use tidegate_engine::{StepError, StepResult};
+use tidegate_sources::fetch::{USER_AGENT, read_body, root_cause};
 use url::Url;
-
-use crate::fetch::{USER_AGENT, read_body, root_cause};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(86_400);
 

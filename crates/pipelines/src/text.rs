@@ -4,27 +4,11 @@ use std::{ops::Range, sync::LazyLock};
 
 use regex::Regex;
 use sha2::{Digest, Sha256};
-use unicode_normalization::UnicodeNormalization;
+pub(crate) use tidegate_sources::text::{fold, one_line};
 
 /// The SHA-256 of `text`, in hex.
 pub(crate) fn sha256(text: &str) -> String {
     hex::encode(Sha256::digest(text))
-}
-
-/// `text` on one line, with single spaces and no control characters.
-pub(crate) fn one_line(text: &str) -> String {
-    text.split(|letter: char| letter.is_whitespace() || letter.is_control())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
-/// The form in which two texts are compared: case-folded, NFC, single spaces and plain apostrophes.
-pub(crate) fn fold(text: &str) -> String {
-    caseless::default_case_fold_str(&one_line(text).nfd().collect::<String>())
-        .nfc()
-        .collect::<String>()
-        .replace('’', "'")
 }
 
 /// The form in which a quotation is looked for. Models straighten quotation marks and dashes as they copy.

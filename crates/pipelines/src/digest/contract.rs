@@ -84,7 +84,7 @@ pub(super) fn feed_url(field: &str, text: &str) -> Result<Url, Error> {
     let address = text
         .strip_prefix("feed://")
         .map_or(text.trim_start_matches("feed:").to_owned(), |rest| format!("http://{rest}"));
-    crate::documents::as_url(&address)
+    tidegate_sources::as_url(&address)
         .ok_or_else(|| Error::invalid(field, format!("{text:?} is no web address; give one that starts with https://")))
 }
 

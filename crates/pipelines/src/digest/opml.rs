@@ -1,12 +1,10 @@
 //! A feed reader's export.
 
 use quick_xml::{Reader, events::Event};
+use tidegate_sources::feeds::{mended_xml, to_text};
 
 use super::contract::feed_url;
-use crate::{
-    documents::Skipped,
-    feeds::{mended_xml, to_text},
-};
+use crate::documents::Skipped;
 
 /// The address of each feed in an OPML file, from every folder, and the entries that hold none that can be fetched.
 pub fn feeds_in_opml(bytes: &[u8]) -> Result<(Vec<String>, Vec<Skipped>), String> {

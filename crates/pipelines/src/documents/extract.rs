@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use dom_smoothie::{Config, Readability, TextMode};
 use regex::Regex;
+use tidegate_sources::as_url;
 
-use super::as_url;
 use crate::{
     markdown::{self, FrontMatter, Kind},
     text::one_line,

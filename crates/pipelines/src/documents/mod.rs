@@ -1,30 +1,26 @@
 //! Turns files, folders and web pages into documents for a collection.
 
-mod decode;
 mod extract;
 mod pdf;
 
 use std::{
-    borrow::Cow,
     collections::HashSet,
     fs,
-    io::Read,
     path::{Path, PathBuf},
 };
 
 use serde::Serialize;
 use tidegate_models::Document;
-use url::Url;
+use tidegate_sources::{
+    FetchError, as_url, decode,
+    fetch::{Fetched, shown},
+    read_limited,
+};
 use walkdir::WalkDir;
 
-pub use decode::decode;
 pub(crate) use extract::{Extracted, Format, extract};
 
-use crate::{
-    FetchError, Fetcher,
-    fetch::{Fetched, shown},
-    language,
-};
+use crate::{Fetcher, language};
 
 /// Files that sit among articles and are none.
 const BOILERPLATE: [&str; 6] = ["license", "licence", "copying", "notice", "unlicense", "robots"];
@@ -134,10 +130,6 @@ impl Found {
     }
 }
 
-pub(crate) fn as_url(place: &str) -> Option<Url> {
-    Url::parse(place).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
-}
-
 /// A fetched page's title and text, or why it has none.
 pub(crate) fn from_page(page: &Fetched, with_tables: bool) -> Result<Extracted, String> {
     let format = match page.media_type() {
@@ -197,32 +189,6 @@ fn read_file(path: &Path, short_path: &str, purpose: Purpose, max_bytes: usize) 
     let title = extracted.title.or_else(|| Some(path.file_stem()?.to_string_lossy().into_owned()));
     let url = extracted.url.as_deref().unwrap_or(short_path);
     Ok(describe(&path.to_string_lossy(), url, title, &extracted.text, purpose))
-}
-
-/// `bytes` unpacked if they are gzip, and else as they are.
-pub(crate) fn gunzipped(bytes: &[u8], max_bytes: usize) -> Result<Cow<'_, [u8]>, String> {
-    if !bytes.starts_with(&[0x1f, 0x8b]) {
-        return Ok(bytes.into());
-    }
-    let mut plain = Vec::new();
-    match flate2::read::MultiGzDecoder::new(bytes).take(max_bytes as u64 + 1).read_to_end(&mut plain) {
-        Ok(size) if size > max_bytes => {
-            Err(format!("it unpacks to over the limit of {max_bytes} bytes (`limits.fetched_bytes`); check the file"))
-        }
-        Ok(_) => Ok(plain.into()),
-        Err(error) => Err(format!("it cannot be unpacked ({error}); download it again")),
-    }
-}
-
-pub(crate) fn read_limited(path: &Path, max_bytes: usize) -> Result<Vec<u8>, String> {
-    let metadata = path.metadata().map_err(|error| error.to_string())?;
-    if !metadata.is_file() {
-        return Err("it is not a regular file".to_owned());
-    }
-    if metadata.len() > max_bytes as u64 {
-        return Err(format!("it is over the limit of {max_bytes} bytes (`limits.fetched_bytes`)"));
-    }
-    fs::read(path).map_err(|error| error.to_string())
 }
 
 fn describe(key: &str, url: &str, title: Option<String>, text: &str, purpose: Purpose) -> Document {

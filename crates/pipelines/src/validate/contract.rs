@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tidegate_engine::Error;
+use tidegate_sources::as_url;
 use url::Url;
 
 use super::{
@@ -10,7 +11,6 @@ use super::{
     page::Page,
     profile::{Profile, Profiles},
 };
-use crate::documents::as_url;
 
 pub(super) const NOTICE: &str = "These checks aid a reviewer. They can miss faults, and are not medical advice.";
 

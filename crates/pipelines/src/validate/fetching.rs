@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use tidegate_engine::{OrFatal, StepContext, StepError, StepResult};
+use tidegate_sources::{
+    FetchError, decode,
+    fetch::{Fetched, shown},
+};
 use url::Url;
 
 use super::{Ctx, Next, TRIAGE, page, profile::Profile, state::State};
-use crate::{
-    FetchError, Fetcher,
-    documents::decode,
-    fetch::{Fetched, shown},
-};
+use crate::Fetcher;
 
 /// If the host's rate is used up, the step waits up to `patience` where it stands, and then without its slot.
 pub(super) async fn get(

@@ -11,7 +11,6 @@ use super::{
     ValidateConfig,
     finding::{Checker, Code},
 };
-use crate::documents;
 
 const GENERAL: &str = "general";
 const BUILT_IN: [(&str, &str); 2] = [
@@ -144,7 +143,7 @@ impl Profiles {
                 {
                     let text = std::fs::read(file.path())
                         .map_err(|error| error.to_string())
-                        .and_then(|bytes| documents::decode(&bytes, None));
+                        .and_then(|bytes| tidegate_sources::decode(&bytes, None));
                     sources.push((name.to_owned(), text.map_err(|fault| refuse(name, &fault))?));
                 }
             }

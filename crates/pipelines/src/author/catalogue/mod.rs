@@ -6,14 +6,14 @@ use std::path::Path;
 
 use chrono::{DateTime, NaiveDate};
 use tidegate_models::Document;
+use tidegate_sources::{as_url, feeds, read_limited};
 use url::Url;
 
-pub use crate::dates::DateOrder;
+pub use tidegate_sources::dates::DateOrder;
 
 use crate::{
-    Fetcher, dates,
-    documents::{Found, ReadError, Skipped, as_url, read_limited},
-    feeds,
+    Fetcher,
+    documents::{Found, ReadError, Skipped},
     text::fold,
 };
 

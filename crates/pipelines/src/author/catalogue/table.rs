@@ -1,11 +1,13 @@
 //! The catalogue as a spreadsheet saves it: any delimiter, a title above the header, or no header.
 
-use super::{
-    Entry,
+use tidegate_sources::{
+    as_url,
     dates::{self, DateOrder},
 };
+
+use super::Entry;
 use crate::{
-    documents::{Skipped, as_url},
+    documents::Skipped,
     text::{fold, one_line},
 };
 

@@ -11,11 +11,11 @@ use reqwest::{RequestBuilder, StatusCode};
 use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tidegate_engine::{Error, StepContext, StepError, StepResult};
+use tidegate_sources::as_url;
 
 use super::{SearchConfig, SearchProvider, state::Brief};
 use crate::{
     Fetcher,
-    documents::as_url,
     service::{Answer, ServiceClient, endpoint},
     text::{one_line, opening},
 };

@@ -5,9 +5,10 @@ use reqwest::StatusCode;
 use serde::Deserialize;
 use serde_json::Value;
 use tidegate_engine::{StepContext, StepError, StepResult};
+use tidegate_sources::as_url;
 
 use super::{Brief, Page, WebSearch, endpoint};
-use crate::documents::{as_url, from_page};
+use crate::documents::from_page;
 
 #[derive(Deserialize)]
 struct Reply {

@@ -4,10 +4,10 @@ use std::{cmp::Reverse, fmt::Write};
 
 use atom_syndication::{Category, Content, Entry, Feed, Link, Person};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use tidegate_sources::as_url;
 
 use crate::{
     digest::contract::{Item, Output},
-    documents::as_url,
     markdown::{escape, link},
     text::sha256,
 };

@@ -5,20 +5,20 @@ use std::collections::{HashMap, HashSet};
 use feed_rs::model::{Entry, Feed};
 use serde_json::json;
 use tidegate_engine::{StepError, StepResult, json::clean_text};
+use tidegate_sources::{
+    FetchError, as_url, feeds,
+    fetch::{Fetched, Validators, shown},
+    html,
+};
 use url::Url;
 
 use super::{FEED, canonical::canonical, failure};
 use crate::{
-    FetchError,
     digest::{
         Ctx,
         collecting::Collection,
         entries::{self, NewEntry},
     },
-    documents::as_url,
-    feeds,
-    fetch::{Fetched, Validators, shown},
-    html,
     text::{one_line, sha256},
 };
 

@@ -8,6 +8,7 @@ use rustls_platform_verifier::BuilderVerifierExt;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use tidegate_engine::{StepError, StepResult};
+use tidegate_sources::fetch::root_cause;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     net::TcpStream,
@@ -15,7 +16,7 @@ use tokio::{
 use tokio_rustls::{TlsConnector, rustls};
 
 use super::failure;
-use crate::{digest::MailboxConfig, fetch::root_cause};
+use crate::digest::MailboxConfig;
 
 const TLS_PORT: u16 = 993;
 const TIMEOUT: Duration = Duration::from_secs(60);

@@ -7,6 +7,7 @@ use futures::TryStreamExt;
 use mail_parser::{MessageParser, PartType};
 use serde_json::json;
 use tidegate_engine::{StepResult, json::clean_text};
+use tidegate_sources::html;
 
 use super::{
     MAIL, failure,
@@ -18,7 +19,6 @@ use crate::{
         collecting::Collection,
         entries::{self, NewEntry},
     },
-    html,
     markdown::with_unix_line_ends,
     text::{one_line, sha256},
 };

@@ -6,13 +6,11 @@ mod imap;
 pub(super) mod mailbox;
 
 use serde::{Deserialize, Serialize};
+use tidegate_sources::fetch::{failure, shown};
 use url::Url;
 
 use super::contract::Gap;
-use crate::{
-    fetch::{failure, shown},
-    text::sha256,
-};
+use crate::text::sha256;
 
 const FEED: &str = "rss";
 const MAIL: &str = "gmail";

@@ -2,13 +2,14 @@
 
 use reqwest::StatusCode;
 use serde_json::Value;
+use tidegate_sources::html;
 use url::Url;
 
 use super::{
     Refusal, Work, address, refusal,
     work::{arxiv_id, doi},
 };
-use crate::{html, research::ResearchConfig};
+use crate::research::ResearchConfig;
 
 const FIELDS: &str =
     "id,doi,title,publication_year,abstract_inverted_index,authorships,primary_location,locations,is_retracted";

@@ -60,7 +60,7 @@ impl Work {
         (self.title, self.venue) = (tidy(self.title), tidy(self.venue));
         self.summary = tidy(self.summary).map(|summary| opening(&summary, LONGEST_ABSTRACT).to_owned());
         self.authors = self.authors.into_iter().filter_map(|name| tidy(Some(name))).take(MOST_AUTHORS).collect();
-        self.url = self.url.and_then(|url| crate::documents::as_url(&url)).map(String::from);
+        self.url = self.url.and_then(|url| tidegate_sources::as_url(&url)).map(String::from);
         self
     }
 

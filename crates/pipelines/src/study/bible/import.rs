@@ -10,10 +10,11 @@ use serde::Serialize;
 use serde_json::json;
 use sqlx::PgPool;
 use tidegate_engine::Error;
+use tidegate_sources::{decode, gunzipped};
 
 use super::{Book, Language, store::CrossReference};
 use crate::{
-    documents::{ReadError, Skipped, decode, gunzipped},
+    documents::{ReadError, Skipped},
     language,
     text::{one_line, sha256},
 };

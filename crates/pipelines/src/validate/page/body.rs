@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use dom_query::{Document, NodeRef};
 use dom_smoothie::{Config, Readability};
 use regex::Regex;
-
-use crate::html;
+use tidegate_sources::html;
 
 /// With less text than this, `#main-content` is only the target of a "skip" link, and an `article` a teaser.
 pub(super) const SHORTEST_BODY: usize = 200;

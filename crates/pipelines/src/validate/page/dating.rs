@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use chrono::NaiveDate;
 use regex::Regex;
+use tidegate_sources::dates::readings;
 
 use super::head::Head;
-use crate::{dates::readings, text::one_line, validate::profile::Profile};
+use crate::{text::one_line, validate::profile::Profile};
 
 /// Room for a reviewer's name and titles between the phrase and the date.
 const REACH: usize = 120;

@@ -12,17 +12,17 @@ use chrono::NaiveDate;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tidegate_sources::{
+    fetch::shown,
+    html::{self, Paragraph},
+};
 use url::Url;
 
 pub(super) use empty_tags::EmptyTag;
 pub(super) use head::types_of;
 
 use super::profile::Profile;
-use crate::{
-    fetch::shown,
-    html::{self, Paragraph},
-    text::{count_words, one_line},
-};
+use crate::text::{count_words, one_line};
 use head::Head;
 
 /// Fewer words than this are a notice or an empty shell, not a page to check.

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use dom_query::{Document, NodeRef};
+use tidegate_sources::html;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::head::Head;
-use crate::{html, text::fold};
+use crate::text::fold;
 
 /// The text of the `h1` that heads the article, if there is one.
 pub(super) fn headline(document: &Document, container: Option<&NodeRef>, head: &Head) -> Option<String> {

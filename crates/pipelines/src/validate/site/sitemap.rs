@@ -8,15 +8,11 @@ use std::{
 
 use regex::Regex;
 use tidegate_engine::{StepError, StepResult};
+use tidegate_sources::{as_url, feeds::to_text, fetch::shown, gunzipped};
 use url::Url;
 
 use super::Ctx;
-use crate::{
-    documents::{as_url, gunzipped},
-    feeds::to_text,
-    fetch::shown,
-    validate::{fetching, profile::Profile},
-};
+use crate::validate::{fetching, profile::Profile};
 
 const MOST_SITEMAPS: usize = 500;
 /// Giving up the slot would mean reading every sitemap again.

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tidegate_engine::RunId;
+use tidegate_sources::as_url;
 
-use crate::documents::as_url;
 use crate::{
     markdown::escape,
     validate::{

@@ -19,7 +19,7 @@ static TAG: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"<(/?)([A-Za-z][A-Za-z0-9-]*)").expect("the pattern is valid"));
 
 /// Parses `source`, unless it nests so deep that parsing would hold a thread for minutes.
-pub(crate) fn parse(source: &str) -> Option<Document> {
+pub fn parse(source: &str) -> Option<Document> {
     let never_closed = [
         "br", "img", "p", "li", "td", "tr", "dd", "dt", "meta", "link", "input", "option", "hr", "source", "path",
         "wbr",
@@ -39,12 +39,14 @@ pub(crate) fn parse(source: &str) -> Option<Document> {
 }
 
 /// A run of text that stands on its own, with the name of the block that holds it.
-pub(crate) struct Paragraph {
+pub struct Paragraph {
     tag: String,
+    /// What it says.
     pub text: String,
 }
 
 impl Paragraph {
+    /// From 1 to 6, for a heading.
     pub fn heading_level(&self) -> Option<u8> {
         heading_level(&self.tag)
     }
@@ -55,7 +57,7 @@ fn heading_level(tag: &str) -> Option<u8> {
 }
 
 /// The paragraphs under `root`, in order.
-pub(crate) fn paragraphs(root: &NodeRef) -> Vec<Paragraph> {
+pub fn paragraphs(root: &NodeRef) -> Vec<Paragraph> {
     let (mut found, mut text, mut blocks) = (Vec::new(), String::new(), vec![String::new()]);
     let mut flush = |text: &mut String, blocks: &[String]| {
         let heading = blocks.iter().rfind(|tag| heading_level(tag).is_some());
@@ -88,7 +90,7 @@ pub(crate) fn paragraphs(root: &NodeRef) -> Vec<Paragraph> {
 }
 
 /// The text of `source`, with a blank line between paragraphs.
-pub(crate) fn to_text(source: &str) -> String {
+pub fn to_text(source: &str) -> String {
     let found = parse(source).map(|page| paragraphs(&page.root())).unwrap_or_default();
     found.into_iter().map(|paragraph| paragraph.text).collect::<Vec<_>>().join("\n\n")
 }

@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 use url::Url;
 
-use crate::{documents::decode, html, text::one_line};
+use crate::{decode, html, text::one_line};
 
 const ROOTS: [&str; 4] = ["rss", "feed", "RDF", "opml"];
 
@@ -28,7 +28,7 @@ static SLIP: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The text of a feed or an OPML file, in whatever encoding it is really in. `charset` is the server's word for it.
-pub(crate) fn to_text(bytes: &[u8], charset: Option<&str>) -> Result<String, String> {
+pub fn to_text(bytes: &[u8], charset: Option<&str>) -> Result<String, String> {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]);
     let own = DECLARED_ENCODING.captures(&start).and_then(|found| found.get(1)).map(|label| label.as_str());
     // Bytes that could be read this far are not UTF-16, whatever they say.
@@ -37,7 +37,7 @@ pub(crate) fn to_text(bytes: &[u8], charset: Option<&str>) -> Result<String, Str
 }
 
 /// `text` from its root element on, as XML that a strict parser takes; or `None` if it is a web page or has no known root.
-pub(crate) fn mended_xml(text: &str) -> Option<String> {
+pub fn mended_xml(text: &str) -> Option<String> {
     let root = ROOT.captures(text).filter(|root| root.get(1).is_none())?.get(0)?;
     let allowed =
         |letter: char| letter >= ' ' && !matches!(letter, '\u{fffe}' | '\u{ffff}') || matches!(letter, '\t' | '\n');
@@ -66,7 +66,7 @@ fn from_windows(letter: char) -> char {
 }
 
 /// What the parser should be given for `text`, or `None` if it is no feed at all.
-pub(crate) fn source(text: &str) -> Option<String> {
+pub fn source(text: &str) -> Option<String> {
     if text.trim_start().starts_with('{') { Some(mended_json(text.trim_start())) } else { mended_xml(text) }
 }
 
@@ -85,7 +85,7 @@ fn mended_json(text: &str) -> String {
 }
 
 /// Reads what [`source`] returned. An entry without an id of its own gets an empty one.
-pub(crate) fn parse(source: &str, base: Option<&Url>) -> Result<Feed, String> {
+pub fn parse(source: &str, base: Option<&Url>) -> Result<Feed, String> {
     let parser =
         feed_rs::parser::Builder::new().base_uri(base.map(Url::as_str)).id_generator(|_, _, _| String::new()).build();
     let feed = parser.parse(source.as_bytes()).map_err(|error| error.to_string())?;
@@ -96,7 +96,7 @@ pub(crate) fn parse(source: &str, base: Option<&Url>) -> Result<Feed, String> {
 }
 
 /// A title on one line. One that is plain text may still hold entities, as feeds escape twice.
-pub(crate) fn title(text: &Text) -> Option<String> {
+pub fn title(text: &Text) -> Option<String> {
     let plain = match text.content_type.as_str().contains("html") {
         true => html::to_text(&text.content),
         false => quick_xml::escape::unescape(&text.content).map_or(text.content.clone(), String::from),
@@ -105,7 +105,7 @@ pub(crate) fn title(text: &Text) -> Option<String> {
 }
 
 /// The address of the entry's own page.
-pub(crate) fn link(entry: &Entry) -> Option<&str> {
+pub fn link(entry: &Entry) -> Option<&str> {
     let is_own = |link: &&feed_rs::model::Link| {
         link.target.is_none()
             && link.rel.as_deref().is_none_or(|relation| relation == "alternate")
@@ -115,7 +115,7 @@ pub(crate) fn link(entry: &Entry) -> Option<&str> {
 }
 
 /// The first feed that the web page `source` advertises, but for one of comments.
-pub(crate) fn advertised(source: &str, base: &Url) -> Option<Url> {
+pub fn advertised(source: &str, base: &Url) -> Option<Url> {
     let page = html::parse(source)?;
     let base = page.base_uri().and_then(|own| base.join(&own).ok()).unwrap_or_else(|| base.clone());
     let links = page.select("link[rel~='alternate' i][href]");

@@ -38,7 +38,7 @@ static TIME_OF_DAY: LazyLock<Regex> =
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[0-9]+|\p{L}+").expect("the pattern is valid"));
 
 /// The date that `cell` is when read with the day first, and when read with the month first.
-pub(crate) fn readings(cell: &str) -> [Option<NaiveDate>; 2] {
+pub fn readings(cell: &str) -> [Option<NaiveDate>; 2] {
     let folded = fold(cell);
     let text = TIME_OF_DAY.replace(&folded, "");
     let (numbers, words): (Vec<&str>, Vec<&str>) =
@@ -76,12 +76,12 @@ fn date(year: &str, month: &str, day: &str) -> Option<NaiveDate> {
 }
 
 /// A bare number is taken for a date only in a column that is named as one.
-pub(crate) fn looks_like_one(cell: &str) -> bool {
+pub fn looks_like_one(cell: &str) -> bool {
     cell.trim().parse::<f64>().is_err() && readings(cell) != [None; 2]
 }
 
 /// The order that `cell` proves, as 25/12/2024 does.
-pub(crate) fn evident_order(cell: &str) -> Option<DateOrder> {
+pub fn evident_order(cell: &str) -> Option<DateOrder> {
     match readings(cell) {
         [Some(_), None] => Some(DateOrder::DayFirst),
         [None, Some(_)] => Some(DateOrder::MonthFirst),
@@ -89,7 +89,8 @@ pub(crate) fn evident_order(cell: &str) -> Option<DateOrder> {
     }
 }
 
-pub(crate) fn parse(cell: &str, order: Option<DateOrder>) -> Result<NaiveDate, String> {
+/// The date in `cell`, or why it has none or two.
+pub fn parse(cell: &str, order: Option<DateOrder>) -> Result<NaiveDate, String> {
     match (readings(cell), order) {
         ([None, None], _) => Err(format!(
             "{cell:?} is not a date; write it like 2025-03-04, and put a title with a comma in quotation marks"

@@ -15,7 +15,7 @@ use tidegate_engine::StepError;
 use url::{Host, Url};
 
 /// Wikimedia, among others, refuses a client that does not say what it is.
-pub(crate) const USER_AGENT: &str = concat!("tidegate/", env!("CARGO_PKG_VERSION"));
+pub const USER_AGENT: &str = concat!("tidegate/", env!("CARGO_PKG_VERSION"));
 const MOST_REDIRECTS: usize = 10;
 
 /// Why a URL was not fetched.
@@ -34,14 +34,15 @@ impl FetchError {
 }
 
 /// A join gets only the text of a branch's error, so its `kind` goes first.
-pub(crate) fn failure(kind: &str, message: impl std::fmt::Display, is_transient: bool) -> StepError {
+pub fn failure(kind: &str, message: impl std::fmt::Display, is_transient: bool) -> StepError {
     let text = format!("{kind}: {message}");
     if is_transient { StepError::retryable(text) } else { StepError::fatal(text) }
 }
 
+/// Why a request failed, without its address.
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{cause}")]
-pub(crate) struct Fault {
+pub struct Fault {
     kind: &'static str,
     cause: String,
     is_transient: bool,
@@ -82,18 +83,23 @@ pub struct Fetcher {
     client: Arc<OnceLock<Result<Client, Fault>>>,
 }
 
-pub(crate) struct Fetched {
+/// A server's answer.
+pub struct Fetched {
     /// Where the redirects led.
     pub url: Url,
+    /// Its bytes, unpacked if they were packed for the way.
     pub body: Vec<u8>,
+    /// To ask with next time.
     pub validators: Validators,
     content_type: String,
 }
 
 /// What a server can tell by whether its answer has changed.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Validators {
+pub struct Validators {
+    /// The `ETag` header.
     pub etag: Option<String>,
+    /// The `Last-Modified` header.
     pub last_modified: Option<String>,
 }
 
@@ -103,6 +109,7 @@ impl Fetched {
         self.content_type.split(';').next().unwrap_or_default().trim()
     }
 
+    /// The charset that the server named.
     pub fn charset(&self) -> Option<&str> {
         Some(self.content_type.split_once("charset=")?.1.split(';').next()?.trim_matches([' ', '"', '\'']))
     }
@@ -125,24 +132,28 @@ impl Fetcher {
     }
 
     /// The same, and may reach the host of `url` too. For an address that the operator typed.
-    pub(crate) fn trusting(&self, url: &Url) -> Self {
+    pub fn trusting(&self, url: &Url) -> Self {
         self.trusting_all([url].into_iter())
     }
 
-    pub(crate) fn trusting_all<'a>(&self, urls: impl Iterator<Item = &'a Url>) -> Self {
+    /// The same, and may reach the hosts of `urls` too.
+    pub fn trusting_all<'a>(&self, urls: impl Iterator<Item = &'a Url>) -> Self {
         let hosts = self.guard.0.iter().cloned().chain(urls.filter_map(Url::host_str).map(plain_host));
         Self { guard: Guard(hosts.collect()), client: Arc::default(), ..self.clone() }
     }
 
-    pub(crate) fn calling_itself(&self, user_agent: Option<&str>) -> Self {
+    /// The same, with another `User-Agent` if one is given.
+    pub fn calling_itself(&self, user_agent: Option<&str>) -> Self {
         Self { user_agent: user_agent.map(str::to_owned), ..self.clone() }
     }
 
-    pub(crate) fn max_bytes(&self) -> usize {
+    /// The limit on one body.
+    pub fn max_bytes(&self) -> usize {
         self.max_bytes
     }
 
-    pub(crate) async fn get(&self, url: &Url) -> Result<Fetched, FetchError> {
+    /// Fetches `url`. Any status but success is an error.
+    pub async fn get(&self, url: &Url) -> Result<Fetched, FetchError> {
         let unasked = || FetchError {
             url: shown(url),
             fault: Fault::lasting("http_error", "the server answered 304 Not Modified, unasked"),
@@ -151,7 +162,7 @@ impl Fetcher {
     }
 
     /// `None` if the server says that the answer which came with `known` still stands.
-    pub(crate) async fn get_if_changed(&self, url: &Url, known: &Validators) -> Result<Option<Fetched>, FetchError> {
+    pub async fn get_if_changed(&self, url: &Url, known: &Validators) -> Result<Option<Fetched>, FetchError> {
         let fetch = async {
             self.guard.check(url)?;
             let client = self.client.get_or_init(|| self.build_client()).clone()?;
@@ -203,8 +214,13 @@ impl Fetcher {
     }
 }
 
+/// `place` as a web address, if it is one.
+pub fn as_url(place: &str) -> Option<Url> {
+    Url::parse(place).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
 /// `url` without its password.
-pub(crate) fn shown(url: &Url) -> String {
+pub fn shown(url: &Url) -> String {
     let mut shown = url.clone();
     let _ = shown.set_password(None);
     shown.into()
@@ -215,7 +231,7 @@ fn plain_host(host: &str) -> String {
 }
 
 /// Counts what comes out of decompression, and stops at the limit.
-pub(crate) async fn read_body(mut response: Response, max_bytes: usize) -> Result<Vec<u8>, Fault> {
+pub async fn read_body(mut response: Response, max_bytes: usize) -> Result<Vec<u8>, Fault> {
     let mut body = Vec::new();
     while let Some(bytes) = response.chunk().await? {
         if body.len() + bytes.len() > max_bytes {
@@ -229,7 +245,8 @@ pub(crate) async fn read_body(mut response: Response, max_bytes: usize) -> Resul
     Ok(body)
 }
 
-pub(crate) fn root_cause(error: reqwest::Error) -> String {
+/// What lies beneath `error`, without the address, which may hold a key.
+pub fn root_cause(error: reqwest::Error) -> String {
     let error = error.without_url();
     let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
     causes.last().map(ToString::to_string).unwrap_or_default()
