@@ -94,9 +94,9 @@ export async function workflows() {
   return graphs.toSorted((one, other) => one.name.localeCompare(other.name) || other.version - one.version);
 }
 
-/** @param {Graph[]} graphs @param {{workflow: string, version: number}} of */
+/** For a version that is gone, the next one. @param {Graph[]} graphs @param {{workflow: string, version: number}} of */
 export function graphOf(graphs, { workflow, version }) {
-  return graphs.find((graph) => graph.name === workflow && graph.version === version);
+  return graphs.findLast((graph) => graph.name === workflow && graph.version >= version);
 }
 
 /** @param {Graph[]} graphs */

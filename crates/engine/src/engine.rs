@@ -121,9 +121,10 @@ impl Engine {
         self.0.workflows.values().map(|definition| &definition.graph)
     }
 
-    /// The graph of `workflow` at `version`, or at its highest.
+    /// The graph of `workflow` at `version`, or at its highest. For a version whose runs are upgraded, it is the one that they go on in.
     pub fn graph(&self, workflow: &str, version: Option<i32>) -> Result<&Graph, Error> {
-        Ok(&self.version_of(workflow, version)?.graph)
+        let successor = version.and_then(|version| self.successor(workflow, version));
+        Ok(&successor.map_or_else(|| self.version_of(workflow, version), Ok)?.graph)
     }
 
     /// Checks that the database answers.
@@ -156,7 +157,7 @@ impl Engine {
 
     /// The definition that a stored run needs.
     pub(crate) fn definition_for(&self, name: &str, version: i32) -> Result<&Definition, Error> {
-        self.definition(name, version).map(Arc::as_ref).ok_or_else(|| {
+        self.definition(name, version).map(Arc::as_ref).or_else(|| self.successor(name, version)).ok_or_else(|| {
             Error::Conflict(format!(
                 "this program does not hold `{name}` version {version}, so it cannot check this; use one that does"
             ))

@@ -51,6 +51,7 @@ mod sign_ins;
 mod store;
 pub mod testing;
 mod transition;
+mod upgrading;
 mod workflow;
 
 pub use budget::{BUDGET_GATE, Budget, Reservation, Spending};
@@ -83,5 +84,5 @@ pub use store::{
 pub use transition::AttemptOutcome;
 pub use workflow::{
     BranchError, BranchResult, Check, Child, Commit, DEFAULT_QUEUE, Definition, END, End, FanOut, Gate, GateTerms,
-    Graph, GraphNode, Next, Node, NodeKind, RetryPolicy, Signal, Target, Workflow,
+    Graph, GraphNode, Next, Node, NodeKind, RetryPolicy, Signal, Target, Upgrade, Workflow,
 };

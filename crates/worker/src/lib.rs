@@ -139,6 +139,7 @@ impl Worker {
                 _ = steps => {}
                 () = pulse.beat(interval) => {}
                 () = chores::run(&queue, self.poll_interval) => {}
+                () = chores::upgrade(&queue, self.poll_interval) => {}
                 () = chores::prune(&self.engine, self.retention) => {}
             }
             heartbeat.stop().await;

@@ -14,4 +14,5 @@ mod sharing;
 mod steps;
 mod stopping;
 mod submitting;
+mod upgrades;
 pub mod waiting;

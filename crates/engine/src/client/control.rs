@@ -50,6 +50,9 @@ impl Client {
                 Some(format!("has not failed: it is {status}; only a failed run can be retried, but any can be forked"))
             }
         };
+        if self.run(run).await?.status == RunStatus::Failed {
+            self.upgrade(run).await?;
+        }
         self.tell(run, by, "run.retry", refusal, Message::Retry { by: by.to_owned() }).await
     }
 

@@ -8,6 +8,7 @@ use crate::{
     deploy::patch_state,
     store::{family::Families, rows::RunRow, start::RunRequest},
     transition::Store,
+    upgrading,
 };
 
 /// Copies into run `$2` all that run `$1` did before step `$3`. If that is a branch of the fan-out
@@ -54,8 +55,21 @@ impl Client {
         check_label("by", by)?;
         patch.iter_mut().try_for_each(|patch| self.engine.limits().admit_input("patch", patch))?;
         let step = self.step_to_fork(run, step).await?;
-        let (mut families, original) = self.lock(run).await?;
+        let (mut families, mut original) = self.lock(run).await?;
+        let definition = self.engine.definition_for(&original.workflow, original.version);
+        original.version = definition.as_ref().map_or(original.version, |definition| definition.graph.version);
         let fork = self.copy_past(&mut families, &original, &step).await?;
+        let mut node = step.node.as_str();
+        if let Ok(definition) = definition {
+            // The past that was copied may be from before a move.
+            upgrading::rewrite(&mut families.store, definition, fork, 1).await?;
+            node = definition.present_name(node);
+            if definition.graph.node(node).is_none() {
+                let fault =
+                    format!("is at `{node}`, which version {} no longer has; give an earlier step", original.version);
+                return Err(Error::invalid("step", fault));
+            }
+        }
         let history = families.store.history(fork).await?;
         if let Some(patch) = &patch {
             let definition = self.engine.definition_for(&original.workflow, original.version)?;
@@ -63,7 +77,7 @@ impl Client {
         }
         families.apply(fork, |fork| {
             fork.event(EventKind::RunForked, json!({ "from": run, "step": step.id, "patch": patch, "by": by }));
-            fork.begin_after(history, &step.node, step.kind);
+            fork.begin_after(history, node, step.kind);
         });
         let detail = json!({ "fork": fork, "step": step.id, "patched": patch.is_some() });
         self.record_by(&mut *families.store.tx, by, "run.fork", Some(run), detail).await?;

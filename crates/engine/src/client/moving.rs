@@ -10,6 +10,7 @@ use crate::{
     deploy::{self, patch_state},
     hints::Hint,
     transition::Store,
+    upgrading,
 };
 
 /// What came of [`Client::move_runs`].
@@ -34,8 +35,8 @@ pub struct SkippedRun {
 
 impl Client {
     /// Moves a run to a higher `version` of its workflow. None of its steps may be running, and the
-    /// new version must have every node that it is due at and must read its state, after the merge
-    /// `patch`. A failed run can be moved too, so that a retry runs the mended version.
+    /// new version must have every node that it is due at and must read its state, after its upgrades
+    /// and the merge `patch`. A failed run can be moved too, so that a retry runs the mended version.
     pub async fn move_run(&self, run: RunId, version: i32, patch: Option<Value>, by: &str) -> Result<(), Error> {
         self.try_move(run, version, patch, by, false).await
     }
@@ -91,6 +92,7 @@ impl Client {
         if let Some(refusal) = refusal {
             return Err(Error::Conflict(format!("run {id} {refusal}")));
         }
+        upgrading::rewrite(&mut families.store, definition, id, run.version).await?;
         let history = families.store.history(id).await?;
         if let Some(patch) = &patch {
             patch_state(&mut families.store.tx, definition, id, history.last_step, patch.clone()).await?;
@@ -101,7 +103,7 @@ impl Client {
             history.route.iter().filter(|_| run.status == RunStatus::Failed).flat_map(|route| route.nodes());
         let due = jobs
             .iter()
-            .map(|job| (job.node.as_str(), job.kind))
+            .map(|job| (definition.present_name(&job.node), job.kind))
             .chain(to_retry.map(|step| (step.node.as_str(), step.kind)))
             .chain(to_follow);
         if let Some(misfit) = deploy::misfit(&mut families.store.tx, definition, &run, due.collect()).await? {

@@ -4,7 +4,7 @@
 
 use super::Queue;
 use crate::{
-    Error, RunId, budget, cache,
+    Error, Moved, RunId, budget, cache,
     hints::Hint,
     schedules, shared_limit,
     store::{family::Families, or_give_up},
@@ -60,6 +60,11 @@ impl Queue {
                 return Ok(());
             }
         }
+    }
+
+    /// Moves the unfinished runs of versions that the engine has upgrades for.
+    pub async fn upgrade_runs(&self) -> Result<Moved, Error> {
+        self.engine.upgrade_runs(self.only_run).await
     }
 
     /// Tells that a chore may be due sooner than polling would.

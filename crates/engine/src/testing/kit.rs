@@ -147,6 +147,7 @@ impl TestKit {
 
     async fn do_all_that_is_due(&self) -> Result<(), Error> {
         loop {
+            self.queue.upgrade_runs().await?;
             self.queue.do_chores().await?;
             let claims = self.queue.claim(self.worker, SLOTS, true).await?;
             if claims.is_empty() {

@@ -7,7 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use sqlx::PgPool;
 
-use super::{BranchResult, Commit, Graph, Next, RetryPolicy};
+use super::{BranchResult, Commit, Graph, Next, RetryPolicy, Upgrade};
 use crate::{Client, Error, OrFatal, StepContext, StepResult, json, store::state::Fields, transition::Route};
 
 type FirstState = dyn Fn(&Value) -> Result<Fields, Error> + Send + Sync;
@@ -21,6 +21,8 @@ pub struct Definition {
     pub(crate) first_state: Box<FirstState>,
     /// Checks that a state can be read, and returns the paths of the fields that reading it ignores.
     pub(crate) check_state: fn(&Fields) -> Result<Vec<String>, Error>,
+    /// From the oldest version on.
+    pub(crate) upgrades: Vec<Upgrade>,
 }
 
 impl Definition {

@@ -15,7 +15,7 @@ use crate::closest;
 pub struct Graph {
     /// The workflow's name.
     pub name: String,
-    /// Its version. A run stays on the one that it began with.
+    /// Its version. A run stays on the one that it began with, until it is moved.
     pub version: i32,
     /// What a run is submitted with.
     pub input_schema: Value,

@@ -8,6 +8,7 @@ mod next;
 mod options;
 mod retry;
 mod terms;
+mod upgrade;
 
 use std::{collections::HashMap, marker::PhantomData, sync::Arc, time::Duration};
 
@@ -24,6 +25,8 @@ pub use next::{BranchError, BranchResult, Commit, Next};
 pub(crate) use next::{Deferred, Write};
 pub use retry::RetryPolicy;
 pub use terms::GateTerms;
+pub(crate) use upgrade::Rewrite;
+pub use upgrade::Upgrade;
 
 use crate::{Ctx, Error, OrFatal, RunError, StepResult, json};
 use definition::{Call, Checker, Handler};
@@ -91,6 +94,7 @@ where
                 check_input: type_check::<I>("input"),
                 first_state: Box::new(move |input| definition::fields_of(begin(json::decode("input", input)?))),
                 check_state: definition::check_state::<S>,
+                upgrades: Vec::new(),
             },
             services: Arc::new(services),
             start,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Check, Gate, NodeKind, Question, RetryPolicy, Target, Workflow, definition::Checker};
+use super::{Check, Gate, NodeKind, Question, RetryPolicy, Target, Upgrade, Workflow, definition::Checker};
 use crate::{Error, client::LONGEST_DEADLINE, json};
 
 impl<I, S, O, D> Workflow<I, S, O, D>
@@ -54,6 +54,20 @@ where
     /// at a gate, asleep or in child runs does not count, and steps side by side count once.
     pub fn execution_deadline(mut self, limit: Duration) -> Self {
         self.definition.graph.execution_seconds = Some(limit.as_secs_f64().min(LONGEST_DEADLINE));
+        self
+    }
+
+    /// Takes over the stored runs of an earlier version that the engine does not hold. Give one for each
+    /// version from that one on, the oldest first.
+    pub fn upgrade(mut self, upgrade: Upgrade) -> Self {
+        let oldest = self.definition.upgrades.last().map_or(1, |last| last.from + 1);
+        if !(oldest..self.definition.graph.version).contains(&upgrade.from) {
+            self.misuse = Some(format!(
+                "the upgrade from version {} is out of place; give those of earlier versions, the oldest first",
+                upgrade.from
+            ));
+        }
+        self.definition.upgrades.push(upgrade);
         self
     }
 
