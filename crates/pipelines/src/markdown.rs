@@ -1,5 +1,7 @@
 //! Reading Markdown with a parser, so that a `#` in a code block is no heading.
 
+mod escaping;
+
 use std::{ops::Range, sync::LazyLock};
 
 use comrak::{
@@ -10,6 +12,8 @@ use comrak::{
 };
 use regex::Regex;
 pub(crate) use tidegate_sources::{FrontMatter, text::with_unix_line_ends};
+
+pub(crate) use escaping::escape;
 
 use crate::text::one_line;
 
@@ -75,15 +79,6 @@ pub(crate) fn to_html(markdown: &str) -> String {
 pub(crate) fn inert(markdown: &str) -> String {
     let escaped = with_unix_line_ends(markdown).replace('<', "&lt;").replace("![", "!&#91;");
     format!("{}\n", escaped.trim_end())
-}
-
-/// `text` as Markdown that shows just that text. Ordinary prose is left as it is, since people read the source too.
-pub(crate) fn escape(text: &str) -> String {
-    let text = one_line(text);
-    // These could pair with the markup that the text is put in.
-    let is_plain = !text.contains(['[', ']', '#', '*', '_', '`', '<', '~', '\\'])
-        && matches!(&blocks(&text)[..], [only] if only.kind == Kind::Paragraph && only.text == text && only.links.is_empty());
-    if is_plain { text } else { comrak::escape_commonmark_inline(&text) }
 }
 
 pub(crate) fn link(text: &str, url: &str) -> String {

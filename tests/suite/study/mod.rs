@@ -52,7 +52,8 @@ impl Gemini {
         let gemini = Self::default();
         let shared = gemini.clone();
         Self {
-            url: serve(Router::new().fallback(async move |Json(request)| shared.answer(Call(request)))).await,
+            url: serve(Router::new().fallback(async move |Json(request)| shared.answer(Call(request)))).await
+                + "/openai",
             ..gemini
         }
     }
