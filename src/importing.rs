@@ -44,7 +44,11 @@ pub async fn read(
         STYLE => all = documents::read(places, Purpose::Style { own }, fetcher).await?,
         TOPICS => {
             for place in places {
-                all.append(author::read_catalogue(place, order, fetcher).await?);
+                all.append(author::read_catalogue(
+                    &documents::Source::open(place, fetcher).await?,
+                    order,
+                    fetcher.max_bytes(),
+                )?);
             }
         }
         MEDICAL if places.iter().any(|place| is_json(place)) => {

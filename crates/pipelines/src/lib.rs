@@ -62,6 +62,7 @@ const MIGRATIONS: &[Migration] = &[
     Migration::new("news", include_str!("../migrations/0001_news.sql")),
     Migration::new("bible", include_str!("../migrations/0002_bible.sql")),
     Migration::new("scholarly", include_str!("../migrations/0003_scholarly.sql")),
+    Migration::new("news_losses", include_str!("../migrations/0004_news_losses.sql")),
 ];
 
 /// Creates or upgrades the pipelines' own tables. The engine's must exist.

@@ -48,7 +48,7 @@ async fn the_printed_link_opens_an_empty_console_in_which_files_and_schedules_ar
     browser.type_in("[name=files]", &format!("{photo}\n{text}")).await;
     browser.press("Upload").await;
     browser.see("tides.txt: 1 added").await;
-    browser.see_in(".notice.bad", "it is not Markdown, text, HTML or PDF").await;
+    browser.see_in(".notice.bad", "it is not Markdown, text, HTML, PDF, Word").await;
     browser.type_in("[name=q]", &format!("why the sea level changes{ENTER}")).await;
     browser.see_in("blockquote", "the tide rises").await;
     browser.inspect("collection").await;

@@ -25,9 +25,7 @@ async fn every_real_feed_gives_its_items_in_the_right_characters() {
             sqlx::query_as("SELECT coalesce(title, ''), content FROM tidegate.news_entries WHERE source_id = $1");
         let stored: Vec<(String, String)> = query.bind(feed).fetch_all(desk.engine.pool()).await.unwrap();
         let expected = entry["items"].as_u64().unwrap_or(if feed.contains("InvalidDate") { 2 } else { 0 });
-        // Two of these entries have one address, and so are merged as they are stored.
-        let merged = u64::from(feed.ends_with("DaringFireball.atom"));
-        assert_eq!(stored.len() as u64 + merged, expected, "{feed}");
+        assert_eq!(stored.len() as u64, expected, "{feed}");
         for text in stored.iter().flat_map(|(title, content)| [title, content]) {
             assert!(["\u{fffd}", "Ã©", "Ã¤", "â€"].iter().all(|garbled| !text.contains(garbled)), "{feed}: {text}");
         }

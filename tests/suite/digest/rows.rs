@@ -120,9 +120,10 @@ async fn the_window_leaves_out_old_items_and_counts_undated_ones_from_first_sigh
     let digest = desk.digest(json!({ "feeds": feeds })).await;
     assert_eq!(
         each(&digest["items"], "published_at"),
-        ["2026-06-10T00:00:00Z", "2026-06-10T00:00:00Z", "2026-06-10T00:00:00Z", "2026-06-03T08:00:00Z"]
+        ["2026-06-10T00:00:00Z", "2026-06-10T00:00:00Z", "2026-06-03T08:00:00Z"]
     );
-    assert_eq!(titles(&desk.digest(json!({ "feeds": feeds, "backfill_days": 8 })).await)[4], "Old");
+    assert_eq!(each(&digest["errors"], "error_type"), ["unreadable_date"]);
+    assert_eq!(titles(&desk.digest(json!({ "feeds": feeds, "backfill_days": 8 })).await)[3], "Old");
     desk.site.put("feed", rss(&items) + " ");
     let later = desk.digest(json!({ "feeds": feeds, "run_date": "2026-06-18" })).await;
     assert_eq!(later["items"], json!([]));

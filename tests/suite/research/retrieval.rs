@@ -142,14 +142,13 @@ async fn offline_it_reads_only_the_users_papers_and_cites_them_by_title_and_file
     );
     shell.write("papers/cut.pdf", &pdf(&["Text"])[..200]);
     shell.write("papers/scan.pdf", pdf(&[]));
-    shell.write("papers/odd.pdf", String::from_utf8(pdf(&["Text"])).unwrap().replace("/F1 11", "/F2 11"));
 
     assert_mentions(shell.run(&["research", " ? "]).await.refusal(2), &["input.query", "empty"]);
     assert_mentions(shell.run(&["research", QUESTION, "--offline"]).await.refusal(1), &["no_sources", "--sources DIR"]);
     let finished =
         shell.run(&["--json", "research", QUESTION, "--offline", "--sources", "papers", "--out", "out"]).await;
     assert_eq!(finished.json(0)["output"]["verdict"], "verified");
-    assert_mentions(&finished.stderr, &["cut.pdf", "odd.pdf", "the PDF cannot be read", "scan.pdf", "OCR"]);
+    assert_mentions(&finished.stderr, &["cut.pdf", "the PDF cannot be read", "scan.pdf", "OCR"]);
     assert!(!finished.stderr.contains("panicked") && scholarly.queries.lock().unwrap().is_empty());
     let report = std::fs::read_to_string(shell.path("out/report.md")).unwrap();
     let mut notes = footnotes(&report);

@@ -308,7 +308,7 @@ async fn what_is_no_page_is_a_named_failure() {
         (site.at("gone"), "http_error: cannot fetch"),
         (site.at("loop"), "redirect_loop"),
         (site.at("paper"), "not_html"),
-        (site.put("bytes", PAGE), "not_html"),
+        (site.put("bytes", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01"), "not_html"),
         (site.at("huge"), "too_large"),
         (site.at("shell"), "no_body"),
         (site.at("soft"), "error_page"),

@@ -52,7 +52,7 @@ async fn a_sitemap_of_200_pages_keeps_to_its_hosts_rate_and_ends_in_a_table_with
         (&json!(200), &json!(199), &json!(2), 0)
     );
     let too_soon = "(SELECT at - lag(at) OVER (ORDER BY at) AS gap FROM fetches) gaps WHERE gap < interval '100 ms'";
-    assert_eq!((count(&engine, "fetches").await, count(&engine, too_soon).await), (204, 0));
+    assert_eq!((count(&engine, "fetches").await, count(&engine, too_soon).await), (205, 0));
     let [csv, markdown] =
         ["csv", "md"].map(|kind| std::fs::read_to_string(shell.path(&format!("out/scores.{kind}"))).unwrap());
     assert_eq!(

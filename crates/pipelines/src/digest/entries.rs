@@ -6,10 +6,14 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sqlx::{PgConnection, types::Json};
-use tidegate_engine::StepContext;
+use tidegate_engine::{StepContext, json::clean_text};
+
+use crate::text::opening;
 
 /// Clocks and time zones are often a little off, which does not make a date one in the future.
 const CLOCK_SLACK: TimeDelta = TimeDelta::hours(1);
+/// Of one source, so that a broken archive does not fill the digest.
+const MOST_LOSSES: usize = 20;
 
 /// A source's key, and an item's id.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -49,6 +53,7 @@ impl Entry {
 }
 
 /// Makes `new` and the ids `kept` all that `source` lists. What it has not listed for 90 days is forgotten.
+/// An item's date never moves forward, so no item comes back for ever.
 pub(super) async fn store(
     conn: &mut PgConnection,
     tenant: &str,
@@ -67,8 +72,12 @@ pub(super) async fn store(
         is_same
     });
     let credible = DateTime::UNIX_EPOCH + TimeDelta::days(1)..Utc::now().max(run_date) + CLOCK_SLACK;
+    let mut undated = Vec::new();
     for entry in &mut new {
-        entry.published_at = entry.published_at.filter(|date| credible.contains(date)).or(Some(run_date));
+        if entry.published_at.is_none_or(|date| !credible.contains(&date)) {
+            entry.published_at = Some(run_date);
+            undated.push(entry.item_id.clone());
+        }
     }
     let listed: Vec<&String> = new.iter().map(|entry| &entry.item_id).chain(kept).collect();
     sqlx::query("SELECT pg_advisory_xact_lock(hashtext('tidegate.news'), hashtext($1 || $2))")
@@ -91,18 +100,56 @@ pub(super) async fn store(
          FROM jsonb_populate_recordset(NULL::tidegate.news_entries, $3)
          ON CONFLICT (tenant, source, item_id) DO UPDATE
          SET title = excluded.title, content = excluded.content, author = excluded.author, metadata = excluded.metadata,
-             unlisted_at = NULL, embedding = NULL, embedded_by = NULL
+             unlisted_at = NULL, embedding = NULL, embedded_by = NULL,
+             published_at = CASE WHEN e.item_id = ANY($6) THEN e.published_at ELSE least(e.published_at, excluded.published_at) END
          WHERE (e.title, e.content, e.author, e.metadata, e.unlisted_at)
-               IS DISTINCT FROM (excluded.title, excluded.content, excluded.author, excluded.metadata, NULL)",
+               IS DISTINCT FROM (excluded.title, excluded.content, excluded.author, excluded.metadata, NULL)
+               OR excluded.published_at < e.published_at AND e.item_id <> ALL($6)",
     )
     .bind(tenant)
     .bind(source)
     .bind(Json(&new))
     .bind(listed)
     .bind(kept)
+    .bind(undated)
     .execute(conn)
     .await?;
     Ok(())
+}
+
+/// The loss of the item `name`, whose date has a `fault`. Whether it is news cannot be told.
+pub(super) fn undated(name: &str, fault: &str) -> String {
+    format!("unreadable_date: {:?} is left out, since {fault}", opening(name, 120))
+}
+
+/// Keeps what of `source` could not be read, to be told for as long as the source stays as it is.
+pub(super) async fn store_losses(
+    conn: &mut PgConnection,
+    tenant: &str,
+    source: &str,
+    mut losses: Vec<String>,
+) -> sqlx::Result<()> {
+    if losses.len() > MOST_LOSSES {
+        let more = losses.split_off(MOST_LOSSES).len();
+        losses.push(format!("parse_error: {more} more of its items could not be read, or had no date that can be"));
+    }
+    let keep = sqlx::query(
+        "INSERT INTO tidegate.news_losses (tenant, source, losses) VALUES ($1, $2, $3)
+         ON CONFLICT (tenant, source) DO UPDATE SET losses = $3",
+    );
+    keep.bind(tenant)
+        .bind(source)
+        .bind(Vec::from_iter(losses.iter().map(|loss| clean_text(loss))))
+        .execute(conn)
+        .await
+        .map(drop)
+}
+
+/// What each of `sources` lost when it was last read.
+pub(super) async fn losses(ctx: &StepContext, sources: &[String]) -> sqlx::Result<HashMap<String, Vec<String>>> {
+    let query =
+        sqlx::query_as("SELECT source, losses FROM tidegate.news_losses WHERE tenant = $1 AND source = ANY($2)");
+    Ok(query.bind(ctx.tenant()).bind(sources).fetch_all(ctx.pool()).await?.into_iter().collect())
 }
 
 /// The ids of what `source` lists and published at or after `since`.

@@ -28,7 +28,11 @@ pub(super) async fn deduplicate(
     collected: Vec<BranchResult<Vec<String>>>,
 ) -> StepResult<Next> {
     let (mut keys, services) = (Vec::new(), ctx.services());
+    let losses = entries::losses(&ctx, &Vec::from_iter(state.sources.iter().map(|source| source.key()))).await?;
+    let mut partial = Vec::new();
     for (source, result) in state.sources.iter().zip(collected) {
+        let lost = losses.get(&source.key()).filter(|_| result.is_ok());
+        partial.extend(lost.into_iter().flatten().map(|loss| source.gap(loss)));
         match result {
             Ok(ids) => keys.extend(std::iter::repeat(source.key()).zip(ids).map(|(source, id)| EntryKey(source, id))),
             Err(error) => state.errors.push(source.gap(&error.message)),
@@ -43,6 +47,7 @@ pub(super) async fn deduplicate(
             causes.join(" | ")
         )));
     }
+    state.errors.append(&mut partial);
     let mut by_id: BTreeMap<String, Vec<Entry>> = BTreeMap::new();
     for (EntryKey(_, id), entry) in entries::read(&ctx, &keys, OPENING_CHARACTERS).await? {
         by_id.entry(id).or_default().push(entry);

@@ -1,7 +1,7 @@
 //! A feed reader's export.
 
 use quick_xml::{Reader, events::Event};
-use tidegate_sources::feeds::{mended_xml, to_text};
+use tidegate_sources::{Label, feeds::mended_xml};
 
 use super::contract::feed_url;
 use crate::documents::Skipped;
@@ -9,7 +9,7 @@ use crate::documents::Skipped;
 /// The address of each feed in an OPML file, from every folder, and the entries that hold none that can be fetched.
 pub fn feeds_in_opml(bytes: &[u8]) -> Result<(Vec<String>, Vec<Skipped>), String> {
     let remedy = "export the subscriptions from the reader again";
-    let xml = mended_xml(&to_text(bytes, None)?).filter(|xml| xml.starts_with("<opml"));
+    let xml = mended_xml(&Label::default().decode(bytes)?.0).filter(|xml| xml.starts_with("<opml"));
     let xml = xml.ok_or_else(|| format!("it is not OPML; {remedy}, or name a feed with `--feed URL`"))?;
     let (mut reader, mut feeds, mut skipped) = (Reader::from_str(&xml), Vec::new(), Vec::new());
     let broken =

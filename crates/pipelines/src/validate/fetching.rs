@@ -4,13 +4,16 @@ use std::time::Duration;
 
 use tidegate_engine::{OrFatal, StepContext, StepError, StepResult};
 use tidegate_sources::{
-    FetchError, decode,
-    fetch::{Fetched, shown},
+    Binary, FetchError, Markup,
+    fetch::{Fetched, failure, shown},
 };
 use url::Url;
 
 use super::{Ctx, Next, TRIAGE, page, profile::Profile, state::State};
 use crate::Fetcher;
+
+/// A host that asks for a longer pause is gone for this run.
+const LONGEST_PAUSE: Duration = Duration::from_secs(15 * 60);
 
 /// If the host's rate is used up, the step waits up to `patience` where it stands, and then without its slot.
 pub(super) async fn get(
@@ -19,28 +22,44 @@ pub(super) async fn get(
     profile: &Profile,
     url: &Url,
     patience: Duration,
-) -> StepResult<Fetched> {
+) -> StepResult<Result<Fetched, FetchError>> {
     ctx.acquire_amount(&profile.rate_for(url), 0, patience).await?;
-    fetcher.calling_itself(profile.user_agent.as_deref()).get(url).await.map_err(FetchError::in_step)
+    let answer = fetcher.calling_itself(profile.user_agent.as_deref()).get(url).await;
+    match answer.as_ref().err().and_then(FetchError::pause) {
+        Some(pause) if pause > LONGEST_PAUSE => {
+            return answer.map_err(|error| failure("http_error", error, false)).map(Ok);
+        }
+        // No page of the host is asked for until then, by any run.
+        Some(pause) => ctx.hold_back(&profile.rate_for(url), pause).await?,
+        None => {}
+    }
+    Ok(answer)
 }
 
 pub(super) async fn fetch(ctx: Ctx, mut state: State) -> StepResult<Next> {
     let (mut url, name, profile) = state.input.resolve(&ctx.services().profiles).or_fatal()?;
     let source = match (state.input.html.take(), &mut url) {
         (None, Some(url)) => {
-            let fetched = get(&ctx, &ctx.services().fetcher, profile, url, Duration::ZERO).await?;
+            let fetched =
+                get(&ctx, &ctx.services().fetcher, profile, url, Duration::ZERO).await?.map_err(FetchError::in_step)?;
             let not_html = |what: &str| {
                 StepError::fatal(format!(
                     "not_html: {} is {what}, not a web page; give the address of a page",
                     shown(url)
                 ))
             };
-            match fetched.media_type() {
-                _ if fetched.body.starts_with(b"%PDF") => return Err(not_html("a PDF")),
-                "" | "text/html" | "application/xhtml+xml" => {}
-                other => return Err(not_html(other)),
+            let label = fetched.label();
+            match Binary::of(&fetched.body) {
+                Some(Binary::Pdf) => return Err(not_html("a PDF")),
+                Some(_) => return Err(not_html("an office file or an archive")),
+                None => {}
             }
-            let source = decode(&fetched.body, fetched.charset()).map_err(|_| not_html("binary data"))?;
+            let (source, _) = label
+                .decode(&fetched.body)
+                .map_err(|_| not_html(if label.is_vague() { "binary data" } else { label.media_type }))?;
+            if label.markup(&source).map_or(!label.is_vague(), |markup| markup != Markup::Html) {
+                return Err(not_html(if label.is_vague() { "text" } else { label.media_type }));
+            }
             *url = fetched.url;
             source
         }

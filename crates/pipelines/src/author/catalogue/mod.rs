@@ -1,19 +1,15 @@
-//! A blog's back catalogue, from a spreadsheet's CSV or from the blog's feed, as rows of the log.
+//! A blog's back catalogue, from a spreadsheet's CSV or from the blog's feed or export, as rows of the log.
 
 mod table;
 
-use std::path::Path;
-
-use chrono::{DateTime, NaiveDate};
+use chrono::NaiveDate;
 use tidegate_models::Document;
-use tidegate_sources::{as_url, feeds, read_limited};
-use url::Url;
+use tidegate_sources::{Binary, Contents, Label, feeds, gunzipped, is_export};
 
 pub use tidegate_sources::dates::DateOrder;
 
 use crate::{
-    Fetcher,
-    documents::{Found, ReadError, Skipped},
+    documents::{Found, ReadError, Skipped, Source},
     text::fold,
 };
 
@@ -24,27 +20,16 @@ struct Entry {
     url: Option<String>,
 }
 
-/// Reads the CSV file or the feed at `place`, a path or a URL. Nothing is returned unless all of it can be read.
+/// Reads a CSV file, a feed or a blog's export. Nothing is returned unless all of a CSV file can be read.
 ///
 /// `order` settles dates like 03/04/2025 in a file where no other date does.
-pub async fn read_catalogue(place: &str, order: Option<DateOrder>, fetcher: &Fetcher) -> Result<Found, ReadError> {
-    let unusable = |fault: String| ReadError::Content { place: place.to_owned(), fault };
-    let read = match as_url(place) {
-        Some(url) => {
-            let page = fetcher.trusting(&url).get(&url).await?;
-            parse(&page.body, page.charset(), Some(&page.url), order)
-        }
-        None => {
-            std::fs::metadata(place).map_err(|cause| ReadError::Path { path: place.into(), cause })?;
-            let bytes = read_limited(Path::new(place), fetcher.max_bytes())
-                .map_err(|fault| unusable(format!("{fault}; give a CSV file or a feed")))?;
-            parse(&bytes, None, None, order)
-        }
-    };
-    let (entries, skipped) = read.map_err(unusable)?;
+pub fn read_catalogue(source: &Source, order: Option<DateOrder>, max_bytes: usize) -> Result<Found, ReadError> {
+    let unusable = |fault: String| ReadError::Content { place: source.cited_as.clone(), fault };
+    let (entries, skipped, is_feed) = parse(source, order, max_bytes).map_err(unusable)?;
     if entries.is_empty() {
         return Err(unusable(
-            "holds no articles; give a CSV file with a title and a date on each line, or a feed".to_owned(),
+            "holds no articles; give a CSV file with a title and a date on each line, a feed, or a blog's export"
+                .to_owned(),
         ));
     }
     let document = |entry: &Entry| {
@@ -56,48 +41,75 @@ pub async fn read_catalogue(place: &str, order: Option<DateOrder>, fetcher: &Fet
             .with("mode", "import")
     };
     let mut keys = std::collections::HashSet::new();
-    Ok(Found {
-        documents: entries.iter().map(document).filter(|document| keys.insert(document.key.clone())).collect(),
-        skipped,
-    })
+    let documents = entries.iter().map(document).filter(|document| keys.insert(document.key.clone())).collect();
+    let partial = Vec::from_iter((is_feed && source.url().is_some()).then(|| source.file.clone()));
+    Ok(Found { documents, skipped, partial, ..Found::default() }.of(source))
 }
 
+/// The entries, what was passed over, and whether it is a feed.
 fn parse(
-    bytes: &[u8],
-    charset: Option<&str>,
-    base: Option<&Url>,
+    source: &Source,
     order: Option<DateOrder>,
-) -> Result<(Vec<Entry>, Vec<Skipped>), String> {
-    let text = feeds::to_text(bytes, charset).map_err(|fault| format!("{fault}; save the sheet as CSV"))?;
-    if !text.trim_start().starts_with(['<', '{']) {
-        return table::parse(&text, order);
-    }
-    let source = feeds::source(&text).unwrap_or(text);
-    let feed = feeds::parse(&source, base);
-    // The parser's own dates forgive more, but are in UTC. A post keeps the day that its blog gave it.
-    let as_written = |text: &str| {
-        let time = DateTime::parse_from_rfc2822(text.trim()).or_else(|_| DateTime::parse_from_rfc3339(text.trim()));
-        time.ok().map(|time| time.naive_local().and_utc())
-    };
-    let local = feed_rs::parser::Builder::new().timestamp_parser(as_written).build().parse(source.as_bytes());
-    let mut local_dates = local.into_iter().flat_map(|feed| feed.entries).map(|entry| (entry.published, entry.updated));
-    let feed = feed.map_err(|error| {
-        format!("is not an RSS, Atom or JSON feed ({error}); give the feed's own address, or a CSV file")
-    })?;
-
+    max_bytes: usize,
+) -> Result<(Vec<Entry>, Vec<Skipped>, bool), String> {
     let (mut entries, mut skipped) = (Vec::new(), Vec::new());
-    for (entry, number) in feed.entries.into_iter().zip(1..) {
-        let (published, updated) = local_dates.next().unwrap_or_default();
-        match entry.title.as_ref().and_then(feeds::title) {
-            Some(title) => entries.push(Entry {
-                title,
-                date: published.or(entry.published).or(updated).or(entry.updated).map(|time| time.date_naive()),
-                url: feeds::link(&entry).map(str::to_owned),
-            }),
-            None => skipped.push(Skipped { path: format!("item {number}"), reason: "it has no title".to_owned() }),
+    let mut add =
+        |number: usize, title: Option<String>, date: Result<Option<NaiveDate>, String>, url: Option<String>| {
+            let Some(title) = title else {
+                return skipped.push(Skipped { path: format!("item {number}"), reason: "it has no title".to_owned() });
+            };
+            skipped.extend(date.clone().err().map(|reason| Skipped { path: format!("the date of {title}"), reason }));
+            entries.push(Entry { title, date: date.unwrap_or_default(), url });
+        };
+    let text = match Binary::of(&source.bytes) {
+        Some(_) => None,
+        None => Some(
+            source
+                .label()
+                .decode(&gunzipped(&source.bytes, max_bytes)?)
+                .map_err(|fault| format!("{fault}; save the sheet as CSV"))?
+                .0,
+        ),
+    };
+    match text {
+        Some(text) if !text.trim_start().starts_with(['<', '{']) => {
+            table::parse(&text, order).map(|(entries, skipped)| (entries, skipped, false))
+        }
+        Some(text) if !is_export(&text) => {
+            let not_one = |fault: &str| {
+                format!("is not an RSS, Atom or JSON feed ({fault}); give the feed's own address, or a CSV file")
+            };
+            let found = feeds::read(&source.bytes, source.label(), source.url(), order, max_bytes);
+            let feeds::Found::Feed(feed) = found.map_err(|fault| not_one(&fault))? else {
+                return Err(not_one("it is a page, or other XML"));
+            };
+            for (entry, number) in feed.entries.into_iter().zip(1..) {
+                add(
+                    number,
+                    entry.title,
+                    entry.date.map(|date| date.map(|date| date.date_naive())),
+                    entry.link.map(String::from),
+                );
+            }
+            skipped.extend(
+                feed.losses
+                    .into_iter()
+                    .map(|reason| Skipped { path: format!("a part of {}", source.cited_as), reason }),
+            );
+            Ok((entries, skipped, true))
+        }
+        _ => {
+            let Contents { texts, passed_over } =
+                tidegate_sources::read(&source.bytes, Label::default(), None, max_bytes)?;
+            for (text, number) in texts.into_iter().zip(1..) {
+                if let Some(post) = text.post.filter(|post| !post.is_page) {
+                    add(number, text.title, post.date.map(Some), text.url);
+                }
+            }
+            skipped.extend(passed_over.into_iter().map(|(path, reason)| Skipped { path, reason }));
+            Ok((entries, skipped, false))
         }
     }
-    Ok((entries, skipped))
 }
 
 #[cfg(test)]
@@ -113,7 +125,8 @@ mod tests {
                 entry.url.unwrap_or_default()
             )
         };
-        parse(bytes, None, None, order).map(|(entries, _)| entries.into_iter().map(show).collect())
+        let source = Source::new("posts".to_owned(), "posts".to_owned(), bytes.to_vec());
+        parse(&source, order, 1 << 20).map(|(entries, ..)| entries.into_iter().map(show).collect())
     }
 
     #[test]

@@ -6,8 +6,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tidegate_engine::{StepContext, StepError, StepResult, Usage};
 
-use super::{Brief, PAGE_BYTES, Page, WebSearch, endpoint};
+use super::{Brief, Page, WebSearch, endpoint};
 
+/// Exa gives no more of a page.
+const MOST_CHARACTERS: usize = 10_000;
 /// What a budget sets aside, in US dollars: the price of a search, and a margin for each page's text.
 const MOST_PER_SEARCH: f64 = 0.007;
 const MOST_PER_PAGE: f64 = 0.002;
@@ -35,7 +37,7 @@ pub(super) async fn search(web: &WebSearch, ctx: &StepContext, brief: &Brief, wa
         let mut key = HeaderValue::from_str(key)
             .map_err(|_| StepError::fatal("EXA_API_KEY holds a control character; paste it again"))?;
         key.set_sensitive(true);
-        let body = json!({ "query": brief.query(), "type": "auto", "numResults": wanted, "contents": { "text": { "maxCharacters": PAGE_BYTES } } });
+        let body = json!({ "query": brief.query(), "type": "auto", "numResults": wanted, "contents": { "text": { "maxCharacters": MOST_CHARACTERS } } });
         let url = endpoint(web.config.exa_base_url.as_ref(), "https://api.exa.ai", "/search");
         let request = web.client.http()?.post(url).header("x-api-key", key).json(&body);
 

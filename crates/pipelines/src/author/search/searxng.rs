@@ -8,7 +8,6 @@ use tidegate_engine::{StepContext, StepError, StepResult};
 use tidegate_sources::as_url;
 
 use super::{Brief, Page, WebSearch, endpoint};
-use crate::documents::from_page;
 
 #[derive(Deserialize)]
 struct Reply {
@@ -55,13 +54,7 @@ pub(super) async fn search(web: &WebSearch, ctx: &StepContext, brief: &Brief, wa
 
 async fn read(web: &WebSearch, ctx: &StepContext, found: &Found) -> Option<Page> {
     let url = as_url(&found.url)?;
-    let text = match web.fetcher.get(&url).await {
-        Ok(page) => tokio::task::spawn_blocking(move || from_page(&page, false))
-            .await
-            .unwrap_or_else(|panic| Err(panic.to_string())),
-        Err(error) => Err(error.to_string()),
-    };
-    let text = text.map(|extracted| extracted.text).unwrap_or_else(|cause| {
+    let text = web.fetcher.article(&url).await.map(|article| article.text()).unwrap_or_else(|cause| {
         ctx.progress(format!("Only the search snippet of {} is used: {cause}", found.url));
         found.content.clone().unwrap_or_default()
     });

@@ -1,8 +1,12 @@
 //! Wikipedia, which needs no key: a search, and then the lead section of each article.
 
+use std::time::Duration;
+
+use reqwest::header::USER_AGENT;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tidegate_engine::{OrFatal, StepContext, StepError, StepResult};
+use tidegate_engine::{OrFatal, SharedLimit, StepContext, StepError, StepResult};
+use tidegate_sources::html;
 use unicode_segmentation::UnicodeSegmentation;
 use url::Url;
 
@@ -12,6 +16,9 @@ use crate::text::opening;
 /// The API takes no longer query, and returns no more extracts at once.
 const LONGEST_QUERY: usize = 300;
 const MOST_EXTRACTS: usize = 20;
+/// Requests a minute that Wikimedia gives a client, by whether its `User-Agent` holds a contact.
+const RATE_WITH_CONTACT: u32 = 200;
+const RATE_WITHOUT: u32 = 10;
 
 #[derive(Serialize, Deserialize)]
 struct Found {
@@ -33,7 +40,7 @@ pub(super) async fn search(web: &WebSearch, ctx: &StepContext, brief: &Brief, wa
         if results.len() < wanted {
             let parameters =
                 [("list", "search"), ("srsearch", opening(&query, LONGEST_QUERY)), ("srlimit", &wanted.to_string())];
-            let reply = ctx.once(key, ask(web, &site, &parameters)).await?;
+            let reply = ctx.once(key, ask(web, ctx, &site, &parameters)).await?;
             let mut found: Vec<Found> = serde_json::from_value(reply["search"].clone())?;
             found.retain(|new| results.iter().all(|known| known.pageid != new.pageid));
             results.append(&mut found);
@@ -47,7 +54,7 @@ pub(super) async fn search(web: &WebSearch, ctx: &StepContext, brief: &Brief, wa
     let ids = results.iter().map(|found| found.pageid.to_string()).collect::<Vec<_>>().join("|");
     let parameters =
         [("prop", "extracts"), ("exintro", "1"), ("explaintext", "1"), ("exlimit", "max"), ("pageids", &ids)];
-    let reply = ctx.once("pages", ask(web, &site, &parameters)).await?;
+    let reply = ctx.once("pages", ask(web, ctx, &site, &parameters)).await?;
     let wiki = Url::parse(&format!("{site}/wiki")).or_fatal()?;
     let pages = results.iter().filter_map(|found| {
         let mut url = wiki.clone();
@@ -56,15 +63,18 @@ pub(super) async fn search(web: &WebSearch, ctx: &StepContext, brief: &Brief, wa
             .as_array()
             .and_then(|pages| pages.iter().find(|page| page["pageid"] == found.pageid)?["extract"].as_str());
         let page = |text: &str| Page::from_web(url.as_str(), Some(&found.title), text);
-        extract.and_then(page).or_else(|| page(&dom_query::Document::fragment(found.snippet.as_str()).text()))
+        extract.and_then(page).or_else(|| page(&html::joined(&html::blocks(&found.snippet, None).ok()?)))
     });
     Ok(pages.collect())
 }
 
 /// The `query` part of an answer. Errors come under HTTP 200.
-async fn ask(web: &WebSearch, site: &str, parameters: &[(&str, &str)]) -> StepResult<Value> {
+async fn ask(web: &WebSearch, ctx: &StepContext, site: &str, parameters: &[(&str, &str)]) -> StepResult<Value> {
+    let rate = if web.fetcher.has_contact() { RATE_WITH_CONTACT } else { RATE_WITHOUT };
+    ctx.acquire(&SharedLimit::new("wikipedia").rate(rate, Duration::from_secs(60))).await?;
     let common = [("action", "query"), ("format", "json"), ("formatversion", "2")];
     let request = web.client.http()?.get(format!("{site}/w/api.php")).query(&common).query(parameters);
+    let request = request.header(USER_AGENT, web.fetcher.user_agent());
     let mut reply: Value =
         web.call("Wikipedia", request, |_| "Set EXA_API_KEY, or research a folder with `--sources DIR`").await?;
     let missing = StepError::retryable(format!(

@@ -27,7 +27,7 @@ const TRACKING: [&str; 20] = [
 ];
 
 /// `url` with no fragment, login or tracking parameter. The other parameters keep their order and spelling.
-pub(super) fn canonical(url: &Url) -> Url {
+pub(in crate::digest) fn canonical(url: &Url) -> Url {
     let is_tracking = |pair: &&str| {
         let name = pair.split('=').next().unwrap_or_default().to_lowercase();
         name.is_empty()

@@ -1,8 +1,12 @@
-//! Connecting and logging in to an IMAP server.
+//! Talking to an IMAP server.
 
-use std::{fmt::Debug, net::IpAddr, sync::Arc, time::Duration};
+use std::{collections::HashMap, fmt::Debug, net::IpAddr, sync::Arc, time::Duration};
 
-use async_imap::{Authenticator, Client, error::Error};
+use async_imap::{
+    Authenticator, Client,
+    error::Error,
+    imap_proto::{AttributeValue, MailboxDatum, Response, Status},
+};
 use base64::{Engine as _, engine::general_purpose::STANDARD_NO_PAD};
 use rustls_platform_verifier::BuilderVerifierExt;
 use secrecy::{ExposeSecret, SecretString};
@@ -83,6 +87,51 @@ pub(super) async fn log_in(config: &MailboxConfig) -> StepResult<Session> {
         login,
     )
     .await
+}
+
+/// Runs `command`, and shows `take` each answer. The library's own search and fetch take a refusal for an empty result.
+async fn run(session: &mut Session, command: String, mut take: impl FnMut(&Response)) -> Result<(), Error> {
+    let id = session.run_command(command).await?;
+    loop {
+        match session.read_response().await?.ok_or(Error::ConnectionLost)?.parsed() {
+            Response::Done { tag, status: Status::Ok, .. } if *tag == id => return Ok(()),
+            Response::Done { outcome, .. } => {
+                return Err(Error::No(outcome.information.as_deref().unwrap_or("no reason given").to_owned()));
+            }
+            other => take(other),
+        }
+    }
+}
+
+/// The UIDs of the messages that meet `criteria`.
+pub(super) async fn search(session: &mut Session, criteria: &str) -> Result<Vec<u32>, Error> {
+    let mut uids = Vec::new();
+    let take = |answer: &Response| {
+        if let Response::MailboxData(MailboxDatum::Search(found)) = answer {
+            uids.extend(found);
+        }
+    };
+    run(session, format!("UID SEARCH {criteria}"), take).await?;
+    Ok(uids)
+}
+
+/// The first `bytes` of each of the messages `uids`, which stay unread.
+pub(super) async fn fetch(session: &mut Session, uids: &[u32], bytes: usize) -> Result<HashMap<u32, Vec<u8>>, Error> {
+    let (set, mut messages) = (Vec::from_iter(uids.iter().map(u32::to_string)).join(","), HashMap::new());
+    let take = |answer: &Response| {
+        let Response::Fetch(_, attributes) = answer else { return };
+        let (mut uid, mut body) = (None, None);
+        for attribute in attributes {
+            match attribute {
+                AttributeValue::Uid(number) => uid = Some(*number),
+                AttributeValue::BodySection { data, .. } => body = data.as_deref().map(<[u8]>::to_vec),
+                _ => {}
+            }
+        }
+        messages.extend(uid.zip(body));
+    };
+    run(session, format!("UID FETCH {set} (UID BODY.PEEK[]<0.{bytes}>)"), take).await?;
+    Ok(messages)
 }
 
 async fn connect(config: &MailboxConfig) -> Result<Client<Box<dyn Stream>>, Error> {

@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 
 use chrono::{DateTime, Days};
-use futures::TryStreamExt;
-use mail_parser::{MessageParser, PartType};
 use serde_json::json;
 use tidegate_engine::{StepResult, json::clean_text};
-use tidegate_sources::html;
+use tidegate_sources::{
+    html::joined,
+    mail::{self, Mail},
+};
 
 use super::{
     MAIL, failure,
-    imap::{folder_name, log_in, talk},
+    imap::{self, folder_name, log_in, talk},
 };
 use crate::{
     digest::{
@@ -19,7 +20,6 @@ use crate::{
         collecting::Collection,
         entries::{self, NewEntry},
     },
-    markdown::with_unix_line_ends,
     text::{one_line, sha256},
 };
 
@@ -48,7 +48,7 @@ pub(in crate::digest) async fn collect(ctx: &Ctx, name: &str, job: &Collection) 
         "SINCE {} {from}",
         (job.since - Days::new(1)).max(DateTime::UNIX_EPOCH + Days::new(1)).format("%d-%b-%Y")
     );
-    let mut uids = Vec::from_iter(talk(config, REFUSED, session.uid_search(search.trim_end())).await?);
+    let mut uids = talk(config, REFUSED, imap::search(&mut session, search.trim_end())).await?;
     uids.sort_unstable();
 
     let known = sqlx::query_as(
@@ -64,57 +64,49 @@ pub(in crate::digest) async fn collect(ctx: &Ctx, name: &str, job: &Collection) 
         .collect();
     let kept = Vec::from_iter(uids.iter().filter_map(|uid| known.get(&i64::from(*uid))).cloned());
     uids.retain(|uid| !known.contains_key(&i64::from(*uid)));
-    let mut new = Vec::new();
+    let (mut new, mut losses) = (Vec::new(), Vec::new());
     for batch in uids.chunks(MESSAGES_PER_FETCH) {
-        let set = Vec::from_iter(batch.iter().map(u32::to_string)).join(",");
-        let fetch = async {
-            session.uid_fetch(set, format!("(UID BODY.PEEK[]<0.{MESSAGE_BYTES}>)")).await?.try_collect::<Vec<_>>().await
-        };
-        for message in talk(config, REFUSED, fetch).await? {
-            let entry = message.body().and_then(|raw| read(raw, name));
-            new.extend(entry.map(|entry| NewEntry {
-                metadata: json!({ "mailbox": name, "uid": message.uid, "validity": validity }),
-                ..entry
-            }));
+        let mut messages = talk(config, REFUSED, imap::fetch(&mut session, batch, MESSAGE_BYTES)).await?;
+        for uid in batch {
+            let raw = messages.remove(uid).ok_or_else(|| "the server listed it, and did not send it".to_owned());
+            let read = tokio::task::spawn_blocking(move || mail::read(&raw?)).await?;
+            let subject =
+                read.as_ref().ok().and_then(|mail| mail.subject.clone()).unwrap_or_else(|| format!("message {uid}"));
+            match read {
+                Ok(Mail { date: Err(fault), .. }) => losses.push(entries::undated(&subject, &fault)),
+                Ok(mail) => {
+                    losses.extend(mail.losses.iter().map(|loss| format!("parse_error: in {subject:?}, {loss}")));
+                    let metadata = json!({ "mailbox": name, "uid": uid, "validity": validity });
+                    new.extend(
+                        new_entries(mail, name)
+                            .into_iter()
+                            .map(|entry| NewEntry { metadata: metadata.clone(), ..entry }),
+                    );
+                }
+                Err(fault) => losses.push(format!("parse_error: {subject} cannot be read: {fault}")),
+            }
         }
     }
     let _ = talk(config, REFUSED, session.logout()).await;
     let mut tx = ctx.pool().begin().await?;
     entries::store(&mut tx, ctx.tenant(), &job.source.key(), new, &kept, job.run_date).await?;
+    entries::store_losses(&mut tx, ctx.tenant(), &job.source.key(), losses).await?;
     Ok(tx.commit().await?)
 }
 
-fn read(raw: &[u8], mailbox: &str) -> Option<NewEntry> {
-    let message = MessageParser::new().parse(raw)?;
-    let text = |part: &mail_parser::MessagePart| match &part.body {
-        PartType::Text(text) => Some(clean_text(with_unix_line_ends(text).trim())),
-        PartType::Html(source) => Some(html::to_text(source)),
-        _ => None,
-    };
-    // A newsletter's plain part is often only "view this in a browser", or mostly tracking links.
-    let versions = [&message.html_body, &message.text_body]
-        .map(|parts| Vec::from_iter(parts.iter().filter_map(|part| text(message.part(*part)?))).join("\n\n"));
-    let content = versions.into_iter().find(|version| !version.trim().is_empty()).unwrap_or_default();
-    let (sender, title) = (
-        message.from().and_then(|from| from.first()),
-        message.subject().map(one_line).filter(|title| !title.is_empty()),
-    );
-    Some(NewEntry {
+fn new_entries(mail: Mail, mailbox: &str) -> Vec<NewEntry> {
+    let content = clean_text(&joined(&mail.blocks));
+    vec![NewEntry {
         item_id: sha256(
-            &message
-                .message_id()
-                .map_or_else(|| format!("{}\n{content}", title.as_deref().unwrap_or_default()), str::to_owned),
+            &mail.id.unwrap_or_else(|| format!("{}\n{content}", mail.subject.as_deref().unwrap_or_default())),
         ),
         source_type: MAIL,
-        source_id: one_line(sender.and_then(|sender| sender.address()).unwrap_or(mailbox)).to_lowercase(),
-        author: sender.and_then(|sender| sender.name()).map(one_line),
-        published_at: message
-            .date()
-            .filter(|date| date.is_valid())
-            .and_then(|date| DateTime::from_timestamp(date.to_timestamp(), 0)),
+        source_id: mail.sender_address.unwrap_or_else(|| one_line(mailbox).to_lowercase()),
+        author: mail.sender_name,
+        published_at: mail.date.ok().flatten().map(|date| date.to_utc()),
         url: None,
         metadata: json!({}),
-        title,
+        title: mail.subject,
         content,
-    })
+    }]
 }

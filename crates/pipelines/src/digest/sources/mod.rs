@@ -1,7 +1,8 @@
 //! Where items come from.
 
-mod canonical;
+pub(super) mod canonical;
 pub(super) mod feed;
+mod identity;
 mod imap;
 pub(super) mod mailbox;
 

@@ -31,6 +31,9 @@ pub(super) fn read(status: StatusCode, body: &str) -> Result<Vec<Work>, Refusal>
         return Err(refusal(if status.is_success() { StatusCode::BAD_REQUEST } else { status }, reason));
     }
     match feed {
+        _ if status == StatusCode::NOT_ACCEPTABLE => {
+            Err(Refusal::ForNow("it answered HTTP 406, as it does to slow a client down".to_owned()))
+        }
         _ if !status.is_success() => Err(refusal(status, body)),
         Err(error) => Err(Refusal::ForNow(format!("its answer is no feed ({error}); check its address"))),
         Ok(feed)

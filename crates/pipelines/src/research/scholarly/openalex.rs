@@ -46,7 +46,10 @@ fn work(record: &Value) -> Option<Work> {
         doi: record["doi"].as_str().and_then(doi),
         arxiv_id: addresses.clone().find_map(|address| arxiv_id(address.as_str()?)),
         openalex_id: id.rsplit('/').next().map(str::to_owned),
-        title: record["title"].as_str().or(record["display_name"].as_str()).map(html::to_text),
+        title: record["title"]
+            .as_str()
+            .or(record["display_name"].as_str())
+            .map(|title| html::blocks(title, None).map_or_else(|_| title.to_owned(), |blocks| html::joined(&blocks))),
         summary: summary(&record["abstract_inverted_index"]),
         authors: list("authorships")
             .filter_map(|by| text(&by["author"]["display_name"]).or_else(|| text(&by["raw_author_name"])))

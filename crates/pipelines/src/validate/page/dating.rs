@@ -4,9 +4,8 @@ use std::sync::LazyLock;
 
 use chrono::NaiveDate;
 use regex::Regex;
-use tidegate_sources::dates::readings;
+use tidegate_sources::{dates::readings, html::Head};
 
-use super::head::Head;
 use crate::{text::one_line, validate::profile::Profile};
 
 /// Room for a reviewer's name and titles between the phrase and the date.

@@ -1,10 +1,8 @@
 //! All that the checkers need of a page, read once.
 
-mod body;
 mod dating;
 mod empty_tags;
-mod head;
-mod title;
+mod passage;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,16 +12,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tidegate_sources::{
     fetch::shown,
-    html::{self, Paragraph},
+    html::{self, Block, joined},
 };
 use url::Url;
 
 pub(super) use empty_tags::EmptyTag;
-pub(super) use head::types_of;
+pub(super) use passage::Passage;
 
 use super::profile::Profile;
 use crate::text::{count_words, one_line};
-use head::Head;
 
 /// Fewer words than this are a notice or an empty shell, not a page to check.
 const FEWEST_WORDS: usize = 5;
@@ -67,6 +64,9 @@ pub(super) struct Particulars {
     pub broken_json_ld: Vec<(String, String)>,
     /// All that is seen, footers too: that is where disclaimers are.
     pub whole_text: String,
+    /// The same, block by block.
+    #[serde(default)]
+    pub visible: Vec<Passage>,
     pub empty_tags: Vec<EmptyTag>,
 }
 
@@ -77,21 +77,12 @@ pub(super) fn read(
     profile: &Profile,
     today: NaiveDate,
 ) -> Result<(Page, Particulars), String> {
-    let document =
-        html::parse(source).ok_or("not_html: the page nests its elements thousands deep; mend its markup")?;
-    let base = document.base_uri().and_then(|own| Url::options().base_url(url).parse(&own).ok()).or(url.cloned());
+    let read = html::Page::read(source, url, &profile.not_body).map_err(|fault| format!("not_html: {fault}"))?;
+    let title = read.title();
+    let html::Page { head, base, headline, article: paragraphs, visible } = read;
     let resolve = |link: &str| Url::options().base_url(base.as_ref()).parse(link.trim()).ok();
-    let (head, whole_text) = (Head::of(&document), joined(&html::paragraphs(&document.root())));
-    let container = body::container(&document);
-    let h1 = title::headline(&document, container.as_ref(), &head);
-    let title = h1.clone().unwrap_or_else(|| head.title_without_site());
+    let whole_text = joined(visible.iter().map(|(block, _)| block));
     let review = dating::last_reviewed(&head, &whole_text, profile, today);
-
-    let readable =
-        (container.is_none() && whole_text.len() >= body::SHORTEST_BODY).then(|| body::readable(source)).flatten();
-    let root = container.or_else(|| Some(readable.as_ref()?.root())).unwrap_or_else(|| document.root());
-    body::strip_furniture(&root, &profile.not_body);
-    let paragraphs = html::paragraphs(&root);
     let words = paragraphs
         .iter()
         .filter(|paragraph| paragraph.heading_level().is_none())
@@ -110,19 +101,16 @@ pub(super) fn read(
     }
     let (mut internal, mut external) = (BTreeSet::new(), BTreeSet::new());
     let site = |url: &Url| url.host_str().map(|host| host.trim_start_matches("www.").to_owned());
-    for link in root
-        .descendants_it()
-        .filter(|node| node.has_name("a"))
-        .filter_map(|node| node.attr("href"))
-        .filter(|link| !link.starts_with('#'))
+    for link in
+        paragraphs.iter().flat_map(|block| &block.links).map(|link| &link.url).filter(|link| !link.starts_with('#'))
     {
-        match resolve(&link) {
+        match resolve(link) {
             Some(target) if !matches!(target.scheme(), "http" | "https") => false,
             Some(target) if url.is_none_or(|url| site(url) != site(&target)) => external.insert(String::from(target)),
-            target => internal.insert(target.map_or_else(|| one_line(&link), String::from)),
+            target => internal.insert(target.map_or_else(|| one_line(link), String::from)),
         };
     }
-    let heading = |paragraph: &Paragraph| {
+    let heading = |paragraph: &Block| {
         Some(Heading { level: paragraph.heading_level().filter(|level| *level <= 4)?, text: paragraph.text.clone() })
     };
     let page = Page {
@@ -139,17 +127,20 @@ pub(super) fn read(
         json_ld: head.json_ld.clone(),
     };
     let particulars = Particulars {
-        has_h1: h1.is_some(),
+        has_h1: headline.is_some(),
         is_english: crate::language::detect(&page.body_text).is_some_and(|language| language == "en"),
         names_an_author: head.names_an_author(),
         review_quote: review.map(|(_, quote)| quote),
         broken_json_ld: head.broken_json_ld,
         whole_text,
+        visible: Passage::all(visible),
         empty_tags: empty_tags::find(source),
     };
     Ok((page, particulars))
 }
 
-fn joined(paragraphs: &[Paragraph]) -> String {
-    Vec::from_iter(paragraphs.iter().map(|paragraph| paragraph.text.as_str())).join("\n\n")
+/// An object's `@type`s, without their vocabulary.
+pub(super) fn types_of(object: &Value) -> impl Iterator<Item = &str> {
+    let types = object["@type"].as_array().map_or(std::slice::from_ref(&object["@type"]), Vec::as_slice);
+    types.iter().filter_map(|kind| kind.as_str()?.rsplit(['/', ':']).next())
 }

@@ -50,7 +50,7 @@ impl Input {
 struct State {
     input: Input,
     pages: Vec<String>,
-    /// Sitemaps of an index that could not be read, each with the reason.
+    /// Sitemaps and pages that could not or may not be read, each with the reason.
     unread: Vec<(String, String)>,
 }
 

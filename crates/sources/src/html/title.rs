@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
-use dom_query::{Document, NodeRef};
-use tidegate_sources::html;
+use dom_query::{Document, Matcher, NodeRef};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::head::Head;
+use super::{Head, walk};
 use crate::text::fold;
 
 /// The text of the `h1` that heads the article, if there is one.
@@ -14,15 +13,20 @@ pub(super) fn headline(document: &Document, container: Option<&NodeRef>, head: &
     let words = |text: &str| -> HashSet<String> { fold(text).unicode_words().map(str::to_owned).collect() };
     let stated = [head.title.as_str()].into_iter().chain(head.meta("og:title")).chain(head.json_ld_texts("headline"));
     let stated: HashSet<String> = stated.flat_map(words).collect();
+    let selector = |source| Matcher::new(source).expect("the selector is valid");
+    let banner = selector(
+        "header, nav, [role=banner], [class*=logo i], [id*=logo i], [class*=site-title i], [id*=header i], [id*=masthead i], [class*=masthead i], [class*=banner i]",
+    );
+    let (content, whole) = (selector("main, article"), selector("html, body"));
     let candidate = |h1: &NodeRef| {
-        let text = Vec::from_iter(html::paragraphs(h1).into_iter().map(|paragraph| paragraph.text)).join(" ");
+        let text = Vec::from_iter(walk::blocks(h1, None).into_iter().map(|paragraph| paragraph.text)).join(" ");
         let own = words(&text);
         let agreement = own.intersection(&stated).count() * 100 / own.len().max(1);
         let is_inside = h1
             .ancestors_it(None)
-            .any(|above| container.is_some_and(|container| container.id == above.id) || above.is("main, article"));
-        let banner = "header, nav, [role=banner], [class*=logo i], [id*=logo i], [class*=site-title i], [id*=header i], [id*=masthead i], [class*=masthead i], [class*=banner i]";
-        let is_in_banner = h1.ancestors_it(None).chain([*h1]).any(|above| above.is(banner) && !above.is("html, body"));
+            .any(|above| container.is_some_and(|container| container.id == above.id) || above.is_match(&content));
+        let is_in_banner =
+            h1.ancestors_it(None).chain([*h1]).any(|above| above.is_match(&banner) && !above.is_match(&whole));
         // Where the page marks no article, an `h1` that shares no word with the title names a section of the site.
         let is_plausible = agreement >= 50
             || is_inside

@@ -3,23 +3,28 @@
 use dom_query::Document;
 use serde_json::Value;
 
-use crate::text::{fold, one_line, opening};
+use crate::text::{fold, one_line};
 
 /// Far more than any real block has, and well within what a run's state may hold.
 const DEEPEST_JSON: usize = 40;
 const SEPARATORS: [&str; 5] = [" | ", " - ", " – ", " — ", " :: "];
 
-pub(super) struct Head {
+/// What a page says about itself.
+pub struct Head {
+    /// Its `title`.
     pub title: String,
+    /// Its canonical address, as it is written.
     pub canonical: Option<String>,
     /// Those that are not blank, with their names in lower case.
     pub metas: Vec<(String, String)>,
+    /// Each object, out of any list or `@graph`.
     pub json_ld: Vec<Value>,
+    /// The parser's complaint and the start of the block.
     pub broken_json_ld: Vec<(String, String)>,
 }
 
 impl Head {
-    pub fn of(document: &Document) -> Self {
+    pub(super) fn of(document: &Document) -> Self {
         let metas = document.select("meta[content]").iter().flat_map(|meta| {
             let names = ["name", "property", "itemprop", "http-equiv"].map(|attribute| meta.attr(attribute));
             names
@@ -38,7 +43,7 @@ impl Head {
                 Ok(value) if depth(&value) <= DEEPEST_JSON => flatten(value, &mut json_ld),
                 other => broken_json_ld.push((
                     other.err().unwrap_or_else(|| "it is nested too deep".to_owned()),
-                    opening(&block, 120).to_owned(),
+                    block[..block.floor_char_boundary(120)].to_owned(),
                 )),
             }
         }
@@ -55,14 +60,17 @@ impl Head {
         }
     }
 
+    /// The content of the first meta tag `name`.
     pub fn meta(&self, name: &str) -> Option<&str> {
         self.metas.iter().find(|(known, _)| known == name).map(|(_, content)| content.as_str())
     }
 
+    /// The `field` of each object that has it as text.
     pub fn json_ld_texts(&self, field: &str) -> impl Iterator<Item = &str> {
         self.json_ld.iter().filter_map(move |object| object[field].as_str())
     }
 
+    /// Whether its markup names an author or a reviewer.
     pub fn names_an_author(&self) -> bool {
         let in_json_ld = |field| self.json_ld.iter().any(|object| !object[field].is_null());
         ["author", "reviewedBy"].into_iter().any(in_json_ld)
@@ -70,7 +78,7 @@ impl Head {
     }
 
     /// Whether `text` is what the site calls itself: by its own tag, or as the last part of the title.
-    pub fn is_site_name(&self, text: &str) -> bool {
+    pub(super) fn is_site_name(&self, text: &str) -> bool {
         let last_part = SEPARATORS
             .iter()
             .filter_map(|separator| self.title.rsplit_once(separator))
@@ -79,7 +87,7 @@ impl Head {
         self.meta("og:site_name").or(last_part).is_some_and(|name| fold(name) == fold(text))
     }
 
-    pub fn title_without_site(&self) -> String {
+    pub(super) fn title_without_site(&self) -> String {
         let site = self.meta("og:site_name").unwrap_or_default();
         SEPARATORS
             .iter()
@@ -87,12 +95,6 @@ impl Head {
             .unwrap_or(&self.title)
             .to_owned()
     }
-}
-
-/// An object's `@type`s, without their vocabulary.
-pub(in crate::validate) fn types_of(object: &Value) -> impl Iterator<Item = &str> {
-    let types = object["@type"].as_array().map_or(std::slice::from_ref(&object["@type"]), Vec::as_slice);
-    types.iter().filter_map(|kind| kind.as_str()?.rsplit(['/', ':']).next())
 }
 
 fn flatten(value: Value, objects: &mut Vec<Value>) {

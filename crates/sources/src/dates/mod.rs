@@ -1,9 +1,14 @@
-//! Dates as people and spreadsheets write them, in English, Polish and Portuguese.
+//! Dates as people and spreadsheets write them, in the languages of western and central Europe.
+
+mod moments;
 
 use std::sync::LazyLock;
 
 use chrono::{Datelike, Days, NaiveDate, Utc};
 use regex::Regex;
+
+pub use moments::moment;
+pub(crate) use moments::order_of;
 
 use crate::text::fold;
 
@@ -19,18 +24,18 @@ pub enum DateOrder {
 
 /// How each month's names begin.
 const MONTHS: [&[&str]; 12] = [
-    &["jan", "sty"],
-    &["feb", "lut", "fev"],
-    &["mar"],
-    &["apr", "kwi", "abr"],
-    &["may", "maj", "mai"],
-    &["jun", "cze"],
-    &["jul", "lip"],
-    &["aug", "sie", "ago"],
+    &["jan", "sty", "ene", "gen"],
+    &["feb", "lut", "fev", "fév"],
+    &["mar", "mär", "mrz"],
+    &["apr", "kwi", "abr", "avr"],
+    &["may", "maj", "mai", "mag"],
+    &["jun", "cze", "juin", "giu"],
+    &["jul", "lip", "juil", "lug"],
+    &["aug", "sie", "ago", "aoû", "aou"],
     &["sep", "wrz", "set"],
-    &["oct", "paź", "paz", "out"],
+    &["oct", "paź", "paz", "out", "okt", "ott"],
     &["nov", "lis"],
-    &["dec", "gru", "dez"],
+    &["dec", "gru", "dez", "dic", "déc"],
 ];
 
 static TIME_OF_DAY: LazyLock<Regex> =
@@ -43,8 +48,11 @@ pub fn readings(cell: &str) -> [Option<NaiveDate>; 2] {
     let text = TIME_OF_DAY.replace(&folded, "");
     let (numbers, words): (Vec<&str>, Vec<&str>) =
         TOKEN.find_iter(&text).map(|token| token.as_str()).partition(|token| token.as_bytes()[0].is_ascii_digit());
-    let named_month =
-        words.iter().find_map(|word| MONTHS.iter().position(|names| names.iter().any(|name| word.starts_with(name))));
+    // The last, since Tuesday is "mar." in French and Spanish.
+    let named_month = words
+        .iter()
+        .rev()
+        .find_map(|word| MONTHS.iter().position(|names| names.iter().any(|name| word.starts_with(name))));
     let certain = match (named_month.map(|month| (month + 1).to_string()), &numbers[..]) {
         _ if words.len() > 4 || (named_month.is_none() && words.iter().any(|word| *word != "r")) => None,
         (Some(month), [year, day]) if year.len() == 4 => date(year, &month, day),
