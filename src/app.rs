@@ -156,7 +156,7 @@ impl App {
     /// Downloads what `workflow` needs and checks its keys, so that neither fails a run halfway.
     pub async fn prepare_models(&self, workflow: &str) -> Result<(), Failure> {
         let judges = [research::NAME, research::CLAIMS_NAME].contains(&workflow);
-        let judges_by_chat = judges && self.config.research.judge == research::JudgeKind::Chat;
+        let (judge, infers) = (self.config.research.judge, judges && self.config.research.judge.infers());
         let mut roles = match workflow {
             research::NAME => vec![research::PLAN_ROLE, research::REPORT_ROLE],
             // These never ask the trial model, so it is not downloaded for them.
@@ -172,7 +172,7 @@ impl App {
                 .copied()
                 .collect(),
         };
-        roles.extend(judges_by_chat.then_some(research::FACT_CHECK_ROLE));
+        roles.extend(judge.chat_role(&self.models, research::REPORT_ROLE).filter(|_| judges));
         for role in roles {
             self.models.role(role).prepare().await?;
         }
@@ -181,10 +181,10 @@ impl App {
         {
             self.models.embedder().prepare().await?;
         }
-        if judges && !judges_by_chat {
+        if infers {
             self.models.inference().prepare().await?;
         }
-        if workflow == research::NAME || judges && !judges_by_chat {
+        if workflow == research::NAME || infers {
             self.models.reranker().prepare().await?;
         }
         Ok(())

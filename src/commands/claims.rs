@@ -5,7 +5,7 @@ use std::{path::Path, time::Duration};
 use serde::Serialize;
 use serde_json::{Value, json};
 use tidegate_engine::Submission;
-use tidegate_pipelines::research::{self, Case, JudgeKind, Judgement, Verdict};
+use tidegate_pipelines::research::{self, Case, Judgement, Verdict};
 
 use super::files;
 use crate::{app::App, failure::Failure, terminal};
@@ -93,7 +93,7 @@ pub async fn check(app: &App, file: &Path) -> Result<(), Failure> {
     if cases.is_empty() {
         return Err(refuse(" holds no claim".to_owned()));
     }
-    let items = if app.config.research.judge == JudgeKind::Chat {
+    let items = if app.config.research.judge.chat_role(&app.models, research::REPORT_ROLE).is_some() {
         in_a_run(app, &cases).await?
     } else {
         here(app, &cases).await?

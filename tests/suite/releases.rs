@@ -123,21 +123,31 @@ fn assert_kept(then: &Value, now: &Value, place: &str) {
     }
 }
 
-async fn restore_read_and_finish(url: String, backup: &str, record: Record) {
+async fn finish(api: &Api, run: &Value) -> Value {
+    let mut run = api.get(&waiting(&run_path(run))).await.expect(200);
+    while run["status"] == "waiting" {
+        run = api.approve(&run).await;
+    }
+    assert!(world::is_whole(run["workflow"].as_str().unwrap(), &run["output"]), "{run:#}");
+    run
+}
+
+async fn restore(url: String, backup: &str) -> Site {
     let site = Site::on(url).await;
     site.shell.write("backup.sql", backup);
     site.postgres("psql", &["--quiet", "--set=ON_ERROR_STOP=1", "--file=backup.sql"]).await;
+    site
+}
+
+async fn restore_read_and_finish(url: String, backup: &str, record: Record) {
+    let site = restore(url, backup).await;
     let (api, _server) = site.serve(&record.key).await;
     assert_kept(&record.answers.into(), &site.read_all(&api).await.into(), "");
 
     let (_worker, runs) = (site.shell.spawn(&["worker"]), runs(&api).await);
     assert_eq!(runs.len(), PIPELINES.len() + 1);
     for run in runs {
-        let mut run = api.get(&waiting(&run_path(&run))).await.expect(200);
-        while run["status"] == "waiting" {
-            run = api.approve(&run).await;
-        }
-        assert!(world::is_whole(run["workflow"].as_str().unwrap(), &run["output"]), "{run:#}");
+        finish(&api, &run).await;
     }
     let found = site.shell.run(&["search", "style", "How to write an error message", "--json"]).await.json(0);
     assert_mentions(&found["items"][0].to_string(), &["tired reader"]);
@@ -168,5 +178,41 @@ async fn the_database_of_every_release_is_migrated_read_whole_and_finished() {
         let read = |name: &str| std::fs::read_to_string(release.join(name)).unwrap();
         let record = serde_json::from_str(&read("record.json")).unwrap();
         restore_read_and_finish(database().await, &read("backup.sql"), record).await;
+    }
+}
+
+/// The first release is `author` and `research` at version 1, whose graphs are gone.
+#[tokio::test(flavor = "multi_thread")]
+async fn parked_queued_failed_and_forked_runs_of_the_first_release_go_on_in_todays_graphs() {
+    let read = |name: &str| std::fs::read_to_string(fixtures().join("0.1.0").join(name)).unwrap();
+    let (site, record) = (restore(database().await, &read("backup.sql")).await, read("record.json"));
+    // The fixture has neither kind, so its `research` run is set back to a failure in its last step, and its `author` run is queued again.
+    let more = "
+        UPDATE tidegate.steps SET status = 'failed', error = 'a bug' WHERE node = 'export';
+        DELETE FROM tidegate.artifacts USING tidegate.runs WHERE id = run_id AND workflow = 'research';
+        UPDATE tidegate.runs SET status = 'failed', output = NULL WHERE workflow = 'research';
+        SELECT tidegate.submit('author', input) FROM tidegate.runs WHERE workflow = 'author'";
+    site.postgres("psql", &["--quiet", "--set=ON_ERROR_STOP=1", "--command", more]).await;
+    let (api, _server) = site.serve(&serde_json::from_str::<Record>(&record).unwrap().key).await;
+    let mut old = runs(&api).await;
+    old.retain(|run| run["workflow"] == "author" || run["workflow"] == "research");
+    assert_eq!(
+        Value::from_iter(old.iter().map(|run| json!([run["status"], run["version"]]))),
+        json!([["queued", 1], ["failed", 1], ["waiting", 1]])
+    );
+
+    let mut forks = Vec::new();
+    for run in &old[1..] {
+        let mut steps = api.of_run(run, "/steps").await.expect(200)["items"].as_array().unwrap().clone();
+        steps.dedup_by_key(|step| step["node"].clone());
+        for step in steps {
+            forks.push(api.post(&format!("{}/fork", run_path(run)), json!({ "step": step["id"] })).await.expect(201));
+        }
+    }
+    api.post(&format!("{}/retry", run_path(&old[1])), json!({})).await.expect(200);
+    let _worker = site.shell.spawn(&["worker"]);
+    assert!(forks.len() > 12);
+    for run in old.iter().chain(&forks) {
+        assert_eq!(finish(&api, run).await["version"], 2);
     }
 }

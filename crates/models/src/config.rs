@@ -48,7 +48,7 @@ impl Default for ModelsConfig {
             builtin: "HuggingFaceTB/SmolLM2-360M-Instruct".to_owned(),
             embeddings: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2".to_owned(),
             reranker: "cross-encoder/ms-marco-MiniLM-L6-v2".to_owned(),
-            inference: "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli".to_owned(),
+            inference: "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli".to_owned(),
             timeout_seconds: 120,
             log_messages: true,
             providers: Providers::default(),

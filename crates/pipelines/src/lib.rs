@@ -15,10 +15,12 @@ pub mod author;
 pub mod digest;
 pub mod documents;
 mod gates;
+mod judge;
 mod language;
 mod markdown;
 #[cfg(any(test, fuzzing))]
 pub mod properties;
+mod prose;
 pub mod research;
 mod service;
 mod small_model;
@@ -32,6 +34,9 @@ use tidegate_models::PromptSet;
 
 pub use gates::GateConfig;
 pub use tidegate_sources::Fetcher;
+
+/// The collection of the user's own documents, which `author` and `research` both draw on.
+const SOURCES: &str = "sources";
 
 /// What a built-in pipeline needs of the models.
 #[derive(Debug, Clone, Copy)]

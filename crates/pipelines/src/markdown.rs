@@ -61,18 +61,14 @@ impl Block {
     }
 }
 
-fn options() -> Options<'static> {
+pub(crate) fn options() -> Options<'static> {
     let mut options = Options::default();
-    options.extension.table = true;
-    options.extension.autolink = true;
-    options.extension.strikethrough = true;
-    // Raw HTML is shown as text, and a `javascript:` link is dropped.
-    options.render.escape = true;
+    let extension = &mut options.extension;
+    (extension.table, extension.autolink, extension.strikethrough) = (true, true, true);
+    (extension.footnotes, extension.tasklist) = (true, true);
+    // A footnote belongs to the section that it stands in.
+    options.parse.leave_footnote_definitions = true;
     options
-}
-
-pub(crate) fn to_html(markdown: &str) -> String {
-    comrak::markdown_to_html(markdown, &options())
 }
 
 /// A model's Markdown with its HTML and images turned into text, so that opening it runs and fetches nothing.
@@ -210,8 +206,6 @@ mod tests {
 
     #[test]
     fn markup_in_text_stays_text() {
-        let html = to_html("<script>alert(1)</script>\n\n[x](javascript:alert(1))");
-        assert!(!html.contains("<script") && !html.contains("javascript:"), "{html}");
         assert_eq!(escape("A well-kept queue (in Postgres). It works!"), "A well-kept queue (in Postgres). It works!");
         for text in ["1. First", "- item", "> quote", "AT&amp;T", "see www.evil.example", "---", "a * b * c"] {
             let parsed = &blocks(&escape(text))[0];

@@ -57,7 +57,9 @@ pub(crate) fn sentences(text: &str) -> Vec<String> {
 
 static SENTENCE_END: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"[.!?…]+["'”’»)\]*_]*\s+|[。！？]+\s*"#).expect("the pattern is valid"));
-const ABBREVIATIONS: &str = "al e.g i.e eg ie vs cf fig figs eq eqs ref refs approx ca dr prof mr mrs ms st vol pp resp viz np tzw m.in z.b bzw";
+const ABBREVIATIONS: &str = "al e.g i.e eg ie vs cf fig figs eq eqs ref refs approx ca dr prof mr mrs ms st vol pp resp viz incl \
+                             np tzw tj m.in ul godz tzn sr sra z.b bzw";
+const BEFORE_A_NUMBER: &str = "no nr ok p sec art ch jan feb aug sept oct nov dec";
 /// After one of these, a single capital was no initial: "vitamin D. The".
 const OPENERS: &str =
     "A An The This That These Those It Its They Their We Our In On At For By With However Thus Here There";
@@ -76,7 +78,9 @@ pub(crate) fn sentence_spans(text: &str) -> Vec<Range<usize>> {
             .rsplit('.')
             .next()
             .is_some_and(|last| last.chars().count() == 1 && last.starts_with(char::is_uppercase));
-        let is_shortened = is_in(ABBREVIATIONS, &before.to_lowercase()) || is_initial && !is_in(OPENERS, after);
+        let is_numbered = is_in(BEFORE_A_NUMBER, &before.to_lowercase()) && after.starts_with(char::is_numeric);
+        let is_shortened =
+            is_numbered || is_in(ABBREVIATIONS, &before.to_lowercase()) || is_initial && !is_in(OPENERS, after);
         // "mRNA" and "p53" can begin one.
         let goes_on = after.starts_with(char::is_lowercase)
             && !after.contains(|letter: char| letter.is_uppercase() || letter.is_numeric());
@@ -128,6 +132,7 @@ mod tests {
         let expected = [
             "Lee et al. (2020) and J. Doe saw 3.5 more, e.g. Rust (cf. Fig. 2).",
             "Take vitamin D.",
+            "A trial, No. 5, said no.",
             "The U.S. Army did!",
             "mRNA in E. coli \"fell.\"",
             "好。",

@@ -1,5 +1,7 @@
 mod decisions;
 mod duplicates;
+mod editors;
+mod facts;
 pub mod newsroom;
 mod research;
 mod scenarios;

@@ -73,6 +73,8 @@ pub struct Newsroom {
     pub api: Api,
     pub engine: Engine,
     pub provider: Provider,
+    /// That of the role `fact_check`. It finds every sentence supported.
+    pub judge: Provider,
     pub exa: Exa,
     _worker: WorkerHandle,
 }
@@ -88,27 +90,29 @@ impl Newsroom {
         Self::set_up(blog, json!({}), &[]).await
     }
 
-    /// `config` may have the sections `author` and `search`. Without the second, the mock Exa is searched.
+    /// `config` may have the sections `author` and `search`. Without the second, the mock Exa is searched, and gives `results`.
     pub async fn set_up(blog: &'static Blog, config: Value, allowed_hosts: &[String]) -> Self {
         let provider = Provider::start(|call, number| blog.answer(call, number)).await;
-        let exa = Exa::start(blog.search_results()).await;
+        let judge = Provider::start(|call, number| blog.answer(call, number)).await;
+        let exa = Exa::start(config.get("results").cloned().unwrap_or(blog.search_results())).await;
         let settings = json!({
-            "roles": { "research": "openai/researcher", "draft": "openai/writer" },
-            "providers": { "openai": { "api_key": provider::KEY, "base_url": provider.url() } },
+            "roles": { "research": "openai/researcher", "draft": "openai/writer", "fact_check": "vllm/judge" },
+            "providers": {
+                "openai": { "api_key": provider::KEY, "base_url": provider.url() },
+                "vllm": { "api_key": provider::KEY, "base_url": judge.url() },
+            },
         });
         let models = Models::new(&serde_json::from_value(settings).unwrap()).unwrap().with_embedder(embedder());
         let search = config
             .get("search")
             .cloned()
             .unwrap_or(json!({ "exa_api_key": EXA_KEY, "exa_base_url": exa.server.url() }));
-        let (search, own) = (
-            serde_json::from_value(search).unwrap(),
-            serde_json::from_value::<Option<_>>(config["author"].clone()).unwrap(),
-        );
-        let workflow = author::workflow(models, own.unwrap_or_default(), search, Fetcher::new(allowed_hosts, 1 << 20));
+        let own = config.get("author").cloned().unwrap_or(json!({ "judge": "chat" }));
+        let (search, own) = (serde_json::from_value(search).unwrap(), serde_json::from_value(own).unwrap());
+        let workflow = author::workflow(models, own, search, Fetcher::new(allowed_hosts, 1 << 20));
         let engine = engine_at(&database().await, workflow.unwrap()).await;
         tidegate_models::migrate(engine.pool()).await.unwrap();
-        Self { blog, api: Api::serve(&engine).await, _worker: worker(&engine).await, engine, provider, exa }
+        Self { blog, api: Api::serve(&engine).await, _worker: worker(&engine).await, engine, provider, judge, exa }
     }
 
     pub async fn import(&self, collection: &str, documents: Vec<Document>) {

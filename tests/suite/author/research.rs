@@ -148,3 +148,13 @@ async fn local_documents_are_searched_by_meaning() {
     assert_mentions(report(&room.submit().await), &["notes/0.md", "notes/1.md"]);
     assert_eq!((room.calls(Task::Summary).len(), room.exa.searches().len()), (2, 0));
 }
+
+#[tokio::test]
+async fn imported_sources_are_used_when_no_search_is_set_up() {
+    let mut wiki = mock_server().await;
+    let asked = wiki.mock("GET", Matcher::Any).expect(0).create_async().await;
+    let room = Newsroom::set_up(&ENGLISH, json!({ "search": { "wikipedia_base_url": wiki.url() } }), &[]).await;
+    room.import(SOURCE_COLLECTION, vec![Document::new("notes/queues.md", "Our notes", ENGLISH.posts[0])]).await;
+    assert_mentions(report(&room.submit().await), &["[Our notes]"]);
+    asked.assert_async().await;
+}

@@ -95,7 +95,10 @@ async fn an_approved_article_is_published_and_logged(blog: &'static Blog, corpus
     let tokens = [&run["usage"]["input_tokens"], &run["usage"]["output_tokens"]];
     assert_eq!(
         tokens,
-        [PROMPT_TOKENS, COMPLETION_TOKENS].map(|each| each * CALLS_TO_DRAFT as u64).map(Value::from).each_ref()
+        [PROMPT_TOKENS, COMPLETION_TOKENS]
+            .map(|each| each * (CALLS_TO_DRAFT + room.judge.calls().len()) as u64)
+            .map(Value::from)
+            .each_ref()
     );
 
     let date = &text(&run["finished_at"])[..10];

@@ -5,7 +5,7 @@ use tidegate_engine::Engine;
 use super::{AUTHOR, mock_services};
 use crate::{
     author::newsroom::{fragments, text},
-    support::{blog::*, http::payload, process::Shell, *},
+    support::{blog::*, http::payload, process::Shell, provider::Provider, *},
 };
 
 #[tokio::test]
@@ -21,13 +21,34 @@ async fn one_command_writes_an_article_from_folders_that_stay_the_runs_own() {
         &finished.stderr,
         &["▸ research", "⏸ outline_review", "corpus has 6 of the 10", "Wrote out/article.md"],
     );
-    for (file, expected) in [("article.md", ENGLISH.title), ("article.html", "<h2>"), ("research.md", &source_url(0))] {
+    for (file, expected) in [
+        ("article.md", ENGLISH.title),
+        ("article.html", "<h2>"),
+        ("research.md", &source_url(0)),
+        ("unverified.md", "the sources bear out"),
+    ] {
         assert_mentions(&std::fs::read_to_string(shell.path("out").join(file)).unwrap(), &[expected]);
     }
-    let writing = provider.calls().pop().unwrap();
+    let writing = unjudged(&provider).pop().unwrap();
     assert!(exa.searches().is_empty() && fragments(&writing).contains(&ENGLISH.posts[0]));
     let engine = Engine::builder().connect(&url).await.unwrap();
     assert_eq!(count(&engine, "tidegate.collections WHERE run_id IS NULL AND name <> 'topics'").await, 0);
+}
+
+#[tokio::test]
+async fn yes_leaves_a_draft_with_a_contradicted_fact_to_a_person() {
+    let mut shell = Shell::on(&database().await);
+    let _services = mock_services(&mut shell).await;
+    let stubborn = Provider::start(|call, number| match task(call) {
+        Task::Correction => serde_json::json!({ "sentence": ENGLISH.sentence }).to_string(),
+        Task::Judge if data(call)["claim"] == ENGLISH.sentence => ruling("CONTRADICTED", "A broker stores messages"),
+        _ => ENGLISH.answer(call, number),
+    })
+    .await;
+    shell.set("OPENAI_BASE_URL", stubborn.url()).set("MIN_WORD_COUNT", "20");
+    let parked = shell.run(&[&AUTHOR[..], &["--yes"]].concat()).await;
+    parked.expect(3);
+    assert_mentions(&parked.stderr, &["draft_review", "the blocking check `facts` failed", "contradicted"]);
 }
 
 #[tokio::test]
@@ -59,7 +80,7 @@ async fn without_a_terminal_a_run_parks_and_goes_on_by_command_and_ctrl_c_loses_
     let run = shell.run(&["resume", id, "--json"]).await.json(3);
     assert_mentions(text(&payload(&run, "draft_review")["draft"]), &["# A job queue\n", "## Mine\n"]);
     // Two sections and the meta description, and the one call that was in flight.
-    assert_eq!((provider.calls().len(), exa.searches().len()), (CALLS_TO_PLAN + 4, 1));
+    assert_eq!((unjudged(&provider).len(), exa.searches().len()), (CALLS_TO_PLAN + 4, 1));
 }
 
 #[tokio::test]

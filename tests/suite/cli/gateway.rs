@@ -102,7 +102,8 @@ async fn yes_does_not_raise_a_budget_and_spending_can_be_read() {
     }
     assert_mentions(shell.run(&["prompts", "show", "summary"]).await.refusal(2), &["did you mean `author/summary`"]);
     let sums = shell.run(&["usage", "--by", "model", "--json"]).await.json(0);
-    assert_eq!(sums["items"][1]["calls"], CALLS_TO_PLAN + CALLS_TO_WRITE);
+    // The draft has three different sentences to judge.
+    assert_eq!(sums["items"][1]["calls"], CALLS_TO_PLAN + CALLS_TO_WRITE + 3);
     assert_mentions(shell.run(&["budget", "--tokens", "500"]).await.expect(0), &["Daily budget: 500 tokens"]);
 }
 

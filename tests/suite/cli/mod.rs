@@ -21,7 +21,7 @@ async fn mock_services(shell: &mut Shell) -> (Provider, Exa) {
     let provider = Provider::start(|call, number| ENGLISH.answer(call, number)).await;
     let exa = Exa::start(ENGLISH.search_results()).await;
     shell.set("TIDEGATE_MODEL", "openai/m").set("OPENAI_API_KEY", provider::KEY).set("OPENAI_BASE_URL", provider.url());
-    shell.set("EXA_API_KEY", EXA_KEY).set("EXA_BASE_URL", exa.server.url());
+    shell.set("EXA_API_KEY", EXA_KEY).set("EXA_BASE_URL", exa.server.url()).set("TIDEGATE__AUTHOR__JUDGE", "chat");
     for (number, post) in ENGLISH.posts.iter().enumerate() {
         shell.write(
             &format!("posts/{number}.md"),

@@ -84,7 +84,7 @@ async fn a_run_outlives_a_killed_worker_and_a_restart_of_everything_and_repeats_
     assert_eq!(watcher.finish().await.json(0)["output"]["outcome"], "published");
 
     assert_eq!(log(&database).await.len(), 1);
-    let calls = provider.calls();
+    let calls = unjudged(&provider);
     let repeated: Vec<_> = (0..calls.len()).filter(|place| calls[..*place].contains(&calls[*place])).collect();
     assert!(
         repeated.len() == 1 && is_for(&calls[repeated[0]], ENGLISH.subheading),

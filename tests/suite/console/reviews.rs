@@ -58,7 +58,6 @@ async fn an_editor_takes_an_article_through_both_reviews_with_a_rejection_at_eac
     browser.press_in("form >", "Approve").await;
     browser.see_in("[data-path='decision.draft'] .fault", "holds no prose").await;
     browser.press("Reject").await;
-    browser.see("are sent only with Approve").await;
     browser.press_in(".choices", ENGLISH.headings[0]).await;
     browser.type_in("[name='decision.note']", "Give an example.").await;
     browser.reload().await;

@@ -44,7 +44,7 @@ async fn a_sound_draft_is_verified_and_every_footnote_is_a_retrieved_work() {
         &report,
         &[
             "## Challenges and limitations\n\n### Ageing",
-            "### Limitations\n\n*The sources hold no evidence",
+            "- The sources hold no evidence for: Limitations.",
             "#### Naps &lt;script>",
             "healthy adults.[^",
         ],
@@ -133,7 +133,10 @@ async fn an_unsupported_claim_is_marked_and_many_are_hedged_and_end_incomplete()
         assert_eq!(institute.routes(&run).await, routes);
         let report = institute.file(&run, "report.md").await;
         assert_eq!(
-            (report.matches("*(unverified)*").count(), report.matches("Possibly, though").count()),
+            (
+                report.matches("*(unverified)*").count(),
+                report.matches(", though the cited source does not confirm this.[^").count()
+            ),
             (count, count / 2 * 2)
         );
     }
@@ -159,14 +162,14 @@ async fn a_draft_that_is_mostly_wrong_is_written_again_and_a_writer_that_never_i
         (&output["verdict"], &output["iterations"], &output["claims"]["insufficient"]),
         (&json!("incomplete"), &json!(5), &json!(14))
     );
-    assert_mentions(output["reason"].as_str().unwrap(), &["14 are in error", "iterations have run out"]);
+    assert_mentions(output["reason"].as_str().unwrap(), &["Of 15 claims", "leaves out 14", "iterations have run out"]);
     let report = stubborn.file(&run, "report.md").await;
     let (body, appendix) = report.split_once("## Appendix: claims that were taken out").unwrap();
     assert_eq!(
         (body.matches("cures").count(), appendix.matches("cures").count(), footnotes(&report).len()),
         (0, 14, 1)
     );
-    assert_mentions(body, &["**Incomplete.**", "No claim of this section passed"]);
+    assert_mentions(body, &["**Incomplete.**", "No claim passed the check in: Executive summary; "]);
 }
 
 #[tokio::test]

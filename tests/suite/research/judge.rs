@@ -60,34 +60,49 @@ async fn a_chat_judge_must_quote_its_evidence_and_cannot_pass_a_wrong_number() {
         (vec!["SUPPORTED", "INSUFFICIENT", "CONTRADICTED"], &Value::Null)
     );
 
-    let institute = Institute::open(json!({ "judge": "chat" }), |_| None).await;
+    let institute = Institute::open(json!({ "judge": "chat" }), |data| {
+        is_empirical(data).then(|| format!("Naps help recall {}.", cite(0)))
+    })
+    .await;
     assert_eq!(institute.report().await.1["verdict"], "verified");
     assert!(institute.provider.calls().iter().any(|call| call.system().starts_with("You check")));
 }
 
-/// With `--nocapture`, this prints the figures in `docs/research.md`.
 #[tokio::test]
-#[ignore = "needs TIDEGATE_TEST_DATA"]
-async fn on_real_claims_the_judge_reaches_its_figures() {
-    let rows = Vec::from_iter(
-        std::fs::read_to_string(test_data("claims/scifact.jsonl"))
-            .unwrap()
-            .lines()
-            .map(|line| serde_json::from_str::<Value>(line).unwrap()),
+async fn a_sentence_of_the_source_is_supported_whatever_its_neighbours_say() {
+    let (shell, claim) = (Shell::on("postgres://127.0.0.1:1/none"), "Napping had no effect on a motor sequence task.");
+    let summary = format!(
+        "We randomised 84 healthy adults to a 60-minute nap or to quiet wakefulness. Participants who napped recalled 21% more word \
+         pairs than those who stayed awake (p < 0.01). The benefit correlated with the amount of slow-wave sleep. {claim}"
     );
-    let judged =
-        research::judge_by_inference(&LOADED, &serde_json::from_value::<Vec<_>>(json!(rows)).unwrap()).await.unwrap();
-    let mut confusion = [[0.0; 3]; 3];
-    for (row, judged) in rows.iter().zip(judged) {
-        confusion
-            [["SUPPORT", "CONTRADICT", "NOT_ENOUGH_INFO"].iter().position(|label| row["label"] == *label).unwrap()]
-            [judged.verdict as usize] += 1.0;
-    }
-    let f1 = |class: usize| {
-        2.0 * confusion[class][class]
-            / (0..3).map(|other| confusion[class][other] + confusion[other][class]).sum::<f64>()
+    let polish = "Drzemka nie miała żadnego wpływu na wyniki zadania ruchowego u zdrowych dorosłych.";
+    let rows = [(claim, &*summary), ("A nap did not affect a motor sequence task.", &summary), (claim, polish)];
+    shell.write(
+        "claims.jsonl",
+        String::from_iter(rows.map(|(claim, text)| format!("{}\n", json!({ "claim": claim, "abstract": text })))),
+    );
+    let report = shell.run(&["check-claims", "claims.jsonl", "--json"]).await.json(0);
+    assert_eq!(verdicts(&report), ["SUPPORTED", "SUPPORTED", "INSUFFICIENT"]);
+    assert_mentions(report["items"][2]["note"].as_str().unwrap(), &["only English"]);
+}
+
+#[tokio::test]
+async fn with_a_real_model_both_judges_are_asked_and_either_can_keep_a_claim_from_passing() {
+    let agrees = |call: &Call, _| {
+        json!({ "quote": PAPERS[0].1, "verdict": if call.prompt().contains("grown") { "INSUFFICIENT" } else { "SUPPORTED" }, "confidence": 1 }).to_string()
     };
-    let macro_f1 = (0..3).map(f1).sum::<f64>() / 3.0;
-    println!("macro F1 {macro_f1:.3}, {confusion:?}");
-    assert!(macro_f1 >= 0.65 && confusion[1][0] <= 4.0);
+    let (provider, mut shell) = (Provider::start(agrees).await, Shell::on(&database().await));
+    shell.set("OPENAI_API_KEY", KEY).set("OPENAI_BASE_URL", provider.url()).set("TIDEGATE_MODEL", "openai/big");
+    let rows = [
+        "Napping helps adults to recall word pairs.",
+        "A nap made the recall of word pairs worse.",
+        "Steel rusts in salt water.",
+        "Napping helps grown people to recall word pairs.",
+        PAPERS[0].1,
+    ];
+    shell.write("claims.jsonl", claims(&rows.map(|claim| (claim, ""))));
+    let report = shell.run(&["--json", "check-claims", "claims.jsonl"]).await.json(0);
+    assert_eq!(verdicts(&report), ["SUPPORTED", "INSUFFICIENT", "INSUFFICIENT", "INSUFFICIENT", "SUPPORTED"]);
+    assert_mentions(report["items"][1]["note"].as_str().unwrap(), &["the inference model contradicted"]);
+    assert_eq!(provider.calls().len(), 4);
 }

@@ -1,5 +1,6 @@
 mod checking;
 mod judge;
+mod prose;
 mod retrieval;
 
 use std::{
@@ -136,8 +137,9 @@ pub fn answer(call: &Call, write: impl Fn(&Value) -> Option<String>) -> String {
             json!({ "sections": [{ "part": "challenges", "title": "Ageing", "evidence": "older adults" }] })
         }
         () if system.starts_with("You correct") => json!({ "sentence": data["evidence"] }),
+        () if system.starts_with("You reword") => json!({ "sentence": data["evidence"] }),
         () if system.starts_with("You check") => {
-            json!({ "quote": data["claim"], "verdict": "SUPPORTED", "confidence": 0.9 })
+            json!({ "quote": data["evidence"], "verdict": "SUPPORTED", "confidence": 0.9 })
         }
         () => json!({ "baseline": experiment, "novel_approach": experiment, "ablation": experiment }),
     };
@@ -159,6 +161,7 @@ impl Institute {
         let settings = json!({ "default": "openai/big", "providers": { "openai": { "api_key": KEY, "base_url": provider.url() } } });
         let models = Models::new(&serde_json::from_value(settings).unwrap()).unwrap().with_embedder(embedder());
         (config["openalex_base_url"], config["arxiv_base_url"]) = (json!(scholarly.url), json!(scholarly.url));
+        config["judge"] = config.get("judge").cloned().unwrap_or(json!("inference"));
         config["arxiv_seconds"] = json!(config["arxiv_seconds"].as_f64().unwrap_or(0.0));
         let workflow = research::workflow(models, serde_json::from_value(config).unwrap(), Fetcher::new(&[], 2 << 20));
         let engine = engine_at(&database().await, workflow.unwrap()).await;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::provider::Call;
+use super::provider::{Call, Provider};
 
 pub struct Blog {
     pub code: &'static str,
@@ -95,12 +95,16 @@ pub enum Task {
     Outline,
     Section,
     MetaDescription,
+    Judge,
+    Correction,
 }
 
 pub fn task(call: &Call) -> Task {
     match call.schema_name() {
         Some("ArticleOutline") => Task::Outline,
         Some("MetaDescriptions") => Task::MetaDescription,
+        Some("Ruling") => Task::Judge,
+        Some("Correction") => Task::Correction,
         _ if call.prompt().contains("<source>") => Task::Summary,
         _ if call.prompt().contains("<sources>") => Task::Synthesis,
         _ => Task::Section,
@@ -120,6 +124,20 @@ pub fn meta_answer(text: &str) -> String {
     json!({ "meta_description": text, "alternatives": [text, text, text] }).to_string()
 }
 
+/// The calls that were not for judging a sentence.
+pub fn unjudged(provider: &Provider) -> Vec<Call> {
+    provider.calls().into_iter().filter(|call| task(call) != Task::Judge).collect()
+}
+
+/// What a judge or a corrector is given.
+pub fn data(call: &Call) -> Value {
+    serde_json::from_str(call.0["messages"][1]["content"].as_str().unwrap()).unwrap()
+}
+
+pub fn ruling(verdict: &str, quote: &str) -> String {
+    json!({ "quote": quote, "verdict": verdict, "confidence": 0.9 }).to_string()
+}
+
 impl Blog {
     pub fn input(&self) -> Value {
         self.input_on(self.topic)
@@ -136,6 +154,8 @@ impl Blog {
             Task::Synthesis => format!("Synthesis. {0}\n\n{0}", self.sentence),
             Task::Outline => self.outline_answer(self.title),
             Task::MetaDescription => meta_answer(self.meta_description),
+            Task::Judge => ruling("SUPPORTED", data(call)["evidence"].as_str().unwrap()),
+            Task::Correction => json!({ "sentence": data(call)["evidence"] }).to_string(),
             Task::Section => {
                 let mut lengths =
                     call.prompt().split("about ").filter_map(|rest| rest.split_once(" words")?.0.parse().ok());

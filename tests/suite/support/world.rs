@@ -45,6 +45,7 @@ pub fn answer(call: &Call) -> String {
             json!({ "recommendation": "approve", "confidence": 0.8, "reasoning": "See the findings." }).to_string()
         }
         () if asks("Bible study") || asks("final study") => "A text, with Sl 23:1.".to_owned(),
+        () if has_field("verdict") => ENGLISH.answer(call, 1),
         () if asks("The user's message is JSON") => research::answer(call, |_| None),
         () => ENGLISH.answer(call, 1),
     }
@@ -57,7 +58,7 @@ pub fn point_at(shell: &mut Shell, url: &str) {
     }
     shell.set("TIDEGATE_MODEL", "openai/mock").set("OPENAI_API_KEY", KEY).set("EXA_API_KEY", KEY);
     shell.set("TIDEGATE__RESEARCH__JUDGE", "chat").set("TIDEGATE__RESEARCH__ARXIV_SECONDS", "0");
-    shell.set("TIDEGATE_ALLOW_HOSTS", "127.0.0.1");
+    shell.set("TIDEGATE_ALLOW_HOSTS", "127.0.0.1").set("TIDEGATE__AUTHOR__JUDGE", "chat");
 }
 
 /// Imports a style corpus, a Bible and a medical knowledge base.

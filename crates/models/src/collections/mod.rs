@@ -141,6 +141,13 @@ impl Collection {
         Ok(query.bind(id).bind(keys).fetch_all(pool).await?)
     }
 
+    /// The metadata of each document.
+    pub async fn metadata(&self, pool: &PgPool) -> Result<Vec<Value>, Error> {
+        let id = self.find(pool).await?.map(|stored| stored.id);
+        let query = sqlx::query_scalar("SELECT metadata FROM tidegate.documents WHERE collection_id = $1");
+        Ok(query.bind(id).fetch_all(pool).await?)
+    }
+
     async fn find(&self, db: impl PgExecutor<'_>) -> Result<Option<Stored>, Error> {
         let query = sqlx::query_as(
             "SELECT id, model, dimensions FROM tidegate.collections

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use tidegate_engine::Error;
 use url::Url;
 
-use crate::GateConfig;
+use crate::{GateConfig, judge::JudgeKind};
 
 /// What an article must meet.
 #[derive(Debug, Clone, Deserialize)]
@@ -16,13 +16,20 @@ pub struct AuthorConfig {
     pub duplicate_threshold: f64,
     /// The fewest words of prose that a draft may have.
     pub min_word_count: usize,
+    /// Who judges the facts of a draft.
+    pub judge: JudgeKind,
     /// What holds at each gate.
     pub gates: GateConfig,
 }
 
 impl Default for AuthorConfig {
     fn default() -> Self {
-        Self { duplicate_threshold: 0.85, min_word_count: 800, gates: GateConfig::default() }
+        Self {
+            duplicate_threshold: 0.85,
+            min_word_count: 800,
+            judge: JudgeKind::default(),
+            gates: GateConfig::default(),
+        }
     }
 }
 
@@ -47,7 +54,8 @@ impl AuthorConfig {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SearchConfig {
-    /// Without this: Exa if it has a key, else SearXNG if it has an address, else Wikipedia.
+    /// Without this: Exa if it has a key, else SearXNG if it has an address, else the collection `sources` if it holds
+    /// any, else Wikipedia.
     pub provider: Option<SearchProvider>,
     /// How many results to ask for. A broad topic gets half as many again.
     pub results: usize,
@@ -90,6 +98,11 @@ pub enum SearchProvider {
 }
 
 impl SearchConfig {
+    /// Whether a place to search was named, or given a key or an address.
+    pub(super) fn is_set_up(&self) -> bool {
+        self.provider.is_some() || self.provider() != SearchProvider::Wikipedia
+    }
+
     pub(super) fn provider(&self) -> SearchProvider {
         match self.provider {
             Some(provider) => provider,

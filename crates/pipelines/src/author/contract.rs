@@ -66,7 +66,7 @@ impl Input {
 #[serde(deny_unknown_fields)]
 pub(super) struct Confirmation {
     pub action: ConfirmationAction,
-    /// Kept with the decision.
+    /// With `approve`, the outline and the draft follow it.
     pub note: Option<String>,
 }
 
@@ -161,8 +161,8 @@ pub(super) struct OutlineDecision {
     /// An edited outline, as Markdown headings. With `approve` it is used as it stands.
     #[schemars(extend("x-tidegate" = { "edit": "outline", "actions": ["approve", "reject"] }))]
     pub outline: Option<String>,
-    /// What the next proposal should do differently.
-    #[schemars(extend("x-tidegate" = { "actions": ["reject"] }))]
+    /// With `reject`, what the next proposal should do differently; with `approve`, what the writer should do.
+    #[schemars(extend("x-tidegate" = { "actions": ["approve", "reject"] }))]
     pub note: Option<String>,
 }
 
@@ -183,6 +183,13 @@ pub(super) struct DraftReview {
     /// What changed since the last review.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<SectionChange>,
+    /// What was mended without asking.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub repairs: Vec<Repair>,
+    /// Each factual sentence that the sources contradict or do not bear out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(extend("x-tidegate" = { "label": "sentence" }))]
+    pub unverified: Vec<Unverified>,
     #[schemars(extend("x-tidegate" = { "show": "checklist" }))]
     pub checks: Vec<CheckResult>,
     /// How many drafts were rejected before this one.
@@ -207,6 +214,37 @@ pub(super) struct SectionChange {
     pub diff: String,
 }
 
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(super) struct Repair {
+    pub heading: String,
+    /// What was wrong, and what was done about it.
+    pub reason: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(super) struct Unverified {
+    pub finding: Finding,
+    pub sentence: String,
+    /// The id of its section.
+    pub section: String,
+    /// The nearest evidence in the sources.
+    #[schemars(extend("x-tidegate" = { "show": "quote" }))]
+    pub evidence: String,
+    /// Where that stands.
+    pub source: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+pub(super) enum Finding {
+    Contradicted,
+    NotBorneOut,
+    NotChecked,
+}
+
 /// A verdict on a draft.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -218,8 +256,8 @@ pub(super) struct DraftDecision {
     /// What the revision should do differently.
     #[schemars(extend("x-tidegate" = { "actions": ["reject"] }))]
     pub note: Option<String>,
-    /// The editor's own corrected text, which is published as it stands.
-    #[schemars(extend("x-tidegate" = { "edit": "draft", "actions": ["approve"] }))]
+    /// The editor's own corrected text. With `approve` it is published as it stands; with `reject` the revision starts from it.
+    #[schemars(extend("x-tidegate" = { "edit": "draft", "actions": ["approve", "reject"] }))]
     pub draft: Option<String>,
 }
 
@@ -236,6 +274,10 @@ pub(super) struct CheckResult {
     /// The ids of the sections at fault.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sections: Vec<String>,
+    /// It failed in a way that only a person may approve.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[schemars(extend("x-tidegate" = { "show": "alert" }))]
+    pub blocking: bool,
 }
 
 /// How the run ended.
@@ -248,6 +290,12 @@ pub(super) struct Output {
     #[schemars(extend("x-tidegate" = { "show": "checklist" }))]
     pub checks: Vec<CheckResult>,
     pub sources: Vec<Citation>,
+    /// Who approved the draft.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approved_by: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(extend("x-tidegate" = { "show": "alert" }))]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -1,14 +1,20 @@
 //! A draft, kept as separate parts so that rewriting one cannot touch another.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
 use super::outline::{Heading, Outline};
 use crate::{
     markdown::{self, Kind},
+    prose::{self, Piece},
     text::is_same_heading,
 };
 
 const MOST_MENDS: usize = 5;
+
+pub(super) static FOOTNOTE: LazyLock<Regex> = LazyLock::new(|| prose::pattern(r"\[\^([\w-]+)\]"));
 
 /// A piece of a draft that can be rewritten alone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -51,6 +57,81 @@ impl Draft {
         Self {
             meta_description: String::new(),
             sections: headings.map(|heading| Section { heading, body: String::new() }).collect(),
+        }
+    }
+
+    /// An editor's `article`, cut at its headings.
+    pub fn parse(article: &str, meta_description: String) -> Self {
+        let lines = Vec::from_iter(article.lines());
+        let (mut sections, mut heading, mut start) = (Vec::new(), None, 0);
+        let body = |lines: &[&str]| lines.join("\n").trim_start_matches('\n').trim_end().to_owned();
+        for block in markdown::blocks(article) {
+            let Kind::Heading { level, source } = block.kind else { continue };
+            let before = Section { heading, body: body(lines.get(start..block.lines.start).unwrap_or_default()) };
+            let is_title = level == 1 && before.heading.is_none() && before.body.is_empty();
+            sections.extend((!is_title).then_some(before));
+            (heading, start) = (Some(Heading { level, source, text: block.text }), block.lines.end);
+        }
+        sections.push(Section { heading, body: body(&lines[start..]) });
+        Self { meta_description, sections }
+    }
+
+    /// The part of this draft that `part` of `other` is: by its heading, or else by its place between two that are known.
+    pub fn counterpart(&self, other: &Self, part: Part) -> Option<Part> {
+        let Part::Section(index @ 1..) = part else { return Some(part) };
+        let places = |draft: &Self, heading: &str| {
+            Vec::from_iter((1..draft.sections.len()).filter(|place| draft.heading_of(Part::Section(*place)) == heading))
+        };
+        let heading = other.heading_of(part);
+        let occurrence = places(other, heading).iter().position(|place| *place == index)?;
+        let renamed = || {
+            let Part::Section(before) = self.counterpart(other, Part::Section(index - 1))? else { return None };
+            let is_new = places(other, self.heading_of(Part::Section(before + 1))).is_empty();
+            Some(before + 1).filter(|place| is_new && *place < self.sections.len())
+        };
+        places(self, heading).get(occurrence).copied().or_else(renamed).map(Part::Section)
+    }
+
+    /// The sentences and rows of `part`, outside its code.
+    pub fn pieces_of(&self, part: Part) -> Vec<Piece> {
+        let text = self.text_of(part);
+        let code =
+            Vec::from_iter(markdown::blocks(text).into_iter().filter(|block| matches!(block.kind, Kind::Code { .. })));
+        let is_code = |piece: &Piece| {
+            code.iter().any(|block| block.lines.contains(&text[..piece.span.start].matches('\n').count()))
+        };
+        prose::pieces(text, &FOOTNOTE).into_iter().filter(|piece| !is_code(piece)).collect()
+    }
+
+    pub fn sentences_of(&self, part: Part) -> impl Iterator<Item = &str> {
+        self.pieces_of(part).into_iter().map(move |piece| &self.text_of(part)[piece.span])
+    }
+
+    pub fn holds(&self, sentence: &str) -> bool {
+        self.parts().any(|part| self.text_of(part).contains(sentence))
+    }
+
+    pub fn links(&self) -> Vec<String> {
+        markdown::blocks(&self.to_markdown()).into_iter().flat_map(|block| block.links).collect()
+    }
+
+    /// `body` with another label for each footnote of its own that `others` define too. A model numbers each answer from 1.
+    pub fn with_own_footnotes(body: &str, others: &str) -> String {
+        let defines = |text: &str, label: &str| text.lines().any(|line| line.starts_with(&format!("[^{label}]:")));
+        let relabelled = FOOTNOTE.replace_all(body, |note: &Captures| {
+            let mut free = (2..)
+                .map(|number| format!("{}-{number}", &note[1]))
+                .filter(|label| !defines(others, label) && !defines(body, label));
+            let label = (defines(body, &note[1]) && defines(others, &note[1])).then(|| free.next()).flatten();
+            format!("[^{}]", label.as_deref().unwrap_or(&note[1]))
+        });
+        relabelled.into_owned()
+    }
+
+    pub fn set(&mut self, part: Part, text: String) {
+        match part {
+            Part::Section(index) => self.sections[index].body = text,
+            Part::MetaDescription => self.meta_description = text,
         }
     }
 
@@ -153,6 +234,17 @@ mod tests {
         }
         let answer = "Durable queues keep work.\n\nText.";
         assert_eq!(without_echo(answer, "Durable queue"), answer);
+    }
+
+    #[test]
+    fn a_section_is_known_again_in_an_edited_draft() {
+        let parse = |article: &str| Draft::parse(article, String::new());
+        let article = "# T\n\nA.\n\n## One\n\n    code\n\n```\n# no heading\n```\n\n## Two\n\n## Three\n\nC.\n";
+        let (shown, edited) = (parse(article), parse("Lead.\n## New\n## One\n## Second\n## Three"));
+        assert_eq!((shown.to_markdown().as_str(), shown.sections.len()), (article, 4));
+        let counterparts = |edited: &Draft| [0, 1, 2, 3].map(|index| edited.counterpart(&shown, Part::Section(index)));
+        assert_eq!(counterparts(&edited), [0, 2, 3, 4].map(|index| Some(Part::Section(index))));
+        assert_eq!(counterparts(&parse("# T\n## One\n## Three"))[2], None);
     }
 
     #[test]

@@ -6,6 +6,7 @@ use tidegate_models::{Collection, Error, Search};
 use super::{
     Ctx, DUPLICATE_WARNING, NAME, Next, RESEARCH, TOPICS,
     contract::{Confirmation, ConfirmationAction, DuplicateWarning, EarlierArticle},
+    editor::About,
     state::State,
     style,
 };
@@ -39,7 +40,8 @@ pub(super) async fn check(ctx: Ctx, mut state: State) -> StepResult<Next> {
     ))
 }
 
-pub(super) async fn warning_decided(_: Ctx, state: State, decision: Confirmation) -> StepResult<Next> {
+pub(super) async fn warning_decided(_: Ctx, mut state: State, decision: Confirmation) -> StepResult<Next> {
+    state.editor.note(decision.note, About::Article);
     Ok(match decision.action {
         ConfirmationAction::Approve => Next::node(RESEARCH, state),
         ConfirmationAction::Reject => state.abandon(),

@@ -4,8 +4,13 @@ mod catalogue;
 mod checks;
 mod config;
 mod contract;
+mod correcting;
 mod draft;
 mod duplicates;
+mod editor;
+mod facts;
+mod html;
+mod links;
 mod mending;
 mod outline;
 mod planning;
@@ -18,6 +23,8 @@ mod review;
 mod search;
 mod state;
 mod style;
+mod upgrade;
+mod verdict;
 mod writer;
 
 use std::time::Duration;
@@ -43,7 +50,7 @@ pub const STYLE: &str = "style";
 /// The collection that logs every article, so that none is written twice.
 pub const TOPICS: &str = "topics";
 /// The collection of documents to research in, when the web is not searched.
-pub const SOURCES: &str = "sources";
+pub const SOURCES: &str = crate::SOURCES;
 /// The role of the model that researches and outlines.
 pub const RESEARCH_ROLE: &str = "research";
 /// The role of the model that writes.
@@ -59,6 +66,8 @@ const CORPUS_WARNING: Gate<CorpusWarning, Confirmation> = Gate::new("corpus_warn
 const WRITE: Node = Node::new("write");
 const CHECK: Node = Node::new("check");
 const MEND: Node = Node::new("mend");
+const FACT_CHECK: Node = Node::new("fact_check");
+const CORRECT: Node = Node::new("correct");
 const DRAFT_REVIEW: Gate<DraftReview, DraftDecision> = Gate::new("draft_review");
 const REVISE: Node = Node::new("revise");
 const SAVE_METADATA: Node = Node::new("save_metadata");
@@ -73,14 +82,16 @@ struct Services {
     models: Models,
     config: AuthorConfig,
     search: WebSearch,
+    is_search_set_up: bool,
 }
 
 /// The workflow, to register with an engine.
 #[rustfmt::skip]
 pub fn workflow(models: Models, config: AuthorConfig, search: SearchConfig, fetcher: Fetcher) -> Result<Definition, tidegate_engine::Error> {
     config.check()?;
-    let services = Services { models, config, search: WebSearch::new(search, fetcher)? };
-    Workflow::with_services(NAME, 1, services, State::new)
+    let services = Services { models, config, is_search_set_up: search.is_set_up(), search: WebSearch::new(search, fetcher)? };
+    Workflow::with_services(NAME, 2, services, State::new)
+        .upgrade(upgrade::from_version_1())
         .check_input(async |_, input: contract::Input| input.check())
         .node(DUPLICATE_CHECK, duplicates::check).timeout(SLOW).to(DUPLICATE_WARNING).to(RESEARCH)
         .gate(DUPLICATE_WARNING, duplicates::warning_decided).to(RESEARCH).to(END)
@@ -91,11 +102,14 @@ pub fn workflow(models: Models, config: AuthorConfig, search: SearchConfig, fetc
         .node(PICK_STYLE, style::pick).to(WRITE).to(CORPUS_WARNING)
         .gate(CORPUS_WARNING, style::warning_decided).to(WRITE).to(END)
         .node(WRITE, writer::write).timeout(SLOW).to(CHECK)
-        .node(CHECK, review::check).to(MEND).to(DRAFT_REVIEW)
+        .node(CHECK, mending::check).to(MEND).to(FACT_CHECK)
         .node(MEND, mending::mend).timeout(SLOW).to(CHECK)
-        .gate(DRAFT_REVIEW, review::reviewed).to(SAVE_METADATA).to(REVISE).to(END)
-        .check_decision(DRAFT_REVIEW, async |_, shown, decision| review::check_decision(&shown, &decision))
-        .node(REVISE, review::revise).timeout(SLOW).to(CHECK)
-        .node(SAVE_METADATA, publishing::publish).to(END)
+        .node(FACT_CHECK, review::check_facts).timeout(SLOW).to(CORRECT).to(DRAFT_REVIEW)
+        .node(CORRECT, correcting::correct).timeout(SLOW).to(CHECK)
+        .gate(DRAFT_REVIEW, verdict::reviewed).to(SAVE_METADATA).to(REVISE).to(END)
+        .check_decision(DRAFT_REVIEW, async |_, shown, decision| verdict::check_decision(&shown, &decision))
+        .needs_person(DRAFT_REVIEW, |shown| review::objection(&shown))
+        .node(REVISE, verdict::revise).timeout(SLOW).to(CHECK)
+        .node(SAVE_METADATA, publishing::publish).timeout(SLOW).to(END)
         .build()
 }

@@ -57,7 +57,7 @@ impl Outline {
         let tidied: String = markdown::with_unix_line_ends(text).lines().map(tidy).collect();
         let others = markdown::blocks(&tidied).into_iter().filter(markdown::Block::is_prose);
         let warn = |block: markdown::Block| {
-            format!("\"{}\" is no heading, so it was left out of the outline; begin a heading with `##`.", block.text)
+            format!("\"{}\" is no heading, so the writer took it as a note; begin a heading with `##`.", block.text)
         };
         (Self::parse(&tidied), others.map(warn).collect())
     }

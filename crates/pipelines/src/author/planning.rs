@@ -9,9 +9,10 @@ use super::{
     Ctx, Next, OUTLINE, OUTLINE_REVIEW, PICK_STYLE, RESEARCH_ROLE,
     contract::{OutlineDecision, OutlineReview, ReviewAction},
     duplicates,
+    editor::About,
     outline::Outline,
     prompts,
-    state::{OutlineFeedback, State, soft_cap_warning},
+    state::{State, soft_cap_warning},
 };
 use crate::{
     markdown, small_model,
@@ -19,7 +20,7 @@ use crate::{
 };
 
 /// Each heading costs a call to the writer.
-const MOST_HEADINGS: usize = 60;
+pub(super) const MOST_HEADINGS: usize = 60;
 
 /// The outline of a blog article.
 #[derive(Deserialize, JsonSchema)]
@@ -74,10 +75,12 @@ pub(super) async fn propose(ctx: Ctx, mut state: State) -> StepResult<Next> {
 
 async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outline> {
     let (model, brief) = (ctx.services().models.role(RESEARCH_ROLE), &state.brief);
+    let (edited, note) = (&state.edited_outline, state.editor.notes_on_outline());
+    let feedback = (state.outline_rejections > 0).then(|| json!({ "edited": edited, "note": note }));
     let prompt = prompts::render(ctx, prompts::OUTLINE, json!({
         "small": model.is_builtin(), "topic": brief.topic, "keywords": brief.keywords, "language": brief.language_name(),
         "report": state.report, "words": ctx.services().config.min_word_count, "fault": fault,
-        "rejected": state.outline.to_markdown(), "feedback": state.outline_feedback, "round": state.outline_rejections + 1,
+        "rejected": state.outline.to_markdown(), "feedback": feedback, "note": note, "round": state.outline_rejections + 1,
     })).await?;
     let planned: ArticleOutline = if model.is_builtin() {
         let has_sections = |flat: &FlatOutline| has_sections(&brief.topic, flat.questions.iter());
@@ -85,10 +88,7 @@ async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outlin
             .ask(prompt)
             .narrow_schema(|schema| schema["properties"]["questions"]["items"] = small_model::question(10, 140));
         let FlatOutline { questions } = chat.checked(ctx, has_sections).await?.value;
-        let edited_title = state
-            .outline_feedback
-            .as_ref()
-            .and_then(|feedback| Outline::as_typed(feedback.edited.as_deref()?).0.title());
+        let edited_title = edited.as_deref().and_then(|edited| Outline::as_typed(edited).0.title());
         let sections = questions.into_iter().map(|heading| PlannedSection { heading, subheadings: Vec::new() });
         ArticleOutline {
             title: markdown::escape(edited_title.as_ref().unwrap_or(&brief.topic)),
@@ -143,21 +143,26 @@ pub(super) async fn reviewed(ctx: Ctx, mut state: State, decision: OutlineDecisi
     match decision.action {
         ReviewAction::Abandon => Ok(state.abandon()),
         ReviewAction::Reject => {
-            let filled = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
-            state.outline_feedback =
-                Some(OutlineFeedback { edited: filled(decision.outline), note: filled(decision.note) });
+            state.edited_outline = decision.outline.filter(|text| !text.trim().is_empty()).or(state.edited_outline);
+            state.editor.note(decision.note, About::Outline);
             state.outline_rejections += 1;
             Ok(Next::node(OUTLINE, state))
         }
         ReviewAction::Approve => {
             if let Some(edited) = decision.outline {
                 (state.outline, state.outline_remarks) = Outline::as_typed(&edited);
+                // What an editor types under a heading says what belongs there.
+                let has_remarks = !state.outline_remarks.is_empty();
+                state
+                    .editor
+                    .note(has_remarks.then(|| format!("The outline, with my remarks:\n{edited}")), About::Article);
                 for warning in
                     state.outline.warnings(state.brief.primary_keyword()).iter().chain(&state.outline_remarks)
                 {
                     ctx.progress(format!("Warning: {warning}"));
                 }
             }
+            state.editor.note(decision.note, About::Article);
             Ok(Next::node(PICK_STYLE, state))
         }
     }

@@ -13,7 +13,9 @@ prompts!(
     OUTLINE = "outline",
     WRITER = "writer",
     SECTION = "section",
-    META = "meta_description"
+    META = "meta_description",
+    JUDGE = "judge",
+    CORRECT = "correct"
 );
 
 pub(super) async fn render(ctx: &Ctx, prompt: Prompt, values: Value) -> StepResult<Text> {

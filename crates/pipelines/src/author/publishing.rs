@@ -8,6 +8,9 @@ use super::{
     Ctx, NAME, Next, TOPICS,
     checks::Standard,
     contract::{Outcome, Output},
+    draft::Draft,
+    facts::Facts,
+    html,
     outline::Outline,
     state::State,
 };
@@ -26,7 +29,8 @@ struct Article<'a> {
 
 pub(super) async fn publish(ctx: Ctx, state: State) -> StepResult<Commit<Next>> {
     let text = state.corrected_text.as_deref().map_or_else(|| state.draft.to_markdown(), markdown::with_unix_line_ends);
-    let (matter, body) = FrontMatter::split(&text);
+    let (own, body) = FrontMatter::split(&text);
+    let matter = FrontMatter(state.editor.front_matter.clone().into_iter().chain(own.0).collect());
     let article = Article {
         title: matter
             .text("title")
@@ -40,7 +44,27 @@ pub(super) async fn publish(ctx: Ctx, state: State) -> StepResult<Commit<Next>> 
         matter,
     };
     ctx.artifact("article.md", "text/markdown; charset=utf-8", article.to_markdown())?;
-    ctx.artifact("article.html", "text/html; charset=utf-8", article.to_html())?;
+    let (rendered, left_out) = html::render(article.body);
+    ctx.artifact("article.html", "text/html; charset=utf-8", article.to_html(&rendered))?;
+    let warnings = Vec::from_iter(
+        left_out.iter().map(|tag| format!("`<{tag}>` is in article.md, and was left out of article.html as unsafe.")),
+    );
+
+    // Only what the editor changed is judged anew.
+    let approved = Draft::parse(article.body, article.description.clone());
+    let facts = Facts::of(&ctx, &state, &approved).await?;
+    let mut unverified = facts.to_markdown(&article.title, &approved);
+    if !state.repairs.is_empty() {
+        unverified += "\n## Mended without asking\n\n";
+        unverified.extend(
+            state
+                .repairs
+                .iter()
+                .map(|repair| format!("- {}\n", markdown::escape(&format!("{}: {}", repair.heading, repair.reason)))),
+        );
+    }
+    ctx.artifact("unverified.md", "text/markdown; charset=utf-8", unverified)?;
+    let approved_by = ctx.client().gates_of(ctx.run_id()).await?.pop().and_then(|review| review.decided_by);
 
     let run = ctx.run_id().to_string();
     let row = Document::new(&run, &article.title, &state.brief.topic)
@@ -56,8 +80,10 @@ pub(super) async fn publish(ctx: Ctx, state: State) -> StepResult<Commit<Next>> 
         title: Some(article.title),
         meta_description: Some(article.description),
         word_count: inspection.word_count,
-        checks: inspection.checks,
+        checks: inspection.checks.into_iter().chain([facts.check()]).collect(),
         sources: state.citations(),
+        approved_by,
+        warnings,
     };
     Ok(Commit::with(move |tx| {
         Box::pin(async move {
@@ -97,7 +123,7 @@ impl Article<'_> {
         )
     }
 
-    fn to_html(&self) -> String {
+    fn to_html(&self, body: &str) -> String {
         let escape =
             |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
         format!(
@@ -105,7 +131,7 @@ impl Article<'_> {
             language = escape(self.language.unwrap_or("und")),
             title = escape(&self.title),
             description = escape(&self.description),
-            body = markdown::to_html(self.body),
+            body = body,
         )
     }
 }

@@ -7,7 +7,7 @@ use tidegate_engine::{Commit, StepError, StepResult};
 use tidegate_models::{Collection, Document, Error};
 
 use super::{
-    Ctx, Next, OUTLINE, RESEARCH_ROLE, SOURCES, SearchProvider, prompts,
+    Ctx, Next, OUTLINE, RESEARCH_ROLE, SOURCES, SearchProvider, facts, prompts,
     search::{Page, local},
     state::{Brief, State},
 };
@@ -70,8 +70,22 @@ pub(super) async fn research(ctx: Ctx, mut state: State) -> StepResult<Commit<Ne
     let (services, brief) = (ctx.services(), &state.brief);
     // A missing key or model should show before a search is paid for.
     services.models.role(RESEARCH_ROLE).prepare().await.map_err(Error::in_step)?;
+    if facts::judge(&ctx, brief).runs_inference() {
+        for model in [services.models.reranker(), services.models.inference()] {
+            model.prepare().await.map_err(Error::in_step)?;
+        }
+    }
     let own_sources = Collection::new(ctx.tenant(), SOURCES).of_run(ctx.run_id());
-    let is_local = services.search.provider() == SearchProvider::Local || own_sources.exists(ctx.pool()).await?;
+    let imported = Collection::new(ctx.tenant(), SOURCES).count(ctx.pool()).await?;
+    let has_own = own_sources.exists(ctx.pool()).await?;
+    let is_local =
+        has_own || services.search.provider() == SearchProvider::Local || imported > 0 && !services.is_search_set_up;
+    if imported > 0 && !has_own {
+        ctx.progress(match is_local {
+            true => format!("Researching in your {imported} imported sources. To search the web, set `search.provider`."),
+            false => format!("Searching the web. To research in your {imported} imported sources, set `search.provider` to \"local\"."),
+        });
+    }
     let pages = if is_local {
         let sources = collection_for_run(&ctx, SOURCES).await?;
         let search = local::pages(&ctx, &sources, brief, services.search.results_for(brief));
@@ -135,7 +149,10 @@ async fn synthesise(ctx: &Ctx, brief: &Brief, sources: &[Source]) -> StepResult<
     )
     .await?;
     let mut paragraphs = paragraphs(&model.ask(prompt).wind_up_after(90).text(ctx).await?);
-    paragraphs.truncate(3);
+    if paragraphs.len() > 3 {
+        let rest = paragraphs.split_off(2).join(" ");
+        paragraphs.push(rest);
+    }
     if let [only] = &paragraphs[..] {
         let sentences = sentences(only);
         paragraphs = sentences.chunks(sentences.len().div_ceil(2).max(1)).map(|half| half.join(" ")).collect();
@@ -146,6 +163,7 @@ async fn synthesise(ctx: &Ctx, brief: &Brief, sources: &[Source]) -> StepResult<
 /// A model's answer as plain paragraphs, whatever markup it chose.
 fn paragraphs(answer: &str) -> Vec<String> {
     let blocks = markdown::blocks(&markdown::with_unix_line_ends(answer));
-    let prose: Vec<String> = blocks.into_iter().filter(markdown::Block::is_prose).map(|block| block.text).collect();
+    let is_said = |block: &markdown::Block| block.is_prose() || block.kind == markdown::Kind::TableRow;
+    let prose: Vec<String> = blocks.into_iter().filter(is_said).map(|block| block.text).collect();
     if prose.is_empty() { vec![crate::text::one_line(answer)] } else { prose }
 }

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Next,
-    contract::{Citation, Input, Outcome, Output},
+    contract::{Citation, Input, Outcome, Output, Repair},
     draft::{Draft, Part},
+    editor::Editor,
     outline::Outline,
     research::Report,
 };
@@ -22,7 +23,9 @@ pub(super) struct State {
     pub brief: Brief,
     pub report: Report,
     pub outline: Outline,
-    pub outline_feedback: Option<OutlineFeedback>,
+    pub editor: Editor,
+    /// The last outline that the editor typed with a rejection.
+    pub edited_outline: Option<String>,
     /// What was left out of the editor's outline.
     pub outline_remarks: Vec<String>,
     pub outline_rejections: u32,
@@ -32,10 +35,14 @@ pub(super) struct State {
     pub draft: Draft,
     /// The draft as the editor last saw it.
     pub reviewed_draft: Option<Draft>,
-    pub revision: Option<Revision>,
+    /// What the last rejection flagged. Nothing else may change until the next review.
+    pub flagged: Option<BTreeSet<Part>>,
     pub draft_rejections: u32,
     /// How often the draft was mended since it was written or revised.
     pub mends: u32,
+    /// How often its facts were corrected since then, and all that those two changed.
+    pub corrections: u32,
+    pub repairs: Vec<Repair>,
     /// The editor's own text, which replaces the draft.
     pub corrected_text: Option<String>,
 }
@@ -45,19 +52,6 @@ pub(super) struct Brief {
     pub topic: String,
     pub keywords: Vec<String>,
     pub language: Option<String>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) struct OutlineFeedback {
-    pub edited: Option<String>,
-    pub note: Option<String>,
-}
-
-/// What the editor asked for. Nothing outside `parts` may change until the next review.
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Revision {
-    pub parts: BTreeSet<Part>,
-    pub note: Option<String>,
 }
 
 impl Brief {
@@ -94,6 +88,14 @@ impl State {
         }
     }
 
+    pub fn may_change(&self, part: Part) -> bool {
+        self.flagged.as_ref().is_none_or(|flagged| flagged.contains(&part))
+    }
+
+    pub fn record_repair(&mut self, part: Part, reason: String) {
+        self.repairs.push(Repair { heading: self.draft.heading_of(part).to_owned(), reason });
+    }
+
     pub fn citations(&self) -> Vec<Citation> {
         self.report
             .sources
@@ -112,6 +114,8 @@ impl State {
                 word_count: 0,
                 checks: Vec::new(),
                 sources,
+                approved_by: None,
+                warnings: Vec::new(),
             },
             self,
         )

@@ -7,6 +7,7 @@ use super::{
     CORPUS_WARNING, Ctx, DRAFT_ROLE, Next, STYLE, WRITE,
     checks::FRAGMENTS,
     contract::{Confirmation, ConfirmationAction, CorpusWarning},
+    editor::About,
     research::collection_for_run,
     state::{Brief, State},
 };
@@ -33,7 +34,8 @@ pub(super) async fn pick(ctx: Ctx, state: State) -> StepResult<Next> {
     ))
 }
 
-pub(super) async fn warning_decided(ctx: Ctx, state: State, decision: Confirmation) -> StepResult<Next> {
+pub(super) async fn warning_decided(ctx: Ctx, mut state: State, decision: Confirmation) -> StepResult<Next> {
+    state.editor.note(decision.note, About::Article);
     match decision.action {
         ConfirmationAction::Approve => go_on(&ctx, State { small_corpus_confirmed: true, ..state }).await,
         ConfirmationAction::Reject => Ok(state.abandon()),

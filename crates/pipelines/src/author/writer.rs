@@ -10,8 +10,9 @@ use tidegate_models::{Chat, ChatModel, Error, Search, Text};
 
 use super::{
     CHECK, Ctx, DRAFT_ROLE, Next, SOURCES,
-    checks::{META_CHARACTERS, characters},
+    checks::{META_CHARACTERS, characters, prose_words},
     draft::{Draft, Part, as_body, without_echo},
+    links::earlier_posts,
     prompts,
     research::collection_for_run,
     state::State,
@@ -30,7 +31,6 @@ const LENGTH_MARGIN: f64 = 1.2;
 pub(super) struct Instructions<'a> {
     /// Names the round, such as "revision 2".
     pub round: Option<String>,
-    pub editor_note: Option<&'a str>,
     /// Checks that the present text fails.
     pub faults: Vec<&'a str>,
     /// Keep the text, and add about this many words of new material to it.
@@ -78,9 +78,10 @@ pub(super) struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub async fn new(ctx: &'a Ctx, state: &'a State, draft: Draft) -> StepResult<Self> {
         let (model, brief) = (ctx.services().models.role(DRAFT_ROLE), &state.brief);
+        let posts = ctx.once("posts", async { earlier_posts(ctx, state).await.map_err(Error::in_step) }).await?;
         let system = prompts::render(ctx, prompts::WRITER, json!({
             "small": model.is_builtin(), "topic": brief.topic, "keywords": brief.keywords, "language": brief.language_name(),
-            "fragments": state.fragments, "outline": state.outline.to_markdown(), "report": state.report,
+            "fragments": state.fragments, "outline": state.outline.to_markdown(), "report": state.report, "posts": posts,
         })).await?;
         // Recorded, so that a retry sends the very same prompts and gets its recorded answers.
         let notes = ctx.once("notes", async { take_notes(ctx, state, &draft).await.map_err(Error::in_step) }).await?;
@@ -89,16 +90,27 @@ impl<'a> Writer<'a> {
 
     /// Writes `part` anew, or extends it. No other part changes.
     pub async fn write(&mut self, part: Part, instructions: &Instructions<'_>) -> StepResult<()> {
-        match part {
-            Part::Section(index) => self.draft.sections[index].body = self.section(index, instructions).await?,
-            Part::MetaDescription => self.draft.meta_description = self.meta_description(instructions).await?,
-        }
+        let text = match part {
+            Part::Section(index) => self.section(index, instructions).await?,
+            Part::MetaDescription => self.meta_description(instructions).await?,
+        };
+        self.draft.set(part, text);
         Ok(())
+    }
+
+    /// `instructions` for a template, with all that the editor has said.
+    fn told(&self, part: Part, instructions: &Instructions<'_>) -> serde_json::Value {
+        let mut told = json!(instructions);
+        told["editor_note"] = self.state.editor.notes_on(part, &self.draft, self.model.is_builtin()).into();
+        told
     }
 
     async fn section(&self, index: usize, instructions: &Instructions<'_>) -> StepResult<String> {
         let (section, small) = (&self.draft.sections[index], self.model.is_builtin());
-        let words = instructions.extend_by.unwrap_or_else(|| self.share_of_words(index));
+        let (part, editor) = (Part::Section(index), &self.state.editor);
+        // A section that an earlier round has cut must not grow back.
+        let settled = Some(prose_words(&section.body)).filter(|words| *words > 0 && editor.has_shaped(part));
+        let words = instructions.extend_by.or(settled).unwrap_or_else(|| self.share_of_words(index));
         // The small model reads slowly, so it gets one passage; to add material it gets the next.
         let (skip, take) =
             if small { (usize::from(instructions.extend_by.is_some()), 1) } else { (0, NOTES_PER_SECTION) };
@@ -106,7 +118,7 @@ impl<'a> Writer<'a> {
         let prompt = prompts::render(self.ctx, prompts::SECTION, json!({
             "small": small, "topic": self.state.brief.topic, "keyword": self.state.brief.primary_keyword(), "words": words,
             "is_introduction": index == 0, "heading": self.draft.heading_of(Part::Section(index)), "has_subsections": self.has_subsections(index),
-            "notes": notes, "article": self.draft.to_markdown(), "present": section.body, "instructions": instructions,
+            "notes": notes, "article": self.draft.to_markdown(), "present": section.body, "instructions": self.told(part, instructions),
         })).await?;
         let heading = section.heading.as_ref().map(|heading| heading.to_markdown()).unwrap_or_default();
         self.ctx.token(&format!("{heading}\n\n"));
@@ -117,10 +129,14 @@ impl<'a> Writer<'a> {
             .streamed()
             .text(self.ctx)
             .await?;
-        let body = as_body(without_echo(&answer, self.draft.heading_of(Part::Section(index))));
+        let others = self.draft.parts().filter(|other| *other != part || instructions.extend_by.is_some());
+        let others = Vec::from_iter(others.map(|other| self.draft.text_of(other))).join("\n");
+        let body = Draft::with_own_footnotes(&as_body(without_echo(&answer, self.draft.heading_of(part))), &others);
         self.ctx.token("\n\n");
         if instructions.extend_by.is_none() {
-            return Ok(body);
+            // The small model cannot work from a text, so the editor's sentences are put before its own.
+            let kept = Vec::from_iter(editor.sentences_in(&section.body).filter(|_| small)).join(" ");
+            return Ok(if kept.is_empty() { body } else { as_body(&format!("{kept}\n\n{body}")) });
         }
         // Saying the same again is padding, so only paragraphs that are new are added.
         let article = fold(&self.draft.to_markdown());
@@ -133,7 +149,8 @@ impl<'a> Writer<'a> {
     async fn meta_description(&self, instructions: &Instructions<'_>) -> StepResult<String> {
         let prompt = prompts::render(self.ctx, prompts::META, json!({
             "small": self.model.is_builtin(), "topic": self.state.brief.topic, "keyword": self.state.brief.primary_keyword(),
-            "introduction": opening(self.draft.text_of(Part::Section(0)), 500), "present": self.draft.meta_description, "instructions": instructions,
+            "introduction": opening(self.draft.text_of(Part::Section(0)), 500), "present": self.draft.meta_description,
+            "instructions": self.told(Part::MetaDescription, instructions),
         })).await?;
         let mut chat = self.ask(prompt, instructions);
         if self.model.is_builtin() {
@@ -143,6 +160,9 @@ impl<'a> Writer<'a> {
             });
         }
         let offered: MetaDescriptions = chat.typed(self.ctx).await?;
+        if self.state.editor.has_set_the_descriptions_length() {
+            return Ok(one_line(&offered.meta_description));
+        }
         let candidates = std::iter::once(offered.meta_description).chain(offered.alternatives).flat_map(|text| {
             let sentences = sentences(&text);
             (1..=sentences.len()).rev().map(move |kept| sentences[..kept].join(" "))

@@ -7,9 +7,10 @@ use tidegate_engine::StepResult;
 use super::{
     Ctx, EVALUATE, FACT_CHECK, Next, VALIDATE_CITATIONS,
     claims::{self, Code},
-    judge::{self, Case, Verdict},
+    judging::judge,
     state::{State, key},
 };
+use crate::judge::{Case, Verdict};
 
 pub(super) async fn extract_claims(_: Ctx, mut state: State) -> StepResult<Next> {
     let texts = state.sections.iter().map(|section| section.text.as_deref().unwrap_or_default());
@@ -52,7 +53,7 @@ pub(super) async fn judge_new(ctx: &Ctx, state: &mut State, cited: &[(String, Ve
     if !new.is_empty() {
         ctx.progress(format!("Judging {} claims", new.len()));
         let (keys, cases): (Vec<_>, Vec<_>) = new.into_iter().unzip();
-        let judgements = judge::judge(ctx, &ctx.services().models, ctx.services().config.judge, &cases).await?;
+        let judgements = judge(&ctx.services().models, ctx.services().config.judge).judge(ctx, &cases).await?;
         state.judgements.extend(keys.into_iter().zip(judgements));
     }
     Ok(())

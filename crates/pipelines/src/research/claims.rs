@@ -5,24 +5,12 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::text::{count_words, one_line, sentence_spans};
-
-/// What a repair puts before a claim that its source does not bear out.
-pub(super) const HEDGE: &str = "Possibly, though the cited source does not show it: ";
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
+use crate::prose::{self, pattern};
 
 /// With the spaces before it. One that a model left unclosed or unopened is a marker too.
 pub(super) static MARKER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"[ \t]*(?:\[\s*(?i:cite)\s*:[^\[\]\n]{0,200}\]|\(CITE:[^()\n]{0,200}\)|\[?\bCITE:[ \t]*\w*\]?)")
 });
-static LIST_ITEM: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[ \t]*(?:(?:[-*+>]|\d{1,3}[.)])[ \t]+)+"));
-static HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^ {0,3}#{1,6}[ \t]"));
-/// A line that stands for a heading: all bold, or leading in to a list.
-static LABEL: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\*\*[^*.!\d]+\*\*:?|[^.!\d]+:)$"));
-const LONGEST_LABEL: usize = 6;
 static ABOUT_THE_REPORT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?ix)^(?: (?:this|the\ (?:next|following|present)) \ (?:report|review|survey|section|chapter)s?
@@ -43,6 +31,8 @@ pub(super) enum Code {
     InvalidCitation,
     ContradictedClaim,
     UnsupportedClaim,
+    /// It speaks of something that only a sentence which was taken out names.
+    MissingAntecedent,
 }
 
 impl Code {
@@ -56,9 +46,11 @@ pub(super) struct Claim {
     pub section: usize,
     /// The bytes of its sentence in the section's text, markers included.
     pub span: Range<usize>,
-    /// Without markers and without a hedge.
+    /// Without markers and markup.
     pub statement: String,
-    pub is_hedged: bool,
+    /// It is a row of a table, and not a sentence.
+    #[serde(default)]
+    pub is_row: bool,
     pub citations: Vec<String>,
     pub issue: Option<Code>,
 }
@@ -76,80 +68,45 @@ pub(super) fn cited_ids(text: &str) -> Vec<String> {
     ids
 }
 
-/// `sentence` citing just `ids`, before its final punctuation.
-pub(super) fn citing(sentence: &str, ids: &[String]) -> String {
-    let bare = MARKER.replace_all(sentence, "");
-    let (words, stop) = bare.split_at(bare.trim_end_matches(['.', '!', '?']).len());
-    format!("{words} {}{stop}", String::from_iter(ids.iter().map(|id| format!("[CITE:{id}]"))))
-}
-
-/// Paragraphs and list items, without their bullets. Headings are left out.
-fn passages(text: &str) -> Vec<Range<usize>> {
-    let (mut passages, mut start, mut goes_on): (Vec<Range<usize>>, _, _) = (Vec::new(), 0, false);
-    for line in text.split_inclusive('\n') {
-        let (end, bullet) = (start + line.len(), LIST_ITEM.find(line).map(|bullet| bullet.end()));
-        let is_label = !goes_on && LABEL.is_match(line.trim()) && count_words(line) <= LONGEST_LABEL;
-        let is_prose =
-            line.contains(char::is_alphanumeric) && (MARKER.is_match(line) || !is_label && !HEADING.is_match(line));
-        match passages.last_mut() {
-            Some(last) if is_prose && goes_on && bullet.is_none() && !line.starts_with(['|', '#']) => last.end = end,
-            _ if is_prose => passages.push(start + bullet.unwrap_or(0)..end),
-            _ => {}
-        }
-        (start, goes_on) = (end, is_prose);
+impl Claim {
+    /// `written`, its sentence or row, without its markers and cut before the punctuation or the bar that closes it.
+    pub fn cut_at_end(&self, written: &str) -> (String, String) {
+        let bare = MARKER.replace_all(written, "");
+        let closing: &[char] = if self.is_row { &['|', ' ', '\t'] } else { &['.', '!', '?'] };
+        let (words, stop) = bare.split_at(bare.trim_end_matches(closing).len());
+        (words.to_owned(), stop.to_owned())
     }
-    passages
+
+    /// `written` citing just `ids`.
+    pub fn citing(&self, written: &str, ids: &[String]) -> String {
+        let (words, stop) = self.cut_at_end(written);
+        format!("{words} {}{stop}", String::from_iter(ids.iter().map(|id| format!("[CITE:{id}]"))))
+    }
 }
 
-/// Every sentence that needs evidence. When in doubt, one does.
+/// Every sentence and row that needs evidence. When in doubt, one does.
 pub(super) fn extract(section: usize, text: &str) -> Vec<Claim> {
-    let mut claims = Vec::new();
-    for passage in passages(text) {
-        // Blanked out, a marker after a full stop falls between two sentences, and goes to the first.
-        let blanked =
-            MARKER.replace_all(&text[passage.clone()], |marker: &regex::Captures| " ".repeat(marker[0].len()));
-        let starts = sentence_spans(&blanked).into_iter().skip(1).map(|span| passage.start + span.start);
-        let bounds = Vec::from_iter([passage.start].into_iter().chain(starts).chain([passage.end]));
-        for bound in bounds.windows(2) {
-            let whole = &text[bound[0]..bound[1]];
-            let (start, sentence) = (bound[1] - whole.trim_start().len(), whole.trim());
-            let statement = one_line(&MARKER.replace_all(sentence.strip_prefix(HEDGE).unwrap_or(sentence), ""));
-            let only_frames = ABOUT_THE_REPORT.is_match(&statement) && !ASSERTS.is_match(&statement)
-                || statement.ends_with('?') && !statement.contains(char::is_numeric);
-            if MARKER.is_match(sentence) || !only_frames {
-                let (is_hedged, citations) = (sentence.starts_with(HEDGE), cited_ids(sentence));
-                claims.push(Claim {
-                    section,
-                    span: start..start + sentence.len(),
-                    statement,
-                    is_hedged,
-                    citations,
-                    issue: None,
-                });
-            }
-        }
-    }
-    claims
+    let claim = |piece: prose::Piece| {
+        let (written, statement) = (&text[piece.span.clone()], piece.statement(text, &MARKER));
+        let only_frames = ABOUT_THE_REPORT.is_match(&statement) && !ASSERTS.is_match(&statement)
+            || statement.ends_with('?') && !statement.contains(char::is_numeric)
+            || prose::admits_a_gap(&statement);
+        let (is_row, citations) = (piece.header.is_some(), cited_ids(written));
+        (MARKER.is_match(written) || !only_frames).then_some(Claim {
+            section,
+            span: piece.span,
+            statement,
+            is_row,
+            citations,
+            issue: None,
+        })
+    };
+    prose::pieces(text, &MARKER).into_iter().filter_map(claim).collect()
 }
 
-/// `text` with each span replaced, or taken out with the space or the bullet that it would leave. No other byte changes.
-pub(super) fn edited(text: &str, mut edits: Vec<(Range<usize>, Option<String>)>) -> String {
-    let mut text = text.to_owned();
-    edits.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
-    for (Range { mut start, mut end }, replacement) in edits {
-        if replacement.is_none() {
-            let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
-            let is_first = LIST_ITEM.replace(&text[line_start..start], "").trim().is_empty();
-            end = text.len() - text[end..].trim_start_matches([' ', '\t']).len();
-            match (is_first, text[end..].chars().next().is_none_or(|next| next == '\n')) {
-                (true, true) => (start, end) = (line_start, (end + 1).min(text.len())),
-                (false, true) => start = text[..start].trim_end_matches([' ', '\t']).len(),
-                (_, false) => {}
-            }
-        }
-        text.replace_range(start..end, &replacement.unwrap_or_default());
-    }
-    text
+/// Whether the claim at `place` is a sentence that follows another claim of its section.
+pub(super) fn follows_another(claims: &[Claim], place: usize) -> bool {
+    place > 0 && claims[place - 1].section == claims[place].section && !claims[place].is_row
 }
 
 #[cfg(test)]
@@ -176,20 +133,9 @@ mod tests {
 
     #[test]
     fn only_headings_questions_and_talk_of_the_report_need_no_evidence() {
-        let free = "## Sleep\n\n**Key points**\n\nThey include:\n\n---\nThis section reviews the methods. Does sleep help? In this report, we first discuss naps.";
+        let free = "## Sleep\n\n**Key points**\n\nThey include:\n\n---\nThis section reviews the methods. Does sleep help? In this report, we first discuss naps. The sources do not say why.";
         assert_eq!(read(free), [""; 0]);
         let bound = "This section describes a drug that cures all. This review shows it works.\n- An item\n- Another\n\n| a | 4 |\n| b | 5 |";
         assert_eq!(read(bound).len(), 6);
-    }
-
-    #[test]
-    fn a_sentence_goes_with_its_space_or_its_bullet_and_nothing_else() {
-        let text = "One.  Two. Three.\n\n- Four.\n- Five. Six.";
-        let without = |gone: &[usize]| {
-            edited(text, gone.iter().map(|place| (extract(0, text)[*place].span.clone(), None)).collect())
-        };
-        assert_eq!(without(&[1, 3]), "One.  Three.\n\n- Five. Six.");
-        assert_eq!(without(&[1, 2, 4]), "One.\n\n- Four.\n- Six.");
-        assert_eq!(without(&[0, 1, 2, 3, 4, 5]).trim(), "");
     }
 }

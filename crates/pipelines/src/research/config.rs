@@ -5,6 +5,8 @@ use serde::Deserialize;
 use tidegate_engine::Error;
 use url::Url;
 
+use crate::judge::JudgeKind;
+
 /// Where works are searched for, and who judges claims.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -28,18 +30,6 @@ pub struct ResearchConfig {
 
 /// What arXiv's terms ask for.
 const ARXIV_SECONDS: f64 = 3.0;
-
-/// Who judges claims.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum JudgeKind {
-    /// The inference model, in this process.
-    #[default]
-    Inference,
-    /// The chat model of the role `fact_check`, which must quote its evidence.
-    Chat,
-}
 
 impl Default for ResearchConfig {
     fn default() -> Self {

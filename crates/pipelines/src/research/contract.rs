@@ -68,8 +68,12 @@ pub(super) enum Outcome {
 #[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Output {
     pub verdict: Outcome,
-    /// Of the last draft. A claim with no valid citation counts as insufficient.
+    /// Those of the report and those that were taken out. A claim with no valid citation counts as insufficient.
     pub claims: Tally,
+    /// How many of them were taken out.
+    pub removed: usize,
+    /// How many were contradicted, and were put right.
+    pub corrected: usize,
     pub iterations: u32,
     /// Why the checking stopped.
     pub reason: String,

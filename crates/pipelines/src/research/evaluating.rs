@@ -32,6 +32,8 @@ struct Standing {
     errors: usize,
     warnings: usize,
     hedged: usize,
+    /// Taken out by earlier repairs, and not among `claims`.
+    removed: usize,
     sources: usize,
     is_last_iteration: bool,
     can_retrieve: bool,
@@ -39,11 +41,16 @@ struct Standing {
     can_repair: bool,
 }
 
+/// Whether a report can be called verified although `failed` of its `claims` were not.
+pub(super) fn is_few(failed: usize, claims: usize) -> bool {
+    failed * 10 < claims
+}
+
 fn route(draft: Standing) -> (Route, &'static str) {
     match draft {
         Standing { claims: 0, .. } => (Route::GiveUp, "no claim could be made from the sources"),
-        Standing { errors: 0, warnings, claims, .. } if warnings * 10 < claims => {
-            (Route::Stop, "there is no error, and under a tenth are unverified")
+        Standing { errors: 0, warnings, claims, removed, .. } if is_few(warnings + removed, claims + removed) => {
+            (Route::Stop, "no error is left, and under a tenth are unverified or were taken out")
         }
         Standing { is_last_iteration: true, .. } => (Route::GiveUp, "the iterations have run out"),
         Standing { errors: 1.., sources: ..ENOUGH_SOURCES, can_retrieve: true, .. } => {
@@ -66,7 +73,8 @@ pub(super) async fn evaluate(ctx: Ctx, mut state: State) -> StepResult<Next> {
         claims: state.claims.len(),
         errors: state.errors().count(),
         warnings: unsupported().count(),
-        hedged: unsupported().filter(|claim| claim.is_hedged).count(),
+        hedged: unsupported().filter(|claim| state.is_hedged(claim)).count(),
+        removed: state.removed.len(),
         sources: state.sources.len(),
         is_last_iteration: state.iterations >= state.input.max_iterations,
         can_retrieve: !state.is_exhausted,
@@ -75,8 +83,9 @@ pub(super) async fn evaluate(ctx: Ctx, mut state: State) -> StepResult<Next> {
         can_repair: state.repairs < MOST_REPAIRS,
     };
     let (route, why) = route(draft);
-    let reason =
-        format!("Of {} claims, {} are in error and {} unverified: {why}.", draft.claims, draft.errors, draft.warnings);
+    let Standing { claims, errors, warnings, removed, .. } = draft;
+    let counts = format!("{errors} in error, {warnings} unverified, {removed} taken out");
+    let reason = format!("{} claims ({counts}): {why}.", claims + removed);
     let evaluation = Evaluation { iteration: state.iterations, route, reason };
     ctx.progress_with(&evaluation.reason, &evaluation)?;
     state.evaluations.push(evaluation);
@@ -116,6 +125,8 @@ mod tests {
         for (standing, expected) in [
             (Standing { warnings: 1, sources: 1, is_last_iteration: true, ..draft }, Route::Stop),
             (Standing { warnings: 2, sources: 1, ..draft }, Route::Repair),
+            (Standing { removed: 2, ..draft }, Route::Stop),
+            (Standing { removed: 3, ..draft }, Route::GiveUp),
             (Standing { warnings: 2, hedged: 2, ..draft }, Route::GiveUp),
             (Standing { errors: 11, sources: 4, ..draft }, Route::Retrieve),
             (Standing { errors: 1, sources: 4, can_retrieve: false, ..draft }, Route::Repair),

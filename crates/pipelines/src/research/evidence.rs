@@ -5,7 +5,7 @@ use tidegate_engine::StepResult;
 use tidegate_models::{Collection, Error, Search};
 
 use super::{Ctx, contract::Input, vetting::Source};
-use crate::{author::SOURCES, text::sha256};
+use crate::{SOURCES, text::sha256};
 
 const ABSTRACTS: &str = "snippets";
 /// The reranker gives text on another subject about -11.

@@ -7,7 +7,7 @@ mod contract;
 mod evaluating;
 mod evidence;
 mod export;
-mod judge;
+mod judging;
 mod outlining;
 mod prompts;
 #[cfg(any(test, fuzzing))]
@@ -17,6 +17,7 @@ mod repairing;
 mod retrieving;
 mod scholarly;
 mod state;
+mod upgrade;
 mod vetting;
 mod writing;
 
@@ -25,11 +26,12 @@ use std::time::Duration;
 use tidegate_engine::{Definition, END, Error, FanOut, Node, RetryPolicy, Workflow};
 use tidegate_models::Models;
 
-pub use config::{JudgeKind, ResearchConfig};
-pub use judge::{Case, Judgement, Verdict, claims_workflow, judge_by_inference};
+pub use config::ResearchConfig;
+pub use judging::claims_workflow;
 pub(crate) use prompts::PROMPTS;
 
 use crate::Fetcher;
+pub use crate::judge::{Case, FACT_CHECK_ROLE, JudgeKind, Judgement, Verdict, judge_by_inference};
 use contract::{Input, Output};
 use scholarly::Library;
 use state::State;
@@ -43,8 +45,6 @@ pub const CLAIMS_NAME: &str = "check_claims";
 pub const PLAN_ROLE: &str = "plan";
 /// The role of the model that writes and corrects the report.
 pub const REPORT_ROLE: &str = "report";
-/// The role of the model that judges claims, if [`JudgeKind::Chat`] is set.
-pub const FACT_CHECK_ROLE: &str = "fact_check";
 
 const QUESTIONS: Node = Node::new("questions");
 const RETRIEVE: Node = Node::new("retrieve");
@@ -76,7 +76,8 @@ struct Services {
 pub fn workflow(models: Models, config: ResearchConfig, fetcher: Fetcher) -> Result<Definition, Error> {
     config.check()?;
     let services = Services { models, library: Library::new(&config, &fetcher), config };
-    Workflow::with_services(NAME, 1, services, State::new)
+    Workflow::with_services(NAME, 2, services, State::new)
+        .upgrade(upgrade::from_version_1())
         .check_input(async |_, input: Input| input.check())
         .node(QUESTIONS, questioning::questions).to(RETRIEVE)
         .node(RETRIEVE, retrieving::retrieve).retry(RetryPolicy::attempts(5)).timeout(SLOW).to(VET)

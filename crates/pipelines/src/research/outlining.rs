@@ -92,6 +92,8 @@ pub(super) async fn outline(ctx: Ctx, mut state: State) -> StepResult<Next> {
         completed(planned).into_iter().map(|plan| Section { plan, text: None, is_assigned: true }).collect();
     state.claims.clear();
     state.removed.clear();
+    state.corrected.clear();
+    state.hedged.clear();
     Ok(writing::assign(state))
 }
 

@@ -11,6 +11,7 @@ prompts!(
     SECTION = "section",
     JUDGE = "judge",
     CORRECT = "correct",
+    STAND_ALONE = "stand_alone",
     EXPERIMENTS = "experiments",
 );
 

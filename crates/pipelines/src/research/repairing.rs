@@ -2,18 +2,18 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tidegate_engine::StepResult;
+use tidegate_models::Prompt;
 
 use super::{
     Ctx, EXTRACT_CLAIMS, Next, REPORT_ROLE,
     checking::{case, judge_new},
-    claims::{self, Claim, Code, HEDGE},
-    evidence,
-    judge::Verdict,
-    prompts,
+    claims::{self, Claim, Code},
+    evidence, prompts,
     state::{State, key},
 };
+use crate::{judge::Verdict, prose};
 
 const SNIPPETS_TRIED: usize = 2;
 
@@ -24,6 +24,7 @@ struct Correction {
 
 /// A claim, and what it could cite: its own valid citations first, and then each snippet that a search found.
 struct Patient {
+    place: usize,
     claim: Claim,
     own: Vec<String>,
     choices: Vec<Vec<String>>,
@@ -38,10 +39,9 @@ impl Patient {
 }
 
 pub(super) async fn repair(ctx: Ctx, mut state: State) -> StepResult<Next> {
-    let is_settled =
-        |claim: &Claim| claim.issue.is_none() || claim.is_hedged && claim.issue == Some(Code::UnsupportedClaim);
+    let failing = state.claims.iter().enumerate().filter(|(_, claim)| claim.issue.is_some() && !state.is_hedged(claim));
     let mut patients = Vec::new();
-    for claim in Vec::from_iter(state.claims.iter().filter(|claim| !is_settled(claim)).cloned()) {
+    for (place, claim) in Vec::from_iter(failing.map(|(place, claim)| (place, claim.clone()))) {
         let own = Vec::from_iter(claim.citations.iter().filter(|id| state.snippets.contains_key(*id)).cloned());
         let mut choices = Vec::from_iter((!own.is_empty()).then(|| own.clone()));
         // To look for a source that agrees with a contradicted claim would hide the disagreement.
@@ -51,7 +51,7 @@ pub(super) async fn repair(ctx: Ctx, mut state: State) -> StepResult<Next> {
                 state.snippets.insert(snippet.id.clone(), snippet);
             }
         }
-        patients.push(Patient { claim, own, choices });
+        patients.push(Patient { place, claim, own, choices });
     }
     for turn in 0..=SNIPPETS_TRIED {
         let open = patients.iter().filter(|patient| {
@@ -63,14 +63,21 @@ pub(super) async fn repair(ctx: Ctx, mut state: State) -> StepResult<Next> {
         judge_new(&ctx, &mut state, &cited).await?;
     }
 
-    let mut edits = vec![Vec::new(); state.sections.len()];
-    for patient in patients {
-        let mended = mend(&ctx, &mut state, &patient).await?;
-        edits[patient.claim.section].push((patient.claim.span.clone(), mended.clone()));
-        state.removed.extend(mended.is_none().then_some(patient.claim));
+    let (mut edits, mut last_is_gone) = (vec![Vec::new(); state.sections.len()], false);
+    for (place, claim) in state.claims.clone().into_iter().enumerate() {
+        let mut text = Some(state.text_of(claim.section)[claim.span.clone()].to_owned());
+        if let Some(patient) = patients.iter().find(|patient| patient.place == place) {
+            text = mend(&ctx, &mut state, patient).await?;
+        }
+        if let Some(sentence) = text.as_ref().filter(|_| last_is_gone && claims::follows_another(&state.claims, place))
+        {
+            text = stand_alone(&ctx, &mut state, place, sentence).await?;
+        }
+        last_is_gone = text.is_none();
+        edits[claim.section].push((claim.span, text));
     }
     for (section, edits) in state.sections.iter_mut().zip(edits) {
-        section.text = section.text.as_ref().map(|text| claims::edited(text, edits));
+        section.text = section.text.as_ref().map(|text| prose::edited(text, edits));
     }
     state.repairs += 1;
     Ok(Next::node(EXTRACT_CLAIMS, state))
@@ -79,29 +86,62 @@ pub(super) async fn repair(ctx: Ctx, mut state: State) -> StepResult<Next> {
 /// The sentence that takes its place, if any does.
 async fn mend(ctx: &Ctx, state: &mut State, patient: &Patient) -> StepResult<Option<String>> {
     let Patient { claim, own, .. } = patient;
-    let written = &state.sections[claim.section].text.as_deref().unwrap_or_default()[claim.span.clone()];
-    let sentence = written.strip_prefix(HEDGE).unwrap_or(written);
+    let written = state.text_of(claim.section)[claim.span.clone()].to_owned();
     if let Some(ids) = patient.choice(state, Verdict::Supported) {
-        return Ok(Some(claims::citing(sentence, ids)));
+        return Ok(Some(claim.citing(&written, ids)));
     }
-    match patient.choice(state, Verdict::Contradicted) {
-        Some(ids) => correct(ctx, state, &claim.statement, ids).await,
-        None if own.is_empty() || claim.statement.is_empty() => Ok(None),
-        None if *own == claim.citations => Ok(Some(format!("{HEDGE}{sentence}"))),
-        None => Ok(Some(format!("{HEDGE}{}", claims::citing(sentence, own)))),
+    if let Some(ids) = patient.choice(state, Verdict::Contradicted) {
+        let claim = Claim { citations: ids.clone(), issue: Some(Code::ContradictedClaim), ..claim.clone() };
+        let data = json!({ "sentence": claim.statement });
+        let corrected = if claim.is_row { None } else { reword(ctx, state, prompts::CORRECT, data, ids).await? };
+        let text = corrected.as_ref().map(|statement| claim.citing(statement, ids));
+        match corrected {
+            Some(statement) => state.corrected.push((claim, statement)),
+            None => state.removed.push(claim),
+        }
+        return Ok(text);
     }
+    if own.is_empty() || claim.statement.is_empty() {
+        state.removed.push(claim.clone());
+        return Ok(None);
+    }
+    state.hedged.insert(claim.statement.clone());
+    Ok(Some(if *own == claim.citations { written } else { claim.citing(&written, own) }))
 }
 
-async fn correct(ctx: &Ctx, state: &mut State, statement: &str, ids: &[String]) -> StepResult<Option<String>> {
+/// `sentence`, of the claim at `place`, as it reads once the one before it has gone. If it cannot be read so, it goes too.
+async fn stand_alone(ctx: &Ctx, state: &mut State, place: usize, sentence: &str) -> StepResult<Option<String>> {
+    let claim = Claim { citations: claims::cited_ids(sentence), ..state.claims[place].clone() };
+    let statement = prose::plain(&claims::MARKER.replace_all(sentence, ""));
+    if !prose::leans_back(&statement) {
+        return Ok(Some(prose::without_connective(sentence)));
+    }
+    let data = json!({ "sentence": statement, "preceded_by": state.claims[place - 1].statement });
+    let reworded = reword(ctx, state, prompts::STAND_ALONE, data, &claim.citations).await?;
+    let text = reworded
+        .filter(|statement| !prose::leans_back(statement))
+        .map(|statement| claim.citing(&statement, &claim.citations));
+    state.removed.extend(text.is_none().then_some(Claim { issue: Some(Code::MissingAntecedent), ..claim }));
+    Ok(text)
+}
+
+/// The sentence that the model makes of `data`, if the snippets `ids` bear it out.
+async fn reword(
+    ctx: &Ctx,
+    state: &mut State,
+    prompt: Prompt,
+    mut data: Value,
+    ids: &[String],
+) -> StepResult<Option<String>> {
     let models = &ctx.services().models;
     if models.role(REPORT_ROLE).is_builtin() {
         return Ok(None);
     }
-    let data = json!({ "sentence": statement, "evidence": case(state, statement, ids).evidence });
-    let chat = prompts::ask(ctx, models, REPORT_ROLE, prompts::CORRECT, &data).await?.documents(ids).temperature(0.0);
+    data["evidence"] = case(state, "", ids).evidence.into();
+    let chat = prompts::ask(ctx, models, REPORT_ROLE, prompt, &data).await?.documents(ids).temperature(0.0);
     let Ok(reply) = chat.try_checked(ctx, |_: &Correction| Ok(())).await? else { return Ok(None) };
-    let [corrected] = &claims::extract(0, &reply.value.sentence)[..] else { return Ok(None) };
-    judge_new(ctx, state, &[(corrected.statement.clone(), ids.to_vec())]).await?;
-    let is_borne_out = state.judgements[&key(&corrected.statement, ids)].verdict == Verdict::Supported;
-    Ok(is_borne_out.then(|| claims::citing(&corrected.statement, ids)))
+    let [reworded] = &claims::extract(0, &reply.value.sentence)[..] else { return Ok(None) };
+    judge_new(ctx, state, &[(reworded.statement.clone(), ids.to_vec())]).await?;
+    let is_borne_out = state.judgements[&key(&reworded.statement, ids)].verdict == Verdict::Supported;
+    Ok(is_borne_out.then(|| reworded.statement.clone()))
 }

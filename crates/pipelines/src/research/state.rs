@@ -1,6 +1,6 @@
 //! What one step hands to the next.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,12 +9,14 @@ use super::{
     contract::Input,
     evaluating::Evaluation,
     evidence::Snippet,
-    judge::{Judgement, Verdict},
     outlining::Section,
     scholarly::Work,
     vetting::Source,
 };
-use crate::text::{one_line, sha256};
+use crate::{
+    judge::{Judgement, Verdict},
+    text::{one_line, sha256},
+};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct State {
@@ -34,6 +36,12 @@ pub(super) struct State {
     pub judgements: BTreeMap<String, Judgement>,
     /// What repairs took out.
     pub removed: Vec<Claim>,
+    /// What repairs put right, each with the statement that took its place.
+    #[serde(default)]
+    pub corrected: Vec<(Claim, String)>,
+    /// The statements that a repair found no support for.
+    #[serde(default)]
+    pub hedged: BTreeSet<String>,
     pub iterations: u32,
     pub repairs: u32,
     pub evaluations: Vec<Evaluation>,
@@ -67,6 +75,14 @@ impl State {
 
     pub fn verdict(&self, claim: &Claim) -> Verdict {
         self.judgement(claim).map_or(Verdict::Insufficient, |judgement| judgement.verdict)
+    }
+
+    pub fn text_of(&self, section: usize) -> &str {
+        self.sections[section].text.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_hedged(&self, claim: &Claim) -> bool {
+        claim.issue == Some(Code::UnsupportedClaim) && self.hedged.contains(&claim.statement)
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Claim> {

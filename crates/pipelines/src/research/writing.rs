@@ -6,6 +6,7 @@ use tidegate_engine::{BranchResult, OrFatal, StepResult};
 
 use super::{
     Ctx, EXTRACT_CLAIMS, Next, REPORT_ROLE, WRITE,
+    claims::{self, MARKER},
     contract::Input,
     evidence::{self, Snippet},
     outlining::Plan,
@@ -13,7 +14,7 @@ use super::{
     state::State,
     vetting::Source,
 };
-use crate::markdown::with_unix_line_ends;
+use crate::{markdown::with_unix_line_ends, prose};
 
 const SNIPPETS_PER_SECTION: usize = 6;
 const SNIPPETS_FOR_THE_TRIAL_MODEL: usize = 2;
@@ -81,7 +82,25 @@ pub(super) async fn write(ctx: Ctx, job: Assignment) -> StepResult<Written> {
         .text(&ctx)
         .await?;
     ctx.progress(format!("{:?} is written", plan.title));
-    Ok(Written { text: (!text.contains(NO_EVIDENCE)).then(|| with_unix_line_ends(text.trim())), snippets })
+    Ok(Written { text: as_section(&text), snippets })
+}
+
+/// `None` if all that the model says is that it has no evidence.
+fn as_section(answer: &str) -> Option<String> {
+    let text = with_unix_line_ends(answer);
+    let settled = |piece: prose::Piece| {
+        let (written, statement) = (&text[piece.span.clone()], piece.statement(&text, &MARKER));
+        let rest = written.replace(NO_EVIDENCE, "");
+        if prose::admits_a_gap(&statement) {
+            // It is no claim, so it cites nothing; and the reader has seen no snippets.
+            Some((piece.span, Some(MARKER.replace_all(written, "").replace("snippet", "source"))))
+        } else {
+            (rest != written).then(|| (piece.span, MARKER.is_match(&rest).then(|| rest.trim().to_owned())))
+        }
+    };
+    let edits = prose::pieces(&text, &MARKER).into_iter().filter_map(settled).collect();
+    let text = prose::edited(&text, edits).trim().to_owned();
+    (!claims::extract(0, &text).is_empty()).then_some(text)
 }
 
 pub(super) async fn assemble(_: Ctx, mut state: State, written: Vec<BranchResult<Written>>) -> StepResult<Next> {

@@ -8,7 +8,8 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{
-    Ctx, SOURCES, contract::CheckResult, draft::Part, outline::Outline, research::collection_for_run, state::State,
+    Ctx, SOURCES, contract::CheckResult, draft::Part, links::AllowedLinks, outline::Outline,
+    research::collection_for_run, state::State,
 };
 use crate::{
     markdown::{self, Block, Kind},
@@ -18,6 +19,8 @@ use crate::{
 pub(super) const META_CHARACTERS: RangeInclusive<usize> = 150..=160;
 pub(super) const FRAGMENTS: RangeInclusive<usize> = 3..=5;
 const LIFTED_WORDS: usize = 12;
+/// What fails one of these does harm once it is published. The others only make an article a weaker one.
+pub(super) const BLOCKING: [&str; 2] = ["links_to_sources", "no_lifted_text"];
 
 static QUOTATION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"["“„][^"“”„]*["”“]|«[^»]*»|»[^«]*«|‘[^‘]*’\B"#).expect("the pattern is valid"));
@@ -29,7 +32,7 @@ pub(super) struct Standard<'a> {
     pub min_words: usize,
     pub fragments: &'a [String],
     pub small_corpus_confirmed: bool,
-    pub source_urls: Vec<&'a str>,
+    pub links: AllowedLinks,
     pub source_texts: Vec<String>,
 }
 
@@ -38,8 +41,25 @@ pub(super) struct Standard<'a> {
 pub(super) struct Inspection {
     pub checks: Vec<CheckResult>,
     /// The faults that rewriting one part can mend. Too few words is no one part's fault.
-    pub faults: Vec<(Part, String)>,
+    pub faults: Vec<Fault>,
     pub word_count: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct Fault {
+    pub part: Part,
+    pub kind: FaultKind,
+    pub message: String,
+}
+
+#[derive(Debug)]
+pub(super) enum FaultKind {
+    Keyword,
+    DescriptionLength,
+    /// With where it leads.
+    Link(String),
+    /// With the words.
+    Lifted(String),
 }
 
 impl<'a> Standard<'a> {
@@ -51,7 +71,7 @@ impl<'a> Standard<'a> {
             min_words: ctx.services().config.min_word_count,
             fragments: &state.fragments,
             small_corpus_confirmed: state.small_corpus_confirmed,
-            source_urls: state.report.sources.iter().map(|source| source.url.as_str()).collect(),
+            links: AllowedLinks::of(ctx, state).await?,
             source_texts: sources.into_iter().map(|source| source.text).collect(),
         })
     }
@@ -87,7 +107,11 @@ impl<'a> Standard<'a> {
         );
         found.by_part(
             "meta_description_length",
-            (!META_CHARACTERS.contains(&length)).then_some((Part::MetaDescription, wrong_length)),
+            (!META_CHARACTERS.contains(&length)).then_some(Fault {
+                part: Part::MetaDescription,
+                kind: FaultKind::DescriptionLength,
+                message: wrong_length,
+            }),
             format!("{length} characters"),
         );
 
@@ -116,7 +140,7 @@ impl<'a> Standard<'a> {
         found.by_part(
             "links_to_sources",
             self.link_faults(&blocks),
-            "no link goes anywhere but to a researched source".to_owned(),
+            "every link goes to a source, to a post of the blog, or where the editor said".to_owned(),
         );
         found.by_part(
             "no_lifted_text",
@@ -126,12 +150,11 @@ impl<'a> Standard<'a> {
         found
     }
 
-    fn first_paragraph_fault(&self, blocks: &[(Part, Block)]) -> Option<(Part, String)> {
+    fn first_paragraph_fault(&self, blocks: &[(Part, Block)]) -> Option<Fault> {
         let first = blocks.iter().find(|(_, block)| block.kind == Kind::Paragraph && block.is_prose());
         let has_keyword = first.is_some_and(|(_, block)| mentions(&block.text, self.keyword));
-        (!has_keyword).then(|| {
-            (Part::Section(0), format!("the first paragraph does not hold the primary keyword \"{}\"", self.keyword))
-        })
+        let message = format!("the first paragraph does not hold the primary keyword \"{}\"", self.keyword);
+        (!has_keyword).then_some(Fault { part: Part::Section(0), kind: FaultKind::Keyword, message })
     }
 
     fn outline_fault(&self, found: &Outline) -> Option<String> {
@@ -150,15 +173,24 @@ impl<'a> Standard<'a> {
         })
     }
 
-    fn link_faults(&self, blocks: &[(Part, Block)]) -> Vec<(Part, String)> {
-        let researched: HashSet<String> = self.source_urls.iter().map(|url| page_of(url)).collect();
+    fn link_faults(&self, blocks: &[(Part, Block)]) -> Vec<Fault> {
         let links = blocks.iter().flat_map(|(part, block)| block.links.iter().map(move |link| (*part, link)));
-        let strays = links.filter(|(_, link)| !link.starts_with('#') && !researched.contains(&page_of(link)));
-        strays.map(|(part, link)| (part, format!("the link to {link} goes to no researched source"))).collect()
+        let fault = |(part, link): (Part, &String)| Fault {
+            part,
+            kind: FaultKind::Link(link.clone()),
+            message: format!("the link to {link} goes to no researched source and no known post of the blog"),
+        };
+        links.filter(|(_, link)| !self.links.allows(link)).map(fault).collect()
+    }
+
+    /// Whether `markdown` has a link or copied words that would fail a check.
+    pub fn blocks_publishing(&self, markdown: &str) -> bool {
+        let blocks = by_section(markdown);
+        !self.link_faults(&blocks).is_empty() || !self.lifting_faults(&blocks, "").is_empty()
     }
 
     /// The draft's runs are indexed and the far longer originals are read past them once.
-    fn lifting_faults(&self, blocks: &[(Part, Block)], meta_description: &str) -> Vec<(Part, String)> {
+    fn lifting_faults(&self, blocks: &[(Part, Block)], meta_description: &str) -> Vec<Fault> {
         let unquoted = blocks
             .iter()
             .filter(|(_, block)| !block.is_quoted && block.heading_level().is_none())
@@ -176,14 +208,15 @@ impl<'a> Standard<'a> {
         let lifted = stretches.iter().filter_map(|(part, words)| {
             Some((*part, words.windows(LIFTED_WORDS).find(|run| !own_runs.contains(run))?))
         });
-        lifted
-            .map(|(part, run)| {
-                (
-                    part,
-                    format!("\"{}\" is copied from a source or a style example without quotation marks", run.join(" ")),
-                )
-            })
-            .collect()
+        let fault = |(part, run): (Part, &[String])| Fault {
+            part,
+            kind: FaultKind::Lifted(run.join(" ")),
+            message: format!(
+                "\"{}\" is copied from a source or a style example without quotation marks",
+                run.join(" ")
+            ),
+        };
+        lifted.map(fault).collect()
     }
 }
 
@@ -194,19 +227,21 @@ impl Inspection {
             passed: fault.is_none(),
             detail: fault.unwrap_or(when_passed),
             sections: Vec::new(),
+            blocking: false,
         });
     }
 
-    fn by_part(&mut self, name: &str, faults: impl IntoIterator<Item = (Part, String)>, when_passed: String) {
-        let faults: Vec<(Part, String)> = faults.into_iter().collect();
-        let mut sections: Vec<String> = faults.iter().map(|(part, _)| part.id()).collect();
+    fn by_part(&mut self, name: &str, faults: impl IntoIterator<Item = Fault>, when_passed: String) {
+        let faults: Vec<Fault> = faults.into_iter().collect();
+        let mut sections: Vec<String> = faults.iter().map(|fault| fault.part.id()).collect();
         sections.dedup();
-        let detail = faults.iter().map(|(_, fault)| fault.as_str()).collect::<Vec<_>>().join("; ");
+        let detail = faults.iter().map(|fault| fault.message.as_str()).collect::<Vec<_>>().join("; ");
         self.checks.push(CheckResult {
             name: name.to_owned(),
             passed: faults.is_empty(),
             detail: if faults.is_empty() { when_passed } else { detail },
             sections,
+            blocking: !faults.is_empty() && BLOCKING.contains(&name),
         });
         self.faults.extend(faults);
     }
@@ -230,12 +265,6 @@ fn by_section(article: &str) -> Vec<(Part, Block)> {
         (Part::Section(section), block)
     });
     blocks.collect()
-}
-
-/// A link without what does not change the page that it leads to.
-fn page_of(link: &str) -> String {
-    let normal = url::Url::parse(link).map_or_else(|_| link.to_owned(), String::from);
-    normal.split('#').next().unwrap_or_default().trim_end_matches('/').to_owned()
 }
 
 fn words(text: &str) -> Vec<String> {

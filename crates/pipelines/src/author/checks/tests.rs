@@ -14,9 +14,10 @@ fn failures(article: &str, meta_description: &str, adjust: impl FnOnce(&mut Stan
         min_words: 12,
         fragments: &fragments,
         small_corpus_confirmed: false,
-        source_urls: vec!["https://a.example/queues"],
+        links: AllowedLinks::default(),
         source_texts: vec![SOURCE.to_owned()],
     };
+    standard.links.add("https://a.example/queues");
     adjust(&mut standard);
     let failed = standard.inspect(article, meta_description).checks.into_iter().filter(|check| !check.passed);
     failed.map(|check| [vec![check.name], check.sections].concat().join(" ")).collect()
@@ -40,6 +41,8 @@ fn each_planted_fault_fails_its_own_check_and_no_other() {
         ("Five six.", "Five.", &["word_count"]),
         ("six", "[six](https://b.example)", &["links_to_sources section-2"]),
         ("six", "six https://a.example/other", &["links_to_sources section-2"]),
+        ("four.", "four.[^a]\n\n[^a]: Ibid.", &[]),
+        ("four.", "four.[^a]\n\n[^a]: https://b.example", &["links_to_sources section-1"]),
         ("four.", lifted, &["no_lifted_text section-1"]),
         ("four.", FRAGMENT, &["no_lifted_text section-1"]),
     ] {

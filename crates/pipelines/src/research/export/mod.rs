@@ -9,32 +9,41 @@ use tidegate_engine::StepResult;
 
 use super::{
     Ctx, Next,
-    claims::{Claim, Code},
+    claims::{self, Claim, Code},
     contract::{Outcome, Output, Tally},
-    evaluating::Route,
-    judge::Verdict,
+    evaluating::{Route, is_few},
     state::State,
 };
+use crate::{judge::Verdict, prose};
 
 const MARKDOWN: &str = "text/markdown; charset=utf-8";
 
 pub(super) async fn export(ctx: Ctx, mut state: State) -> StepResult<Next> {
     let experiments = experiments::plan(&ctx, &mut state).await?;
-    let count = |verdict| state.claims.iter().filter(|claim| state.verdict(claim) == verdict).count();
-    let last = state.evaluations.last();
+    mark_the_stranded(&mut state.claims);
+    let all = || state.claims.iter().chain(&state.removed);
+    let count = |verdict| all().filter(|claim| state.verdict(claim) == verdict).count();
+    let (last, removed) = (state.evaluations.last(), state.errors().count() + state.removed.len());
+    let unverified = state.claims.iter().filter(|claim| claim.issue == Some(Code::UnsupportedClaim)).count();
+    let why = last.and_then(|last| last.reason.rsplit(": ").next()).unwrap_or_default();
+    let reason = format!(
+        "Of {} claims, the report keeps {} as supported and {unverified} as unverified, and leaves out {removed}: {why}",
+        all().count(),
+        all().count() - unverified - removed,
+    );
+    // A run of an earlier version may have stopped without counting what it took out.
+    let is_verified = last.is_some_and(|last| last.route == Route::Stop) && is_few(unverified + removed, all().count());
     let output = Output {
-        verdict: if last.is_some_and(|last| last.route == Route::Stop) {
-            Outcome::Verified
-        } else {
-            Outcome::Incomplete
-        },
+        verdict: if is_verified { Outcome::Verified } else { Outcome::Incomplete },
         claims: Tally {
             supported: count(Verdict::Supported),
             contradicted: count(Verdict::Contradicted),
             insufficient: count(Verdict::Insufficient),
         },
+        removed,
+        corrected: state.corrected.len(),
         iterations: state.iterations,
-        reason: last.map(|last| last.reason.clone()).unwrap_or_default(),
+        reason,
         sources: state.sources.len(),
         warnings: state.warnings.clone(),
     };
@@ -45,10 +54,24 @@ pub(super) async fn export(ctx: Ctx, mut state: State) -> StepResult<Next> {
     ctx.artifact("literature_map.json", "application/json", format!("{:#}\n", literature_map(&state)))?;
     let in_last_draft =
         state.claims.iter().map(|claim| described(&state, claim, !claim.issue.is_some_and(Code::is_error)));
-    let claims =
-        Value::from_iter(in_last_draft.chain(state.removed.iter().map(|claim| described(&state, claim, false))));
+    let gone = state.removed.iter().chain(state.corrected.iter().map(|(claim, _)| claim));
+    let claims = Value::from_iter(in_last_draft.chain(gone.map(|claim| described(&state, claim, false))));
     ctx.artifact("claims.json", "application/json", format!("{claims:#}\n"))?;
     Ok(Next::end(output, state))
+}
+
+/// What is still in error is taken out, and so is a sentence that cannot be read without it.
+fn mark_the_stranded(claims: &mut [Claim]) {
+    for place in 0..claims.len() {
+        let is_gone = |place: usize| claims[place].issue.is_some_and(Code::is_error);
+        if claims::follows_another(claims, place)
+            && is_gone(place - 1)
+            && !is_gone(place)
+            && prose::leans_back(&claims[place].statement)
+        {
+            claims[place].issue = Some(Code::MissingAntecedent);
+        }
+    }
 }
 
 fn literature_map(state: &State) -> Value {

@@ -2,6 +2,7 @@
 
 use crate::{
     markdown::{escape, inert},
+    prose,
     research::{
         claims::{self, Claim, Code, MARKER},
         contract::{Outcome, Output},
@@ -11,6 +12,8 @@ use crate::{
 };
 
 const UNVERIFIED: &str = " *(unverified)*";
+/// What ends a sentence that a repair found no support for.
+const HEDGE: &str = ", though the cited source does not confirm this";
 const NAMED_AUTHORS: usize = 6;
 /// Private-use characters, around a footnote's number while the model's own brackets are made harmless.
 const NOTE: [char; 2] = ['\u{e000}', '\u{e001}'];
@@ -24,25 +27,36 @@ pub(super) fn to_markdown<'a>(state: &'a State, output: &Output) -> (String, Vec
         escape(&state.input.query),
         output.reason
     );
-    let (mut cited, mut chapter) = (Vec::new(), "");
+    let (mut cited, mut chapter, mut without_evidence, mut emptied) = (Vec::new(), "", Vec::new(), Vec::new());
     for (place, section) in state.sections.iter().enumerate() {
+        let title = escape(&MARKER.replace_all(&section.plan.title, ""));
+        let is_kept = |claim: &Claim| claim.section == place && !claim.issue.is_some_and(Code::is_error);
+        if !state.claims.iter().any(is_kept) {
+            let had_claims = state.claims.iter().chain(&state.removed).any(|claim| claim.section == place);
+            if had_claims { &mut emptied } else { &mut without_evidence }.push(title);
+            continue;
+        }
         let is_first = std::mem::replace(&mut chapter, section.plan.part.chapter()) != chapter;
         if is_first {
             report += &format!("\n## {chapter}\n");
         }
         if !is_first || section.plan.title != chapter {
-            report += &format!("\n### {}\n", escape(&MARKER.replace_all(&section.plan.title, "")));
+            report += &format!("\n### {title}\n");
         }
-        let text = section.text.as_ref().map(|text| body(state, place, text, &mut cited));
-        report += &match text {
-            None => "\n*The sources hold no evidence for this section.*\n".to_owned(),
-            Some(text) if text.trim().is_empty() => "\n*No claim of this section passed the check.*\n".to_owned(),
-            Some(text) => format!("\n{text}"),
-        };
+        report += &format!("\n{}", body(state, place, &mut cited));
     }
+    let gaps = [("The sources hold no evidence for", without_evidence), ("No claim passed the check in", emptied)];
+    let gaps = gaps.iter().filter(|(_, titles)| !titles.is_empty());
+    report +=
+        &appendix("Sections that were left out", gaps.map(|(why, titles)| format!("{why}: {}.", titles.join("; "))));
     let removed =
         state.errors().chain(&state.removed).map(|claim| format!("{} ({})", escape(&claim.statement), fault(claim)));
     report += &appendix("Appendix: claims that were taken out", removed);
+    let corrected = state
+        .corrected
+        .iter()
+        .map(|(claim, now)| format!("{} (corrected to: {})", escape(&claim.statement), escape(now)));
+    report += &appendix("Appendix: claims that their sources contradicted", corrected);
     report += &appendix(
         "Appendix: what this report had to do without",
         state.warnings.iter().map(|warning| escape(&MARKER.replace_all(warning, ""))),
@@ -53,10 +67,11 @@ pub(super) fn to_markdown<'a>(state: &'a State, output: &Output) -> (String, Vec
     (report, cited)
 }
 
-fn body<'a>(state: &'a State, section: usize, text: &str, cited: &mut Vec<&'a Source>) -> String {
+fn body<'a>(state: &'a State, section: usize, cited: &mut Vec<&'a Source>) -> String {
     // Of the same length in bytes, so that the spans hold.
-    let text = text.replace(NOTE, "\u{fffd}");
-    let mut finished = |claim: &Claim| {
+    let text = state.text_of(section).replace(NOTE, "\u{fffd}");
+    let is_gone = |place: usize| state.claims[place].issue.is_some_and(Code::is_error);
+    let mut finished = |place: usize, claim: &Claim| {
         let mut numbers = Vec::new();
         for source in claim.citations.iter().filter_map(|id| state.source(&state.snippets.get(id)?.source_id)) {
             let place = cited
@@ -68,18 +83,32 @@ fn body<'a>(state: &'a State, section: usize, text: &str, cited: &mut Vec<&'a So
         numbers.sort_unstable();
         numbers.dedup();
         let notes = String::from_iter(numbers.iter().map(|number| format!("{}{number}{}", NOTE[0], NOTE[1])));
-        format!(
-            "{}{notes}{}",
-            MARKER.replace_all(&text[claim.span.clone()], ""),
-            if claim.issue.is_some() { UNVERIFIED } else { "" }
-        )
+        let (mut words, stop) = claim.cut_at_end(&text[claim.span.clone()]);
+        if claims::follows_another(&state.claims, place) && is_gone(place - 1) {
+            words = prose::without_connective(&words);
+        }
+        let mark = if claim.issue.is_some() { UNVERIFIED } else { "" };
+        // What follows a row's last bar is not shown.
+        match (claim.is_row, state.is_hedged(claim)) {
+            (true, _) => format!("{words}{notes}{mark}{stop}"),
+            (false, true) if stop == "." || words.ends_with(char::is_alphanumeric) => {
+                format!("{words}{HEDGE}{stop}{notes}{mark}")
+            }
+            (false, _) => format!("{words}{stop}{notes}{mark}"),
+        }
     };
-    let own = state.claims.iter().filter(|claim| claim.section == section);
-    let edits =
-        own.map(|claim| (claim.span.clone(), (!claim.issue.is_some_and(Code::is_error)).then(|| finished(claim))));
-    let text = claims::edited(&text, edits.collect());
-    // A link or a footnote of the model's own would pass for a citation, and its headings and fences would upset the report's.
-    let text = inert(text.trim()).replace('[', "&#91;").replace('\\', "&#92;").replace('`', "&#96;").replace("~~~", "");
+    let own = state.claims.iter().enumerate().filter(|(_, claim)| claim.section == section);
+    let edits = own.map(|(place, claim)| (claim.span.clone(), (!is_gone(place)).then(|| finished(place, claim))));
+    let text = prose::edited(&text, edits.collect());
+    // A link or a footnote of the model's own would pass for a citation, and its headings, rules and fences would upset the report's.
+    let is_text = |line: &&str| {
+        line.trim().is_empty()
+            || line.contains(['|', NOTE[0]])
+            || line.contains(char::is_alphanumeric) && !line.trim_start().starts_with("```")
+    };
+    let text =
+        prose::without_leftovers(&Vec::from_iter(prose::without_links(&text).lines().filter(is_text)).join("\n"));
+    let text = inert(&text).replace('[', "&#91;").replace('\\', "&#92;").replace('`', "").replace("~~~", "");
     let lines = text.lines().map(str::trim_start).map(|line| {
         if line.starts_with('#') {
             format!("#### {}\n", line.trim_start_matches(['#', ' ']))
@@ -95,6 +124,7 @@ fn fault(claim: &Claim) -> &'static str {
         Some(Code::MissingCitation) => "it cited nothing",
         Some(Code::InvalidCitation) => "it cited something that was never retrieved",
         Some(Code::ContradictedClaim) => "its source says otherwise",
+        Some(Code::MissingAntecedent) => "it spoke of a sentence that was taken out",
         Some(Code::UnsupportedClaim) | None => "no source bears it out",
     }
 }

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// A number, with any letters that it is joined to.
+/// A number, with any letters that it is joined to, and a group for each power of a thousand that may follow.
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(\p{L}[\p{L}0-9]*[-‐]?)?((?:[0-9]{1,3}(?:[,\u{2009}\u{202f}][0-9]{3})+\b|[0-9]+)(?:[.·][0-9]+)?|\B\.[0-9]+)(?:[ -]?(thousand|million|billion|trillion)\b)?")
+    Regex::new(r"(\p{L}[\p{L}0-9]*[-‐]?)?((?:[0-9]{1,3}(?:[,\u{a0}\u{2009}\u{202f}][0-9]{3})+\b|[0-9]+)(?:[.·][0-9]+|,[0-9]{1,2}\b)?|\B\.[0-9]+)(?:[ -]?(?:(thousand|tys\w*|mil)|(million|milion\w*|mln|milh\w+)|(billion|miliard\w*|mld|bilh\w+)|(trillion))\b)?")
         .expect("the pattern is valid")
 });
 const WORDS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen";
@@ -23,11 +23,15 @@ struct Number<'a> {
 
 fn numbers(text: &str) -> impl Iterator<Item = Number<'_>> {
     NUMBER.captures_iter(text).filter_map(|found| {
-        let digits = found[2].replace('·', ".").replace(|letter: char| !letter.is_ascii_digit() && letter != '.', "");
-        let powers = ["thousand", "million", "billion", "trillion"].iter().zip(1..);
-        let scale = found
-            .get(3)
-            .and_then(|word| powers.clone().find(|(name, _)| **name == word.as_str()))
+        // A comma before one or two last digits is a decimal one, as Polish and Portuguese write it.
+        let digits = match found[2].rsplit_once(',').filter(|(_, last)| last.len() < 3) {
+            Some((whole, decimals)) => format!("{whole}.{decimals}"),
+            None => found[2].replace('·', "."),
+        };
+        let digits = digits.replace(|letter: char| !letter.is_ascii_digit() && letter != '.', "");
+        let scale = (3..=6)
+            .zip(1..)
+            .find(|(group, _)| found.get(*group).is_some())
             .map_or(1.0, |(_, power)| 1000_f64.powi(power));
         let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.len().min(15));
         Some(Number {
@@ -72,9 +76,14 @@ mod tests {
     #[test]
     fn a_number_may_be_rounded_or_spelled_otherwise_but_not_changed() {
         let evidence = "Of 1,200 adults, 41.7% of forty-two (p<.05) spent $4.2 billion, or 0·6 each, in 2019-2021.";
-        for claim in
-            ["1200 adults, 42%", "42 of them, p < 0.05", "$4,200 million in 2021", "p53 and IL-6 in COVID-19", "0.6"]
-        {
+        for claim in [
+            "1200 adults, 42%",
+            "42 of them, p < 0.05",
+            "$4,200 million in 2021",
+            "p53 and IL-6 in COVID-19",
+            "0.6",
+            "4,2 miliarda, 41,7%",
+        ] {
             assert_eq!(first_missing(claim, evidence), None, "{claim}");
         }
         for (claim, number) in [
