@@ -154,3 +154,24 @@ async fn polish_is_judged_by_the_chat_model_and_without_one_the_review_says_that
     room.api.approve(&run).await;
     assert_eq!(room.judge.calls().len(), judged);
 }
+
+#[tokio::test]
+async fn what_would_block_a_draft_of_the_trial_model_is_taken_out_and_listed() {
+    let room = newsroom(&ENGLISH, "chat", SOUND, SOUND).await;
+    let run = room.drafted().await;
+    let steps = room.api.of_run(&run, "/steps").await.expect(200);
+    let step = steps["items"].as_array().unwrap().iter().find(|step| step["node"] == "fact_check").unwrap();
+
+    let mut draft = room.engine.client().state(text(&run["id"]).parse().unwrap(), None).await.unwrap()["draft"].clone();
+    let lifted = "Before a worker begins it. A worker holds a lease of 10 seconds on its task.";
+    let stray = "Read [more](https://invented.example).";
+    draft["sections"][1]["body"] = format!("{REVERSED} This saves space. {INVENTED} {stray}\n\n{lifted}").into();
+    let room = room.with_the_trial_model(json!({ "min_word_count": 20 })).await;
+    let fork = json!({ "step": step["id"], "patch": { "draft": draft } });
+    let run = room.api.post(&http::waiting(&format!("{}/fork", http::run_path(&run))), fork).await.expect(201);
+
+    let review = payload(&run, "draft_review");
+    assert!(sections(review)[1].ends_with(&format!("\n\n{INVENTED}\n\nBefore a worker begins it.\n")), "{review:#}");
+    assert_mentions(&review["repairs"].to_string(), &[REVERSED, "This saves space.", stray, "A worker holds a lease"]);
+    assert!(review["checks"].as_array().unwrap().iter().all(|check| check["blocking"].is_null()), "{review:#}");
+}

@@ -76,7 +76,7 @@ pub struct Newsroom {
     /// That of the role `fact_check`. It finds every sentence supported.
     pub judge: Provider,
     pub exa: Exa,
-    _worker: WorkerHandle,
+    worker: WorkerHandle,
 }
 
 impl Newsroom {
@@ -112,7 +112,22 @@ impl Newsroom {
         let workflow = author::workflow(models, own, search, Fetcher::new(allowed_hosts, 1 << 20));
         let engine = engine_at(&database().await, workflow.unwrap()).await;
         tidegate_models::migrate(engine.pool()).await.unwrap();
-        Self { blog, api: Api::serve(&engine).await, _worker: worker(&engine).await, engine, provider, judge, exa }
+        Self { blog, api: Api::serve(&engine).await, worker: worker(&engine).await, engine, provider, judge, exa }
+    }
+
+    /// The same database, worked by a program that has no provider.
+    pub async fn with_the_trial_model(mut self, author: Value) -> Self {
+        self.worker.stop_now().await;
+        let models = Models::new(&Default::default()).unwrap().with_embedder(embedder());
+        let workflow = author::workflow(
+            models,
+            serde_json::from_value(author).unwrap(),
+            Default::default(),
+            Fetcher::new(&[], 1 << 20),
+        );
+        self.engine =
+            Engine::builder().workflow(workflow.unwrap()).with_pool(self.engine.pool().clone()).await.unwrap();
+        Self { worker: worker(&self.engine).await, ..self }
     }
 
     pub async fn import(&self, collection: &str, documents: Vec<Document>) {

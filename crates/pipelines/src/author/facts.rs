@@ -24,8 +24,8 @@ use crate::{
 };
 
 const PASSAGES_PER_SENTENCE: usize = 3;
-/// "That is all." states nothing.
-const FEWEST_WORDS: usize = 4;
+/// "Not quite." states nothing.
+const FEWEST_WORDS: usize = 3;
 
 static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"</?[a-z][a-z0-9]*(?:\s[^<>]*)?/?>"));
 /// Speaks to the reader or of the article.
@@ -152,8 +152,12 @@ impl Facts {
                 "the facts were not checked, since no sentence was found to state one".to_owned()
             }
             Self::Judged(_) => {
-                let others =
-                    [(contradicted, "contradicted"), (unsupported, "not borne out"), (unchecked, "not checked")];
+                let others = [
+                    (contradicted, "contradicted"),
+                    (unsupported, "not borne out"),
+                    (unchecked, "not checked"),
+                    (self.all().len() - factual, "more set aside as stating no fact"),
+                ];
                 let others =
                     others.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("; {count} {what}"));
                 format!("the sources bear out {supported} of {factual} factual sentences{}", String::from_iter(others))

@@ -9,8 +9,8 @@ use regex::{Captures, Regex};
 use crate::{markdown, prose::pattern};
 
 static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"<(/?([A-Za-z][A-Za-z0-9-]*))"));
-/// Elements that run, embed or submit something, or change the whole page.
-const UNSAFE: &str = "script style iframe frame frameset object embed applet form button select textarea link meta base svg math template noscript";
+/// Elements that run, embed or submit something.
+const UNSAFE: &str = "script style iframe object embed applet form button select textarea svg math template noscript";
 
 fn sanitiser() -> Builder<'static> {
     let mut sanitiser = Builder::default();
@@ -38,11 +38,13 @@ pub(super) fn render(article: &str) -> (String, BTreeSet<String>) {
 
     let (document, kept, mut left_out) =
         (comrak::parse_document(&arena, article, &options), sanitiser.clone_tags(), BTreeSet::new());
+    // One that is only mentioned, as in "the <script> tag", would take the rest of the article with it.
+    let is_whole = |name: &str| name == "embed" || article.to_lowercase().contains(&format!("</{name}"));
     // What is no element, such as the `<T>` of a type, is text that the sanitiser would drop.
     let mut escape_others = |html: &mut String| {
         let settled = TAG.replace_all(html, |tag: &Captures| match tag[2].to_lowercase() {
             name if kept.contains(name.as_str()) => tag[0].to_owned(),
-            name if UNSAFE.split(' ').any(|known| known == name) => {
+            name if UNSAFE.split(' ').any(|known| known == name) && is_whole(&name) => {
                 left_out.insert(name);
                 tag[0].to_owned()
             }
@@ -93,7 +95,7 @@ mod tests {
     fn nothing_that_runs_is_kept_and_what_is_left_out_is_named() {
         let (html, left_out) = render(
             "<script>alert(1)</script>\n\n[x](javascript:alert(2)) <a href=\"JaVaScript:alert(3)\">y</a> <img src=x onerror=alert(4)>\n\n\
-             <IFRAME src=\"https://a.example\"></IFRAME>\n\nThe end.",
+             <IFRAME src=\"https://a.example\"></IFRAME>\n\nA <style> tag. The end.",
         );
         assert!(!html.contains("alert") && !html.contains("a.example") && html.contains("The end."), "{html}");
         assert_eq!(Vec::from_iter(left_out), ["iframe", "script"]);
