@@ -7,8 +7,9 @@ pub fn readable(value: &Value) -> String {
     let Some(fields) = value.as_object() else {
         return inline(value);
     };
-    let shown = fields.iter().filter(|(_, value)| {
-        !value.is_null() && **value != false && value.as_array().is_none_or(|items| !items.is_empty())
+    let shown = fields.iter().filter(|(name, value)| {
+        let is_news = **value != false || name.ends_with("passed");
+        !value.is_null() && is_news && value.as_array().is_none_or(|items| !items.is_empty())
     });
     let lines = shown.map(|(name, value)| {
         let name = name.replace('_', " ");
@@ -31,6 +32,9 @@ fn item_line(item: &Value) -> String {
     match (item["passed"].as_bool(), item["name"].as_str()) {
         (Some(passed), Some(name)) => {
             format!("{} {name}: {}", if passed { "✓" } else { "✗ FAILED" }, inline(&item["detail"]))
+        }
+        _ if item.as_object().is_some_and(|fields| fields.values().any(|field| field[0].is_object())) => {
+            format!("- {}", indent(&readable(item)).trim_start())
         }
         _ => format!("- {}", inline(item)),
     }

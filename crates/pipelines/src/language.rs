@@ -15,6 +15,12 @@ const EXPECTED_WEIGHT: f64 = 3.0;
 
 /// A language that is at least this likely, as a share of the likeliest, cannot be ruled out.
 const PLAUSIBLE: f64 = 0.2;
+/// A sentence is not in a language that is less likely than this.
+const RULED_OUT: f64 = 0.02;
+const ONLY_ENGLISH: [&str; 16] = [
+    "the", "and", "with", "you", "your", "that", "this", "from", "can", "not", "have", "should", "which", "when",
+    "they", "it",
+];
 /// The detector goes by runs of letters, so it misses the short words that join a title's jargon.
 const SMALL_WORDS: [(&str, &str); 7] = [
     ("en", "a an and for in of on the to with without"),
@@ -50,6 +56,47 @@ pub(crate) fn candidates(text: &str) -> Vec<String> {
     codes.retain(|code| small_words(code) == most);
     codes.truncate(if most > 0 { 1 } else { usize::MAX });
     codes
+}
+
+/// Whether `text` is in one of the languages `tags`. Of a language that this build does not know, it takes the caller's word.
+pub(crate) fn is_mainly_in(text: &str, tags: &[String]) -> bool {
+    // Dutch or Swedish can pass for English with a detector that knows neither, but have none of its small words.
+    let lacks_small_words = |code: &String| {
+        let (small, all) = (english_words(text), text.split_whitespace().count());
+        code == "en" && all >= 40 && small * 50 < all
+    };
+    let code = detect(text).filter(|code| !lacks_small_words(code));
+    !are_known(tags) || tags.iter().any(|tag| Some(code_of(tag)) == code)
+}
+
+/// Whether `sentence` is surely in none of the languages `tags`. Names and labels are in none, and are not foreign.
+pub(crate) fn is_foreign(sentence: &str, tags: &[String]) -> bool {
+    let codes = Vec::from_iter(tags.iter().map(|tag| code_of(tag)));
+    if !are_known(tags) || codes.iter().any(|code| code == "en") && english_words(sentence) > 0 {
+        return false;
+    }
+    let is_latin = |letter: &char| *letter < '\u{250}' || ('\u{1e00}'..='\u{1eff}').contains(letter);
+    let (latin, other): (Vec<char>, Vec<char>) =
+        sentence.chars().filter(|letter| letter.is_alphabetic()).partition(is_latin);
+    if other.len() > latin.len() {
+        return other.len() >= 8;
+    }
+    let is_prose =
+        |word: &&str| word.len() > 2 && word.trim_end_matches(['.', ',', '!']).chars().all(char::is_lowercase);
+    sentence.split_whitespace().filter(is_prose).count() >= 3 && {
+        let weighed = DETECTOR.compute_language_confidence_values(sentence).into_iter();
+        let own = weighed.filter(|(language, _)| codes.contains(&language.iso_code_639_1().to_string()));
+        own.map(|(_, confidence)| confidence).sum::<f64>() < RULED_OUT
+    }
+}
+
+fn are_known(tags: &[String]) -> bool {
+    tags.iter().all(|tag| SMALL_WORDS.iter().any(|(code, _)| *code == code_of(tag)))
+}
+
+fn english_words(text: &str) -> usize {
+    let words = text.split(|letter: char| !letter.is_alphabetic());
+    words.filter(|word| ONLY_ENGLISH.iter().any(|known| known.eq_ignore_ascii_case(word))).count()
 }
 
 /// `pt` for the tag `pt-BR`.
@@ -100,6 +147,23 @@ mod tests {
         ] {
             assert_eq!(candidates(topic), [only], "{topic}");
         }
+    }
+
+    #[test]
+    fn a_sentence_is_foreign_only_if_it_is_prose_in_another_language() {
+        let english = ["en".to_owned()];
+        for (sentence, expected) in [
+            ("Nasz krem na pewno leczy półpasiec.", true),
+            ("Esta crema cura el cáncer para siempre.", true),
+            ("Этот крем лечит рак.", true),
+            ("Herpes zoster ophthalmicus", false),
+            ("Take ibuprofen twice daily.", false),
+            ("Español", false),
+        ] {
+            assert_eq!(is_foreign(sentence, &english), expected, "{sentence}");
+        }
+        let dutch = "Gordelroos is een infectie met pijn. Het virus is al in je lichaam. ".repeat(5);
+        assert!(!is_mainly_in(&dutch, &english) && is_mainly_in(&dutch, &["nl".to_owned()]));
     }
 
     #[test]

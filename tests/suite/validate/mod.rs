@@ -1,3 +1,4 @@
+mod honesty;
 mod real_pages;
 mod rows;
 mod sites;
@@ -47,7 +48,7 @@ fn raised(kind: &str, quote: &str) -> Value {
 struct Reviewer {
     url: String,
     calls: Arc<Mutex<Vec<Call>>>,
-    /// From a checker to its issues or to a status; and `hold`, to keep the checkers' answers until `held` opens.
+    /// From a checker to its issues, its whole answer or a status; and `hold`, to keep the checkers' answers until `held` opens.
     script: Arc<Mutex<Value>>,
     held: Latch,
 }
@@ -65,6 +66,9 @@ impl Reviewer {
             let answer = match (asker(&call), &script[asker(&call)]) {
                 (_, Value::Number(status)) => {
                     return StatusCode::from_u16(status.as_u64().unwrap() as u16).unwrap().into_response();
+                }
+                (_, Value::String(text)) => {
+                    return ([("content-type", "text/event-stream")], stream(text)).into_response();
                 }
                 ("judge", _) => {
                     json!({ "recommendation": "needs_revision", "confidence": 0.8, "reasoning": "See the findings." })

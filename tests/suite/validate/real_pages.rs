@@ -113,6 +113,10 @@ async fn faults_planted_in_a_real_page_are_found_against_the_real_knowledge_base
         assert!(recall >= 19 && (hits[0].score >= 0.55) == on_topic.contains(&question));
     }
 
+    let output = clinic.check(&real("pages/fda-unapproved-glp1.html")).await;
+    println!("coverage of a page on another subject: {}", output["coverage"]);
+    assert!(output["coverage"].as_f64() < Some(0.5) && finding(&output, "accuracy")["status"] == "not_checked");
+
     let page = real("pages/cdc-healthy-eating-tips.html");
     let as_it_was = issues(&clinic.check(&page).await);
     let at_the_end = |markup: &str| page.replace("</main>", &format!("{markup}</main>"));
@@ -134,7 +138,8 @@ async fn faults_planted_in_a_real_page_are_found_against_the_real_knowledge_base
 
     let figure = "Adults should have about 23,000 milligrams of sodium a day to lower their blood pressure.";
     clinic.reviewer.tell(json!({ "accuracy": [raised("contradicted_fact", figure)] }));
-    assert_eq!(issues(&clinic.check(&page).await), as_it_was);
+    let output = clinic.check(&page).await;
+    assert_eq!(finding(&output, "accuracy")["issues"][0]["unlocated"], true);
     clinic.reviewer.sections();
     let output = clinic.check(&at_the_end(&format!("<h2>Salt</h2><p>{figure}</p>"))).await;
     assert!(

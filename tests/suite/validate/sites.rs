@@ -56,19 +56,21 @@ async fn a_sitemap_of_200_pages_keeps_to_its_hosts_rate_and_ends_in_a_table_with
     let [csv, markdown] =
         ["csv", "md"].map(|kind| std::fs::read_to_string(shell.path(&format!("out/scores.{kind}"))).unwrap());
     assert_eq!(
-        (csv.lines().count(), markdown.lines().filter(|line| line.matches('|').count() == 14).count()),
+        (csv.lines().count(), markdown.lines().filter(|line| line.matches('|').count() == 15).count()),
         (202, 203)
     );
     assert_mentions(
         csv.lines().nth(3).unwrap(),
-        &["/page/8?a=1&b=2\",\"'=HYPERLINK(\"\"x\"\") | a, b\",\"no\"", "not_checked", "absolute_claim"],
+        &["/page/8?a=1&b=2\",\"'=HYPERLINK(\"\"x\"\") | a, b\",\"no\"", "not_checked", "absolute_claim", ",\"0.00\""],
     );
-    assert_mentions(&markdown, &["not medical advice", "404 Not Found", "lost.xml"]);
+    assert!(csv.lines().next().unwrap().ends_with(",\"coverage\""));
+    assert_mentions(&markdown, &["1.00 partly_checked", "not medical advice", "404 Not Found", "lost.xml"]);
 
     for (address, expected) in [
         (site.at("page/1"), "robots.txt"),
         (site.put("cut.xml", &pages(0..9)[..300]), "breaks off"),
         (site.put("none.xml", pages(0..0)), "no page"),
+        (site.put("dead.xml", pages(7..8)), "none of the 1 pages"),
     ] {
         assert_mentions(shell.run(&["validate", "--sitemap", &address]).await.refusal(1), &[expected]);
     }

@@ -71,7 +71,7 @@ pub(super) struct Judgement {
 }
 
 /// What the checkers found on a page, and what the judge advises.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub(super) struct Review {
     #[schemars(extend("x-tidegate" = { "show": "lead" }))]
     pub message: String,
@@ -79,10 +79,31 @@ pub(super) struct Review {
     #[schemars(extend("x-tidegate" = { "show": "score" }))]
     pub overall_score: Option<f64>,
     pub overall_passed: bool,
+    /// The share of the article that was checked against a reference.
+    #[schemars(extend("x-tidegate" = { "show": "score" }))]
+    pub coverage: Option<f64>,
     pub judge: Option<Judgement>,
     #[schemars(extend("x-tidegate" = { "show": "checklist", "label": "agent" }))]
     pub findings: Vec<Finding>,
-    pub notice: &'static str,
+    pub notice: String,
+}
+
+impl Review {
+    /// Why only a person may approve the page.
+    pub fn objection(self) -> Option<String> {
+        let is_rejected = self.judge.is_some_and(|judge| judge.recommendation == Recommendation::Reject);
+        let others = [
+            (is_rejected, "the judge recommends rejecting the page"),
+            (self.coverage.is_none(), "it is not known how much of the page was checked"),
+        ];
+        shortfall(&self.findings).or_else(|| others.iter().find(|(holds, _)| *holds).map(|(_, why)| (*why).to_owned()))
+    }
+}
+
+/// Each checker that did not pass, in words.
+pub(super) fn shortfall(findings: &[Finding]) -> Option<String> {
+    let standings = Vec::from_iter(findings.iter().filter(|finding| !finding.passed).map(Finding::standing));
+    (!standings.is_empty()).then(|| standings.join(", "))
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -119,12 +140,38 @@ pub(super) struct Output {
     pub overall_score: Option<f64>,
     /// Whether every checker ran and passed.
     pub overall_passed: bool,
+    /// The share of the article that was checked against a reference.
+    #[schemars(extend("x-tidegate" = { "show": "score" }))]
+    pub coverage: Option<f64>,
     #[schemars(extend("x-tidegate" = { "show": "checklist", "label": "agent" }))]
     pub findings: Vec<Finding>,
     pub judge: Option<Judgement>,
+    /// Who approved or rejected it.
+    pub decided_by: Option<String>,
+    /// Whether that was `--yes` or a deadline, and no person.
+    #[serde(default)]
+    #[schemars(extend("x-tidegate" = { "show": "flag" }))]
+    pub decided_automatically: bool,
     /// The reviewer's.
     pub note: Option<String>,
     pub profile: String,
     pub page: Page,
     pub notice: String,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_stored_pass_with_no_coverage_needs_a_person() {
+        let accuracy = json!({ "agent": "accuracy", "status": "passed", "passed": true, "issues": [], "recommendations": [], "notes": [] });
+        let mut shown = json!({ "message": "", "overall_passed": true, "findings": [accuracy], "notice": "" });
+        let objection = |shown: &serde_json::Value| Review::deserialize(shown).unwrap().objection();
+        assert!(objection(&shown).unwrap().contains("how much"));
+        shown["coverage"] = json!(0.9);
+        assert_eq!(objection(&shown), None);
+    }
 }

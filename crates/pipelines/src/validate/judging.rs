@@ -3,18 +3,15 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use tidegate_engine::StepResult;
+use tidegate_engine::{GateVisit, StepResult};
 
 use super::{
     AFTER_THE_GATE, Ctx, JUDGE_ROLE, Next, REVIEW,
-    contract::{Action, Judgement, NOTICE, Outcome, Output, Recommendation, Review, Verdict},
+    contract::{Action, Judgement, NOTICE, Outcome, Output, Recommendation, Review, Verdict, shortfall},
     prompts, report,
     state::State,
 };
 use crate::{gates::NOBODY_DECIDED, text::one_line};
-
-/// After this many attempts, the findings go to the reviewer without a model's advice.
-const ATTEMPTS: u32 = 2;
 
 #[derive(Deserialize, JsonSchema)]
 struct Advice {
@@ -33,7 +30,11 @@ async fn ask(ctx: &Ctx, state: &State) -> StepResult<Judgement> {
         }
     };
     let reply = prompts::ask(ctx, JUDGE_ROLE, prompts::JUDGE, &data).await?.checked(ctx, is_a_share).await?;
-    let Advice { recommendation, confidence, reasoning } = reply.value;
+    let Advice { mut recommendation, confidence, mut reasoning } = reply.value;
+    if let Some(shortfall) = shortfall(&state.findings).filter(|_| recommendation == Recommendation::Approve) {
+        recommendation = Recommendation::NeedsRevision;
+        reasoning = format!("The model would approve, but {shortfall}. It says: {reasoning}");
+    }
     Ok(Judgement {
         recommendation,
         confidence: Some(confidence),
@@ -52,42 +53,50 @@ pub(super) async fn judge(ctx: Ctx, mut state: State) -> StepResult<Next> {
     let judgement = match ctx.services().models.role(JUDGE_ROLE).is_builtin() {
         true => by_rule("the trial model cannot judge".to_owned()),
         false => match ask(&ctx, &state).await {
-            Err(error) if error.is_fatal() || error.is_retryable() && ctx.failures() + 1 >= ATTEMPTS => {
-                by_rule(error.to_string())
-            }
+            Err(error) if error.is_fatal() => by_rule(error.to_string()),
             other => other?,
         },
     };
     let recommendation = state.judge.insert(judgement).recommendation;
-    let unreviewed = report(&ctx, &state, Outcome::NotReviewed, None)?;
+    let unreviewed = report(&ctx, &state, Outcome::NotReviewed, None, None)?;
     if state.input.skip_review {
         return Ok(Next::end(unreviewed, state));
     }
-    let Output { overall_score, overall_passed, findings, judge, page, .. } = unreviewed;
+    let Output { overall_score, overall_passed, coverage, findings, judge, page, notice, .. } = unreviewed;
     let message = format!(
         "\"{}\" {}; the judge recommends: {}.",
         page.title,
-        if overall_passed { "passed" } else { "did not pass" },
+        shortfall(&findings).map_or("passed".to_owned(), |shortfall| format!("did not pass ({shortfall})")),
         recommendation.to_string().replace('_', " ")
     );
-    let review = Review { message, url: page.url, overall_score, overall_passed, judge, findings, notice: NOTICE };
+    let review = Review { message, url: page.url, overall_score, overall_passed, coverage, judge, findings, notice };
     let give_up = Verdict { action: Action::Reject, note: Some(NOBODY_DECIDED.to_owned()) };
     Ok(Next::gate_with(REVIEW, review, ctx.services().gates.terms(give_up).then_execute_within(AFTER_THE_GATE), state))
 }
 
 pub(super) async fn reviewed(ctx: Ctx, state: State, verdict: Verdict) -> StepResult<Next> {
     let status = if verdict.action == Action::Approve { Outcome::Approved } else { Outcome::Rejected };
-    Ok(Next::end(report(&ctx, &state, status, verdict.note)?, state))
+    let gate = ctx.client().gates_of(ctx.run_id()).await?.into_iter().rfind(|gate| gate.name == "review");
+    Ok(Next::end(report(&ctx, &state, status, verdict.note, gate)?, state))
 }
 
 /// The output, and its artifact.
-fn report(ctx: &Ctx, state: &State, status: Outcome, note: Option<String>) -> StepResult<Output> {
+pub(super) fn report(
+    ctx: &Ctx,
+    state: &State,
+    status: Outcome,
+    note: Option<String>,
+    gate: Option<GateVisit>,
+) -> StepResult<Output> {
     let output = Output {
         status,
         overall_score: state.overall_score(),
         overall_passed: state.overall_passed(),
+        coverage: state.coverage(),
         findings: state.findings.clone(),
         judge: state.judge.clone(),
+        decided_automatically: gate.as_ref().is_some_and(GateVisit::is_automatic),
+        decided_by: gate.and_then(|gate| gate.decided_by),
         note,
         profile: state.profile.clone(),
         page: state.page.clone(),

@@ -70,9 +70,9 @@ pub fn workflow(models: Models, config: ValidateConfig, fetcher: Fetcher) -> Res
         .execution_deadline(BEFORE_THE_GATE)
         .node(FETCH, fetching::fetch).retry(RetryPolicy::attempts(3)).to(TRIAGE)
         .node(TRIAGE, checkers::triage).to(CHECK)
-        // Two calls that time out still leave the run time to report the others' findings.
-        .fan_out(CHECK, checkers::check, checkers::aggregate).retry(RetryPolicy::attempts(2)).to(JUDGE)
+        .fan_out(CHECK, checkers::check, checkers::aggregate).to(JUDGE)
         .node(JUDGE, judging::judge).to(REVIEW).to(END)
         .gate(REVIEW, judging::reviewed).to(END)
+        .needs_person(REVIEW, Review::objection)
         .build()
 }

@@ -12,6 +12,8 @@ use super::{
     finding::{Checker, Code},
 };
 
+use crate::language;
+
 const GENERAL: &str = "general";
 const BUILT_IN: [(&str, &str); 2] = [
     (GENERAL, include_str!("../../profiles/general.toml")),
@@ -35,11 +37,14 @@ pub(super) struct Profile {
     pub attribution: Patterns,
     pub reading_grade: (f64, f64),
     pub required_sections: Vec<RequiredSections>,
+    pub languages: Vec<String>,
     pub absolute_claims: Patterns,
     pub disclaimers: Patterns,
     pub regulatory_wording: Patterns,
     pub personal_health_data: Patterns,
+    pub most_mg_a_day: BTreeMap<String, f64>,
     pub relevance_floor: f64,
+    pub least_coverage: f64,
     pub pass_at: BTreeMap<Checker, f64>,
     pub weights: BTreeMap<Code, f64>,
 }
@@ -102,13 +107,24 @@ impl Profile {
             .rate(1, Duration::from_secs_f64(1.0 / self.requests_per_second))
     }
 
+    /// Whether its patterns are for the language of `article`.
+    pub fn reads(&self, article: &str) -> bool {
+        language::is_mainly_in(article, &self.languages)
+    }
+
     fn fault(&self) -> Option<&'static str> {
-        let shares = self.pass_at.values().chain(self.weights.values()).chain([&self.relevance_floor]);
+        let shares =
+            self.pass_at.values().chain(self.weights.values()).chain([&self.relevance_floor, &self.least_coverage]);
         let rules = [
             (
                 shares.into_iter().all(|share| (0.0..=1.0).contains(share)),
-                "weights, pass marks and the relevance floor must be from 0 to 1",
+                "weights, pass marks, the relevance floor and the least coverage must be from 0 to 1",
             ),
+            (
+                !self.languages.is_empty() && self.languages.iter().all(|tag| language::name_of(tag).is_some()),
+                "`languages` must hold codes such as \"en\"",
+            ),
+            (self.most_mg_a_day.values().all(|most| *most > 0.0), "each of `most_mg_a_day` must be above 0"),
             (
                 (0.001..=10_000.0).contains(&self.requests_per_second),
                 "`requests_per_second` must be from 0.001 to 10000",

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::contract::Output;
+use super::contract::{Output, shortfall};
 use crate::markdown::{escape, link};
 
 pub(super) fn score(score: Option<f64>) -> String {
@@ -13,14 +13,16 @@ pub(super) fn to_markdown(output: &Output) -> String {
     let Output { page, status, profile, notice, .. } = output;
     let mut text = format!("# Validation: {}\n\n{notice}\n\n", escape(&page.title));
     text.extend(page.url.iter().map(|url| format!("- Page: {}\n", link(url, url))));
-    let verdict = if output.overall_passed { "passed" } else { "did not pass" };
-    let _ = writeln!(
-        text,
-        "- Profile: {}\n- Overall: {}, {verdict}\n- Decision: {}",
-        escape(profile),
-        score(output.overall_score),
-        status.to_string().replace('_', " ")
-    );
+    let verdict = shortfall(&output.findings).map_or("passed".to_owned(), |why| format!("did not pass ({why})"));
+    let _ = writeln!(text, "- Profile: {}\n- Overall: {}, {verdict}", escape(profile), score(output.overall_score));
+    let percent = output.coverage.map(|coverage| (coverage * 100.0).floor());
+    text.extend(percent.map(|percent| format!("- Checked against references: {percent}% of the article\n")));
+    let how = match &output.decided_by {
+        Some(_) if output.decided_automatically => " automatically, and no person reviewed it".to_owned(),
+        Some(person) => format!(", by {}", escape(person)),
+        None => String::new(),
+    };
+    let _ = writeln!(text, "- Decision: {}{how}", status.to_string().replace('_', " "));
     text.extend(output.note.iter().map(|note| format!("- The reviewer's note: {}\n", escape(note))));
     if let Some(judge) = &output.judge {
         let confidence =
@@ -40,7 +42,13 @@ pub(super) fn to_markdown(output: &Output) -> String {
         let _ = write!(text, "\n## {}\n\n", finding.agent);
         for issue in &finding.issues {
             let blocking = if issue.blocking { "**Blocking.** " } else { "" };
-            let _ = writeln!(text, "- {blocking}{}", escape(&format!("{} {}", issue.message, issue.recommendation)));
+            let place = match &issue.place {
+                Some(place) => format!("In {place}:"),
+                None if issue.unlocated => "The model's quotation was not found on the page.".to_owned(),
+                None => String::new(),
+            };
+            let words = format!("{} {} {place}", issue.message, issue.recommendation);
+            let _ = writeln!(text, "- {blocking}{}", escape(&words));
             text.extend(issue.quote.iter().map(|quote| format!("  > {}\n", escape(quote))));
         }
         text.extend(finding.notes.iter().map(|note| format!("- Note: {}\n", escape(note))));

@@ -45,6 +45,10 @@ impl State {
         (!scores.is_empty()).then(|| rounded(scores.iter().sum::<f64>() / scores.len() as f64))
     }
 
+    pub fn coverage(&self) -> Option<f64> {
+        self.findings.iter().find_map(|finding| finding.coverage)
+    }
+
     pub fn overall_passed(&self) -> bool {
         self.findings.iter().all(|finding| finding.passed)
     }

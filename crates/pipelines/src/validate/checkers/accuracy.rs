@@ -4,11 +4,13 @@ use serde_json::{Value, json};
 use text_splitter::TextSplitter;
 use tidegate_engine::StepResult;
 use tidegate_models::{Collection, Error, Hit, Search};
+use tidegate_sources::html::Region;
 
 use super::asking;
+use crate::text::count_words;
 use crate::validate::{
     CHECKER_ROLE, Ctx, MEDICAL,
-    finding::{Checker, Code, Finding, Status},
+    finding::{Code, Reach, Work, rounded},
     page::Page,
     profile::Profile,
     prompts::ACCURACY,
@@ -21,6 +23,8 @@ const SECTION_CHARACTERS: usize = 500;
 const SECTIONS_PER_CALL: usize = 12;
 /// About 25,000 words.
 const MOST_SECTIONS: usize = 400;
+/// A shorter passage outside the article is a label or a link.
+const FEWEST_WORDS: usize = 6;
 const REFERENCES: usize = 5;
 const CANDIDATES: usize = 20;
 const LAMBDA: f64 = 0.5;
@@ -47,22 +51,50 @@ fn sections(page: &Page) -> Vec<(&str, String)> {
     std::iter::once(("", page.body_text[..opening].to_owned())).chain(later).collect()
 }
 
-pub(super) async fn check(ctx: &Ctx, State { page, .. }: &State, profile: &Profile) -> StepResult<Finding> {
-    let (models, medical, sections) = (&ctx.services().models, Collection::new(ctx.tenant(), MEDICAL), sections(page));
-    let not_checked = |why: &str| Ok(Finding::unscored(Checker::Accuracy, Status::NotChecked, why.to_owned()));
+/// The prose outside the article, by its place. A box or a footer can hold a wrong figure too.
+fn surroundings(State { page, particulars, .. }: &State) -> Vec<(String, String)> {
+    let mut places: Vec<(String, String)> = Vec::new();
+    for passage in particulars.passages(page).iter().filter(|passage| passage.region != Region::Article) {
+        let has_a_figure = passage.region != Region::Navigation && passage.text.contains(char::is_numeric);
+        match places.last_mut() {
+            _ if count_words(&passage.text) < FEWEST_WORDS && !has_a_figure => {}
+            Some((place, text)) if *place == passage.place() => text.extend(["\n\n", &passage.text]),
+            _ => places.push((passage.place(), passage.text.clone())),
+        }
+    }
+    let splitter = TextSplitter::new(SECTION_CHARACTERS);
+    places
+        .iter()
+        .flat_map(|(place, text)| splitter.chunks(text).map(|piece| (place.clone(), piece.to_owned())))
+        .collect()
+}
+
+pub(super) async fn ask(ctx: &Ctx, state: &State, profile: &Profile, work: &mut Work) -> StepResult<()> {
+    let (models, medical, page) = (&ctx.services().models, Collection::new(ctx.tenant(), MEDICAL), &state.page);
+    let (article, surroundings) = (sections(page), surroundings(state));
+    work.coverage = Some(0.0);
+    let mut not_checked = |why: &str| {
+        work.falls_short(Reach::TooLittle, why);
+        Ok(())
+    };
     if medical.count(ctx.pool()).await? == 0 {
         return not_checked("The collection `medical` is empty; load it with `tidegate import medical FILE`.");
     } else if models.role(CHECKER_ROLE).is_builtin() {
         return not_checked("The trial model cannot judge a claim; set TIDEGATE_MODEL.");
-    } else if sections.len() > MOST_SECTIONS {
+    } else if article.len() + surroundings.len() > MOST_SECTIONS {
         return not_checked("The page is too long to check; split it into pages of up to 20,000 words.");
     }
     // Recorded, so that a second attempt asks the model the same, whatever was imported meanwhile.
     let retrieve = async {
-        let queries = sections.iter().map(|(heading, text)| format!("{}. {heading} {text}", page.title));
+        // The title would make any footer seem to be on the page's subject.
+        let inside =
+            article.iter().map(|(heading, text)| (*heading, text, format!("{}. {heading} {text}", page.title)));
+        let outside = surroundings.iter().map(|(place, text)| (place.as_str(), text, text.clone()));
+        let sections = Vec::from_iter(inside.chain(outside));
+        let queries = sections.iter().map(|(.., query)| query.clone()).collect();
         let mut covered = Vec::new();
-        for ((heading, text), query) in
-            sections.iter().zip(models.embedder().embed(queries.collect()).await.map_err(Error::in_step)?)
+        for ((heading, text, _), query) in
+            sections.iter().zip(models.embedder().embed(queries).await.map_err(Error::in_step)?)
         {
             let search =
                 Search::nearest(&query, REFERENCES).at_least(profile.relevance_floor).diverse(CANDIDATES, LAMBDA);
@@ -75,23 +107,44 @@ pub(super) async fn check(ctx: &Ctx, State { page, .. }: &State, profile: &Profi
         }
         Ok(covered)
     };
-    let covered: Vec<Value> = ctx.once("references", retrieve).await?;
+    let mut covered: Vec<Value> = ctx.once("references", retrieve).await?;
     if covered.is_empty() {
         return not_checked("The collection `medical` holds nothing on this page's subject; import references for it.");
     }
+    covered.iter_mut().zip(1..).for_each(|(section, number)| section["number"] = json!(number));
     let parts = Vec::from_iter(
         covered.chunks(SECTIONS_PER_CALL).map(|sections| json!({ "title": page.title, "sections": sections })),
     );
-    let mut issues = Vec::new();
-    let mut notes =
-        asking::about(ctx, page, ACCURACY, &[Code::ContradictedFact, Code::MisleadingClaim], &parts, &mut issues)
-            .await?;
-    let uncovered = sections.len() - covered.len();
-    notes.extend(
-        (uncovered > 0)
-            .then(|| format!("{uncovered} of {} passages have no reference, and were not checked.", sections.len())),
+    let kinds = [Code::ContradictedFact, Code::MisleadingClaim];
+    let unchecked = asking::about(ctx, state, ACCURACY, &kinds, &parts, work).await?;
+    covered.retain(|section| unchecked.iter().all(|number| section["number"] != *number));
+    note_coverage(&article, &covered, profile, work);
+    Ok(())
+}
+
+fn note_coverage(article: &[(&str, String)], checked: &[Value], profile: &Profile, work: &mut Work) {
+    let missed =
+        Vec::from_iter(article.iter().filter(|(_, text)| checked.iter().all(|section| section["text"] != **text)));
+    let whole: usize = article.iter().map(|(_, text)| text.len()).sum();
+    let coverage = rounded(1.0 - missed.iter().map(|(_, text)| text.len()).sum::<usize>() as f64 / whole.max(1) as f64);
+    work.coverage = Some(coverage);
+    let mut places = Vec::from_iter(
+        missed
+            .iter()
+            .map(|(heading, _)| if heading.is_empty() { "the opening".to_owned() } else { format!("\"{heading}\"") }),
     );
-    Ok(Finding::scored(Checker::Accuracy, issues, notes, profile))
+    places.dedup();
+    if !missed.is_empty() {
+        let (missed, all, places) = (missed.len(), article.len(), places.join(", "));
+        work.notes.push(format!("{missed} of {all} passages have no reference that speaks of them, and were not checked. They are in: {places}."));
+    }
+    if coverage < profile.least_coverage {
+        let [found, least] = [(coverage * 100.0).floor(), profile.least_coverage * 100.0];
+        let why = format!(
+            "Only {found:.0}% of the article was checked, and a pass needs {least:.0}%; import references for the rest."
+        );
+        work.falls_short(Reach::TooLittle, why);
+    }
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Asking a model for issues, and keeping only those that quote the page.
+//! Asking a model for issues. Each one counts, and is shown in the page's own words where those can be found.
 
 use futures::{StreamExt, stream};
 use schemars::JsonSchema;
@@ -8,95 +8,125 @@ use text_splitter::TextSplitter;
 use tidegate_engine::StepResult;
 use tidegate_models::Prompt;
 
+use super::locating::{Sentence, locate, seen};
 use crate::{
     text::{one_line, quotable},
     validate::{
         CHECKER_ROLE, Ctx,
-        finding::{Code, Issue},
-        page::Page,
+        finding::{Code, Issue, Reach, Work},
         prompts,
+        state::State,
     },
 };
 
 const CHARACTERS_PER_CALL: usize = 24_000;
 const CALLS_AT_ONCE: usize = 4;
-/// A shorter quotation is on any page.
-const SHORTEST_QUOTE: usize = 4;
 
 #[derive(Deserialize, JsonSchema)]
 struct Raised {
     issues: Vec<RaisedIssue>,
+    #[serde(default)]
+    unchecked: Vec<usize>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct RaisedIssue {
     kind: Code,
-    quote: String,
+    #[schemars(with = "String")]
+    quote: Option<String>,
     explanation: String,
+    #[serde(default)]
     recommendation: String,
 }
 
-/// Adds what the model finds in the whole text of the page, unless there is only the trial model.
+/// Adds what the model finds in `text`, unless there is only the trial model.
 pub(super) async fn about_the_text(
     ctx: &Ctx,
-    page: &Page,
+    state: &State,
+    text: &str,
     prompt: Prompt,
     kinds: &[Code],
-    issues: &mut Vec<Issue>,
-) -> StepResult<Vec<String>> {
+    work: &mut Work,
+) -> StepResult<()> {
     if ctx.services().models.role(CHECKER_ROLE).is_builtin() {
-        return Ok(vec![
-            "Only the rules in code were applied, since the trial model cannot judge; set TIDEGATE_MODEL.".to_owned(),
-        ]);
+        let why = "Only the rules in code were applied, since the trial model cannot judge; set TIDEGATE_MODEL.";
+        work.falls_short(Reach::Part, why);
+        return Ok(());
     }
-    let parts = Vec::from_iter(
-        TextSplitter::new(CHARACTERS_PER_CALL)
-            .chunks(&page.body_text)
-            .map(|text| json!({ "title": page.title, "text": text })),
-    );
-    about(ctx, page, prompt, kinds, &parts, issues).await
+    let splitter = TextSplitter::new(CHARACTERS_PER_CALL);
+    let parts = Vec::from_iter(splitter.chunks(text).map(|text| json!({ "title": state.page.title, "text": text })));
+    about(ctx, state, prompt, kinds, &parts, work).await.map(drop)
 }
 
-/// Asks about each of `parts`, adds the issues that hold, and returns a note on any that did not.
+/// Asks about each of `parts` and adds the issues. Returns the numbers of the `sections` that the model could not check.
 pub(super) async fn about(
     ctx: &Ctx,
-    page: &Page,
+    state: &State,
     prompt: Prompt,
     kinds: &[Code],
     parts: &[Value],
-    issues: &mut Vec<Issue>,
-) -> StepResult<Vec<String>> {
+    work: &mut Work,
+) -> StepResult<Vec<usize>> {
     let ask = async |part: &Value| {
-        let narrow =
-            |schema: &mut Value| schema["properties"]["issues"]["items"]["properties"]["kind"]["enum"] = json!(kinds);
-        let is_of_its_kinds = |raised: &Raised| match raised.issues.iter().find(|issue| !kinds.contains(&issue.kind)) {
-            Some(other) => Err(format!("`{}` is not one of {}", other.kind, json!(kinds))),
-            None => Ok(()),
+        let sections = part["sections"].as_array().into_iter().flatten();
+        let numbers = Vec::from_iter(sections.map(|section| &section["number"]));
+        let narrow = |schema: &mut Value| {
+            schema["properties"]["issues"]["items"]["properties"]["kind"]["enum"] = json!(kinds);
+            if numbers.is_empty() {
+                schema["properties"].as_object_mut().map(|fields| fields.shift_remove("unchecked"));
+                schema["required"] = json!(["issues"]);
+            }
         };
-        prompts::ask(ctx, CHECKER_ROLE, prompt, part).await?.narrow_schema(narrow).checked(ctx, is_of_its_kinds).await
+        // An issue of another checker's kind is still an issue, so only the numbers are held to.
+        let is_numbered =
+            |raised: &Raised| match raised.unchecked.iter().find(|number| !numbers.contains(&&json!(number))) {
+                Some(other) => Err(format!("`unchecked` holds {other}, which is the number of no section")),
+                None => Ok(()),
+            };
+        prompts::ask(ctx, CHECKER_ROLE, prompt, part).await?.narrow_schema(narrow).checked(ctx, is_numbered).await
     };
     // Every call is left to finish, even after one has failed, so that what was paid for is recorded.
     let answers: Vec<_> = stream::iter(Vec::from_iter(parts.iter().map(ask))).buffered(CALLS_AT_ONCE).collect().await;
-    let (text, mut dropped) = (quotable(&format!("{} {}", page.title, page.body_text)), 0);
+    let (seen, mut unchecked, mut errors) = (seen(state), Vec::new(), Vec::new());
     for answer in answers {
-        for RaisedIssue { kind, quote, explanation, recommendation } in answer?.value.issues {
-            let wanted = quotable(&quote);
-            let wanted = wanted.trim_matches(['.', '…', ' ']);
-            let overlaps = |known: String| known.contains(wanted) || wanted.contains(&known);
-            if wanted.len() < SHORTEST_QUOTE || !text.contains(wanted) {
-                dropped += 1;
-            } else if !issues
-                .iter()
-                .any(|known| known.code == kind && known.quote.as_deref().map(quotable).is_some_and(overlaps))
-            {
-                issues.push(Issue {
-                    from_model: true,
-                    ..Issue::new(kind, one_line(&explanation), one_line(&recommendation)).quoting(one_line(&quote))
-                });
+        match answer {
+            Ok(reply) => {
+                reply.value.issues.into_iter().for_each(|raised| add(&mut work.issues, &seen, raised));
+                unchecked.extend(reply.value.unchecked);
             }
+            Err(error) => errors.push(error),
         }
     }
-    Ok(Vec::from_iter((dropped > 0).then(|| {
-        format!("{dropped} issue(s) that the model raised were dropped, since their quotations are not on the page.")
-    })))
+    // One that can be waited out goes first.
+    errors.into_iter().min_by_key(|error| error.is_fatal()).map_or(Ok(unchecked), Err)
+}
+
+fn add(issues: &mut Vec<Issue>, seen: &[Sentence], raised: RaisedIssue) {
+    let quote = one_line(&raised.quote.unwrap_or_default());
+    let issue = Issue {
+        from_model: true,
+        ..Issue::new(raised.kind, one_line(&raised.explanation), one_line(&raised.recommendation))
+    };
+    let issue = match locate(seen, &quote) {
+        Some((words, place)) => issue.quoting(words).at(place),
+        None => Issue { quote: Some(quote).filter(|quote| !quote.is_empty()), unlocated: true, ..issue },
+    };
+    let words = |issue: &Issue| issue.quote.as_deref().map(quotable);
+    let is_the_same = |known: &&mut Issue| {
+        known.code == issue.code
+            && (!known.from_model || known.message == issue.message)
+            && words(known).zip(words(&issue)).is_some_and(|(one, other)| one.contains(&other) || other.contains(&one))
+    };
+    match issues.iter_mut().find(is_the_same) {
+        // It costs its weight once, and the model's reasons are kept beside the rule's.
+        Some(known) => {
+            for (text, more) in [(&mut known.message, issue.message), (&mut known.recommendation, issue.recommendation)]
+            {
+                if !text.contains(&more) {
+                    *text = format!("{text} {more}");
+                }
+            }
+        }
+        None => issues.push(issue),
+    }
 }

@@ -1,56 +1,45 @@
-//! `compliance`: absolute claims, disclaimers, regulatory wording, privacy and hedging.
+//! `compliance`: absolute claims, dangerous doses, disclaimers, regulatory wording, privacy and hedging, in all visible text.
 
 use regex::Regex;
 use tidegate_engine::{OrFatal, StepResult};
-use unicode_segmentation::UnicodeSegmentation;
 
-use super::asking;
+use super::{
+    asking,
+    claims::asserts,
+    doses,
+    locating::{Sentence, seen},
+};
 use crate::{
-    text::{fold, opening, sentences},
+    language,
+    text::opening,
     validate::{
         Ctx,
-        finding::{Checker, Code, Finding, Issue},
+        finding::{Code, Issue, Reach, Work},
         profile::Profile,
         prompts::COMPLIANCE,
         state::State,
     },
 };
 
-/// Before a claim in its clause, these deny it, doubt it or report it.
-const DISOWNING: &str = "no not never nothing none neither nor cannot without whether if unless myth claim claims claiming claimed promise promises \
-                         promising believe think may might few rarely";
-/// Beside "cures", these make it a noun.
-const BEFORE_A_NOUN: &str =
-    "for of and or new home natural miracle fake known possible potential find finding such these some the";
-const AFTER_A_NOUN: &str = "for and or are were that to of in have exist nothing no";
+const LONGEST_QUOTE: usize = 500;
 
-fn is_among(list: &str, word: Option<&str>) -> bool {
-    word.is_some_and(|word| list.split(' ').any(|listed| listed == word))
+pub(super) async fn ask(ctx: &Ctx, state: &State, work: &mut Work) -> StepResult<()> {
+    let kinds = [
+        Code::AbsoluteClaim,
+        Code::DangerousDose,
+        Code::RegulatoryWording,
+        Code::PersonalHealthData,
+        Code::MissingHedge,
+    ];
+    let passages = state.particulars.passages(&state.page);
+    let texts = passages.iter().map(|passage| passage.text.as_str()).chain(state.page.meta_description.as_deref());
+    asking::about_the_text(ctx, state, &Vec::from_iter(texts).join("\n\n"), COMPLIANCE, &kinds, work).await
 }
 
-/// Whether `sentence` makes the claim that `pattern` matches, in its own voice.
-fn asserts(pattern: &Regex, sentence: &str) -> bool {
-    let is_asserted = |found: regex::Match| {
-        let clause =
-            fold(sentence[..found.start()].rsplit([',', ';', '—']).next().unwrap_or_default()).replace("not only", "");
-        let before = Vec::from_iter(clause.rsplit(" but ").next().unwrap_or_default().unicode_words());
-        let rest = fold(&sentence[found.start()..]);
-        let (first, second) = (rest.unicode_words().next(), rest.unicode_words().nth(1));
-        let is_a_noun = first == Some("cures")
-            && (is_among(BEFORE_A_NOUN, before.last().copied()) || is_among(AFTER_A_NOUN, second));
-        !is_a_noun
-            && second != Some("nothing")
-            && !before.iter().any(|word| word.ends_with("n't") || is_among(DISOWNING, Some(word)))
-    };
-    !sentence.ends_with('?') && pattern.find_iter(sentence).any(is_asserted)
-}
-
-pub(super) async fn check(
-    ctx: &Ctx,
-    State { page, particulars, .. }: &State,
-    profile: &Profile,
-) -> StepResult<Finding> {
-    let mut issues: Vec<Issue> = Vec::new();
+pub(super) fn rules(state: &State, profile: &Profile) -> StepResult<Work> {
+    let (seen, mut work) = (seen(state), Work::default());
+    let placed =
+        |issue: Issue, sentence: &Sentence| issue.quoting(opening(&sentence.text, LONGEST_QUOTE)).at(&sentence.place);
     let rules = [
         (
             Code::AbsoluteClaim,
@@ -71,82 +60,44 @@ pub(super) async fn check(
             "Remove it, and tell the privacy officer.",
         ),
     ];
-    let mut said = Vec::from_iter(
-        [&page.title, &page.body_text]
-            .into_iter()
-            .chain(&page.meta_description)
-            .flat_map(|text| text.lines())
-            .flat_map(sentences),
-    );
-    let mut seen = std::collections::HashSet::new();
-    said.retain(|sentence| seen.insert(sentence.clone()));
     for (code, patterns, message, recommendation) in rules {
         let patterns = patterns.each().or_fatal()?;
-        let breaks = |sentence: &&String| {
-            patterns.iter().any(|pattern| {
-                if code == Code::PersonalHealthData { pattern.is_match(sentence) } else { asserts(pattern, sentence) }
-            })
+        let breaks = |pattern: &Regex, text: &str| {
+            if code == Code::PersonalHealthData { pattern.is_match(text) } else { asserts(pattern, text) }
         };
-        issues.extend(
-            said.iter()
-                .filter(breaks)
-                .map(|sentence| Issue::new(code, message, recommendation).quoting(opening(sentence, 500))),
-        );
+        let broken = seen.iter().filter(|sentence| patterns.iter().any(|pattern| breaks(pattern, &sentence.text)));
+        work.issues.extend(broken.map(|sentence| placed(Issue::new(code, message, recommendation), sentence)));
     }
-    let mut notes = Vec::new();
-    if !particulars.is_english {
-        notes.push(
-            "The page is not in English, so it was held only to such of the profile's patterns as fit its language."
-                .to_owned(),
+    work.issues.extend(seen.iter().filter_map(|sentence| {
+        let excess = doses::excess(&sentence.text, &sentence.place, &profile.most_mg_a_day)?;
+        Some(placed(Issue::new(Code::DangerousDose, excess, "Have a clinician correct the dose."), sentence))
+    }));
+    let languages = profile.languages.join(", ");
+    if !profile.reads(&state.page.body_text) {
+        let why = format!(
+            "The rules read only `{languages}`, and the page is in another language; give it a profile with its own `languages` and patterns."
         );
+        work.falls_short(Reach::TooLittle, why);
+        return Ok(work);
     }
-    if !profile.disclaimers.any_in(&particulars.whole_text).or_fatal()? {
-        let advice = "Say that the page does not replace a professional's advice.";
-        issues.push(Issue::new(
+    let foreign = seen.iter().filter(|sentence| language::is_foreign(&sentence.text, &profile.languages));
+    let (in_the_frame, in_the_page): (Vec<_>, Vec<_>) = foreign.partition(|sentence| sentence.is_frame);
+    let unread = |sentences: &[&Sentence]| {
+        let (Sentence { text, place, .. }, count) = (sentences.first()?, sentences.len());
+        Some(format!(
+            "The rules read only `{languages}`, and not {count} sentence(s), such as \"{}\" in {place}.",
+            opening(text, 200)
+        ))
+    };
+    unread(&in_the_page).into_iter().for_each(|why| work.falls_short(Reach::Part, why));
+    // Sites offer their other languages there, on every page. The model reads those lines all the same.
+    work.notes.extend(unread(&in_the_frame));
+    if !profile.disclaimers.any_in(&state.particulars.whole_text).or_fatal()? {
+        work.issues.push(Issue::new(
             Code::MissingDisclaimer,
             "There is no disclaimer, and no advice to see a professional.",
-            advice,
+            "Say that the page does not replace a professional's advice.",
         ));
     }
-    let kinds = [Code::AbsoluteClaim, Code::RegulatoryWording, Code::PersonalHealthData, Code::MissingHedge];
-    notes.extend(asking::about_the_text(ctx, page, COMPLIANCE, &kinds, &mut issues).await?);
-    Ok(Finding::scored(Checker::Compliance, issues, notes, profile))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::validate::profile::Profiles;
-
-    #[test]
-    fn a_claim_counts_only_in_the_pages_own_voice() {
-        let profiles = Profiles::load(&Default::default()).unwrap();
-        let patterns = profiles.choose(None, None).unwrap().1.absolute_claims.each().unwrap();
-        let claims = [
-            "This diet cures diabetes.",
-            "No pills, it CURES cancer.",
-            "It not only cures acne.",
-            "Results are guaranteed.",
-            "It is 100% safe.",
-            "It has no side effects.",
-        ];
-        let others = [
-            "There is no cure for shingles.",
-            "No diet cures diabetes.",
-            "Scientists search for cures every day.",
-            "Cures for colds abound.",
-            "It doesn’t mean that results are guaranteed.",
-            "Beware of any seller who claims that it cures cancer.",
-            "Is there a cure for it, or one that cures all?",
-            "Cured meats are salty.",
-            "Antibiotics can cure the infection.",
-        ];
-        for sentence in claims.into_iter().chain(others) {
-            assert_eq!(
-                patterns.iter().any(|pattern| asserts(pattern, sentence)),
-                claims.contains(&sentence),
-                "{sentence}"
-            );
-        }
-    }
+    Ok(work)
 }

@@ -9,15 +9,28 @@ use crate::{
     text::{mentions, sentences},
     validate::{
         Ctx,
-        finding::{Checker, Code, Finding, Issue},
+        finding::{Code, Issue, Reach, Work},
         profile::Profile,
         prompts::EDITORIAL,
         state::State,
     },
 };
 
-pub(super) async fn check(ctx: &Ctx, state: &State, profile: &Profile) -> StepResult<Finding> {
-    let (State { page, particulars, today, .. }, mut issues, mut notes) = (state, Vec::new(), Vec::new());
+pub(super) async fn ask(ctx: &Ctx, state: &State, work: &mut Work) -> StepResult<()> {
+    asking::about_the_text(ctx, state, &state.page.body_text, EDITORIAL, &[Code::UnexplainedJargon], work).await
+}
+
+pub(super) fn rules(state: &State, profile: &Profile) -> StepResult<Work> {
+    let (State { page, particulars, today, .. }, mut work) = (state, Work::default());
+    // Where the profile's phrases cannot be found, their absence says nothing.
+    let is_legible = profile.reads(&page.body_text);
+    if !is_legible {
+        work.falls_short(
+            Reach::Part,
+            "The profile does not read the page's language, so a review date or an author was looked for only in its markup.",
+        );
+    }
+    let Work { issues, notes, .. } = &mut work;
     if !particulars.has_h1 {
         issues.push(Issue::new(
             Code::MissingH1,
@@ -38,6 +51,7 @@ pub(super) async fn check(ctx: &Ctx, state: &State, profile: &Profile) -> StepRe
     }
     let review = "Have the page reviewed, and state the date on it.";
     match page.last_reviewed.zip(particulars.review_quote.as_ref()) {
+        None if !is_legible => {}
         None => {
             issues.push(Issue::new(Code::MissingReviewDate, "The page does not say when it was last reviewed.", review))
         }
@@ -55,7 +69,7 @@ pub(super) async fn check(ctx: &Ctx, state: &State, profile: &Profile) -> StepRe
         }
         Some(_) => {}
     }
-    if !particulars.names_an_author && !profile.attribution.any_in(&particulars.whole_text).or_fatal()? {
+    if is_legible && !particulars.names_an_author && !profile.attribution.any_in(&particulars.whole_text).or_fatal()? {
         issues.push(Issue::new(
             Code::MissingAttribution,
             "The page names no author or reviewer.",
@@ -91,8 +105,7 @@ pub(super) async fn check(ctx: &Ctx, state: &State, profile: &Profile) -> StepRe
             ));
         }
     }
-    notes.extend(asking::about_the_text(ctx, page, EDITORIAL, &[Code::UnexplainedJargon], &mut issues).await?);
-    Ok(Finding::scored(Checker::Editorial, issues, notes, profile))
+    Ok(work)
 }
 
 /// The Flesch-Kincaid grade of the whole sentences in `text`. Headings and fragments would make it seem easier.

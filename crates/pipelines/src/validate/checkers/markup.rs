@@ -1,13 +1,13 @@
 //! `metadata` and `empty_tag`, which are code alone.
 
 use crate::validate::{
-    finding::{Checker, Code, Finding, Issue},
+    finding::{Code, Issue},
     page::{EmptyTag, types_of},
     profile::Profile,
     state::State,
 };
 
-pub(super) fn metadata(State { page, particulars, .. }: &State, profile: &Profile) -> Finding {
+pub(super) fn metadata(State { page, particulars, .. }: &State, profile: &Profile) -> Vec<Issue> {
     let (mut issues, (shortest, longest)) = (Vec::new(), profile.description_length);
     let describe = format!("Write a meta description of {shortest} to {longest} characters.");
     match page.meta_description.as_ref().map(|text| (text, text.chars().count())) {
@@ -49,10 +49,10 @@ pub(super) fn metadata(State { page, particulars, .. }: &State, profile: &Profil
             "Add the missing Open Graph tags.",
         ));
     }
-    Finding::scored(Checker::Metadata, issues, Vec::new(), profile)
+    issues
 }
 
-pub(super) fn empty_tags(state: &State, profile: &Profile) -> Finding {
+pub(super) fn empty_tags(state: &State) -> Vec<Issue> {
     let issue = |EmptyTag { name, line, markup }: &EmptyTag| {
         let code = match name.as_str() {
             "title" => Code::EmptyTitle,
@@ -65,5 +65,5 @@ pub(super) fn empty_tags(state: &State, profile: &Profile) -> Finding {
                 .quoting(markup)
         }
     };
-    Finding::scored(Checker::EmptyTag, state.particulars.empty_tags.iter().map(issue).collect(), Vec::new(), profile)
+    state.particulars.empty_tags.iter().map(issue).collect()
 }

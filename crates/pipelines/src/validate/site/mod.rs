@@ -5,7 +5,9 @@ mod table;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tidegate_engine::{BranchResult, Definition, END, Error, FanOut, Node, OrFatal, RetryPolicy, StepResult, Workflow};
+use tidegate_engine::{
+    BranchResult, Definition, END, Error, FanOut, Node, OrFatal, RetryPolicy, StepError, StepResult, Workflow,
+};
 use url::Url;
 
 use super::{
@@ -91,6 +93,12 @@ async fn list(ctx: Ctx, mut state: State) -> StepResult<Next> {
 }
 
 async fn tabulate(ctx: Ctx, state: State, results: Vec<BranchResult<Scored>>) -> StepResult<Next> {
+    // A table of nothing but errors is no result, and a retry takes every page up again.
+    if let [Err(error), ..] = &results[..]
+        && results.iter().all(Result::is_err)
+    {
+        return Err(StepError::fatal(format!("none of the {} pages could be checked: {error}", results.len())));
+    }
     let runs = ctx.client().all_steps(ctx.run_id()).await?.into_iter().filter_map(|step| step.child_run);
     let pages = state
         .pages

@@ -11,7 +11,7 @@ use crate::{
     markdown::escape,
     validate::{
         contract::{Judgement, NOTICE},
-        finding::{Checker, Finding},
+        finding::{Checker, Finding, Status},
         report::score,
     },
 };
@@ -24,6 +24,7 @@ const CHECKERS: [Checker; 5] =
 pub(super) struct Scored {
     overall_score: Option<f64>,
     overall_passed: bool,
+    coverage: Option<f64>,
     findings: Vec<Finding>,
     judge: Option<Judgement>,
     page: Titled,
@@ -40,7 +41,9 @@ pub(super) struct Row {
     title: String,
     pub passed: bool,
     pub overall_score: Option<f64>,
-    /// Each checker's score, or why it gave none.
+    /// The share of the article that was checked against a reference.
+    coverage: Option<f64>,
+    /// Each checker's score, and its status if it could not do all its work.
     scores: BTreeMap<Checker, String>,
     /// The kinds of issue that fail a checker whatever its score.
     blocking: Vec<String>,
@@ -52,10 +55,12 @@ pub(super) struct Row {
 
 impl Row {
     pub fn new(url: &str, run_id: Option<RunId>, result: Result<Scored, String>) -> Self {
-        let (error, Scored { overall_score, overall_passed, findings, judge, page }) =
+        let (error, Scored { overall_score, overall_passed, coverage, findings, judge, page }) =
             (result.as_ref().err().cloned(), result.unwrap_or_default());
         let cell = |finding: &Finding| {
-            (finding.agent, finding.score.map_or(finding.status.to_string(), |given| score(Some(given))))
+            let is_whole = matches!(finding.status, Status::Passed | Status::Failed);
+            let status = if is_whole { String::new() } else { finding.status.to_string() };
+            (finding.agent, format!("{} {status}", score(finding.score)).trim().to_owned())
         };
         let blocking = findings
             .iter()
@@ -67,6 +72,7 @@ impl Row {
             title: page.title,
             passed: overall_passed,
             overall_score,
+            coverage,
             scores: findings.iter().map(cell).collect(),
             blocking: Vec::from_iter(std::collections::BTreeSet::from_iter(blocking)),
             recommendation: judge.map(|judge| judge.recommendation.to_string()),
@@ -88,6 +94,7 @@ impl Row {
             self.recommendation.clone(),
             self.error.clone(),
             self.run_id.map(|run| run.to_string()),
+            Some(score(self.coverage)),
         ];
         first.into_iter().chain(scores).chain(last.map(Option::unwrap_or_default)).collect()
     }
@@ -95,7 +102,7 @@ impl Row {
 
 fn header() -> Vec<String> {
     let (first, last) =
-        (["url", "title", "passed", "overall_score"], ["blocking", "recommendation", "error", "run_id"]);
+        (["url", "title", "passed", "overall_score"], ["blocking", "recommendation", "error", "run_id", "coverage"]);
     first
         .map(str::to_owned)
         .into_iter()
