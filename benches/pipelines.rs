@@ -101,7 +101,7 @@ async fn complete(Json(request): Json<Value>) -> ([(&'static str, &'static str);
 async fn measure(site: &str, arguments: Vec<String>) -> Result<(Value, f64, u64), Fault> {
     let (folder, database) = (tempfile::tempdir()?, tidegate_embedded::testing::fresh_database().await?);
     let config = format!(
-        "database.url = {database:?}\nfetch.allow_hosts = ['127.0.0.1']\ndigest.embeddings = false\n\
+        "database.url = {database:?}\nfetch.allow_hosts = ['127.0.0.1']\ndigest.embeddings = false\ndigest.follow_links = false\n\
          models = {{ default = 'openai/mock', providers.openai.base_url = {site:?} }}\n\
          research = {{ openalex_base_url = {site:?}, arxiv_base_url = {site:?}, arxiv_seconds = 0, relevance_floor = 0 }}"
     );

@@ -41,7 +41,7 @@ pub enum Pipeline {
         /// How many days to cover [default: 7]
         #[arg(long, value_name = "N")]
         days: Option<u32>,
-        /// The day that they count back from [default: now]
+        /// The last day, which they count back from [default: now]
         #[arg(long, value_name = "TIME")]
         date: Option<String>,
         /// A topic to sort items under; repeat for more

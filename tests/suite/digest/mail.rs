@@ -22,6 +22,11 @@ struct Imap {
 
 impl Imap {
     async fn start() -> Self {
+        let files = std::fs::read_dir(test_data("mail")).unwrap();
+        Self::holding(files.map(|file| std::fs::read(file.unwrap().path()).unwrap()).collect()).await
+    }
+
+    async fn holding(messages: Vec<Vec<u8>>) -> Self {
         let (shell, port) = (Shell::new(), Port::reserve());
         let name = |flag: &str| {
             String::from_utf8(std::process::Command::new("id").arg(flag).output().unwrap().stdout)
@@ -32,8 +37,8 @@ impl Imap {
         let (user, group) =
             if name("-u") == "0" { ("nobody".to_owned(), "nogroup".to_owned()) } else { (name("-un"), name("-gn")) };
         let (root, number) = (shell.path("").display().to_string(), port.number);
-        for (number, file) in std::fs::read_dir(test_data("mail")).unwrap().enumerate() {
-            shell.write(&format!("mail/new/{number}.eml"), std::fs::read(file.unwrap().path()).unwrap());
+        for (number, message) in messages.into_iter().enumerate() {
+            shell.write(&format!("mail/new/{number}.eml"), message);
         }
         shell.write("passwords", format!("reader:{{PLAIN}}{PASSWORD}\n"));
         shell.write("tokens", format!("reader:{{PLAIN}}{TOKEN}\n"));
@@ -148,7 +153,7 @@ async fn recipients_get_the_digest_by_mail() {
     let (smtp, site) = (Smtp::start(Port::reserve()).await, Site::start(Router::new()).await);
     let (provider, feed) = (
         Provider::start(|call, _| summary(call).to_string()).await,
-        site.put("feed", rss(&[item("Żółć", "https://a.example/", "9", "")])),
+        site.put("feed", rss(&[item("Żółć", "https://a.example/", "9", "Text")])),
     );
     let mut shell = Shell::on(&database().await);
     shell
@@ -164,4 +169,48 @@ async fn recipients_get_the_digest_by_mail() {
     let [mail] = &smtp.mails()[..] else { panic!("{:?}", smtp.mails()) };
     assert_eq!((&*mail.to, &*mail.subject), ("reader@example.com", "News digest, 10 June 2026"));
     assert!(mail.text.contains("### Żółć") && mail.html.as_ref().unwrap().contains("Żółć</a></h3>"));
+}
+
+#[tokio::test]
+#[ignore = "needs Dovecot"]
+async fn a_newsletter_is_split_into_stories_that_keep_their_links_and_their_sender() {
+    let imap = Imap::holding(vec![include_bytes!("three-stories.eml").into()]).await;
+    let desk =
+        Desk::with(json!({ "mailboxes": { "news": imap.account(json!({ "password": PASSWORD })) } }), Router::new())
+            .await;
+    let feed = desk.site.put("feed", include_str!("one-story.xml"));
+    let mut input = json!({ "feeds": [feed], "mailboxes": ["news"], "run_date": "2026-12-28" });
+    let digest = desk.digest(input.clone()).await;
+    let line = |item: &Value| format!("{} {} {}", item["original_urls"], item["source_types"], item["senders"]);
+    let mut stories = Vec::from_iter(digest["items"].as_array().unwrap().iter().map(line));
+    stories.sort();
+    assert_eq!(
+        stories,
+        [
+            r#"["https://a.example/acme"] ["rss","gmail"] ["Example Weekly"]"#,
+            r#"["https://b.example/rules"] ["gmail"] ["Example Weekly"]"#,
+            r#"["https://c.example/seg"] ["gmail"] ["Example Weekly"]"#,
+        ]
+    );
+    assert_mentions(
+        &desk.artifact(&digest, "digest.md").await,
+        &["3 stories.", "### Regulator delays its AI rules\n\n28 Dec 2026 · Newsletter: Example Weekly · [b.example]"],
+    );
+    assert_eq!((&desk.digest(input.clone()).await["items"], desk.provider.calls().len()), (&digest["items"], 3));
+    input["only_new"] = json!(true);
+    assert_eq!(desk.digest(input.clone()).await["items"], json!([]));
+
+    // As a database holds it that knows the mail as one published item.
+    let whole = sha256("1@example.com");
+    let stored = format!(
+        "DELETE FROM tidegate.news_entries WHERE source_type = 'gmail' AND url NOT LIKE '%seg';
+         UPDATE tidegate.news_entries SET item_id = '{whole}', url = NULL, metadata = metadata - 'mail' - 'same_as' WHERE source_type = 'gmail';
+         DELETE FROM tidegate.news_published; INSERT INTO tidegate.news_published VALUES ('default', '', '{whole}')"
+    );
+    execute(&desk.engine, &stored).await;
+    assert_eq!(desk.digest(input.clone()).await["items"], json!([]));
+    input["only_new"] = json!(false);
+    assert_eq!(titles(&desk.digest(input).await).len(), 3);
+    imap.process.signal(rustix::process::Signal::TERM);
+    imap.process.finish().await;
 }

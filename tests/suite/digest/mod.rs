@@ -2,6 +2,7 @@ mod mail;
 mod real_feeds;
 mod rows;
 mod same_story;
+mod stories;
 
 use std::{
     collections::HashMap,
@@ -136,6 +137,8 @@ impl Desk {
             .remove("timeout")
             .map_or(PATIENCE, |seconds| std::time::Duration::from_secs(seconds.as_u64().unwrap()));
         config.remove("model");
+        // Most feeds here link to hosts that no test started.
+        config.entry("follow_links").or_insert(json!(false));
         let fetcher = Fetcher::new(&["127.0.0.1".to_owned()], 1 << 20).with_timeout(timeout);
         let engine =
             engine_at(&url, digest::workflow(models, serde_json::from_value(config.into()).unwrap(), fetcher).unwrap())

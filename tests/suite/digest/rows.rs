@@ -19,9 +19,9 @@ async fn every_format_is_read_and_an_unchanged_source_costs_no_call_and_no_row()
     let desk =
         Desk::with(json!({}), special.route("/new/feed.gz", get(async || ([("content-encoding", "gzip")], packed))))
             .await;
-    let atom = r#"<feed xmlns="http://www.w3.org/2005/Atom"><entry><title>How to bake bread</title><link href="bread"/><updated>2026-06-08T00:00:00Z</updated></entry></feed>"#;
+    let atom = r#"<feed xmlns="http://www.w3.org/2005/Atom"><entry><title>How to bake bread</title><link href="bread"/><summary>Knead it.</summary><updated>2026-06-08T00:00:00Z</updated></entry></feed>"#;
     let json_feed = json!({ "version": "https://jsonfeed.org/version/1.1", "title": "J", "items": [{ "id": "1", "url": "https://j.example/1", "title": "Comets", "content_text": "Ice.", "date_published": "2026-06-07T00:00:00Z" }] });
-    let rdf = r#"<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="http://purl.org/rss/1.0/" xmlns:dc="http://purl.org/dc/elements/1.1/"><channel><title>R</title></channel><item><title>Football</title><link>https://r.example/1</link><dc:date>2026-06-06</dc:date></item></rdf:RDF>"#;
+    let rdf = r#"<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="http://purl.org/rss/1.0/" xmlns:dc="http://purl.org/dc/elements/1.1/"><channel><title>R</title></channel><item><title>Football</title><link>https://r.example/1</link><description>A draw.</description><dc:date>2026-06-06</dc:date></item></rdf:RDF>"#;
     desk.site.put("blog/atom.xml", atom);
     let page = "<html><head><link rel=alternate type=application/rss+xml title=Comments href=/c><link rel=alternate type=application/atom+xml href=atom.xml>";
     let feeds = [
@@ -97,7 +97,12 @@ async fn an_item_is_named_by_its_canonical_address_and_merges_across_sources() {
     ];
     assert_eq!(each(&digest["items"], "item_id"), identities.map(sha256));
     assert_eq!(digest["items"][2]["published_at"], "2026-06-05T08:00:00Z");
-    assert!(desk.provider.calls().iter().any(|call| call.prompt().ends_with("The whole story.\n</item>")));
+    assert!(
+        desk.provider
+            .calls()
+            .iter()
+            .any(|call| call.prompt().ends_with("The whole story.\n\nAnother report: Short\n\nBrief.\n</item>"))
+    );
     assert_eq!(
         count(&desk.engine, "tidegate.steps WHERE result::text LIKE '%whole%'").await
             + count(&desk.engine, "tidegate.state_fields WHERE value::text LIKE '%whole%'").await,
@@ -176,8 +181,9 @@ async fn each_bad_source_is_a_named_gap_and_only_all_of_them_fail_the_run() {
     assert!(!digest.to_string().contains("hunter2"));
     assert_mentions(
         &desk.artifact(&digest, "digest.html").await,
-        &["What is missing", "404 Not Found", "limits.fetched_bytes"],
+        &["What is missing", "answered with an error", "is too large to read"],
     );
+    assert_mentions(&digest["errors"].to_string(), &["404 Not Found", "limits.fetched_bytes"]);
 
     let failed = desk.run(json!({ "feeds": [site.at("gone"), site.at("page")] })).await;
     assert_mentions(&failed.error.unwrap().message, &["none of the 2 sources", "404"]);
@@ -194,7 +200,7 @@ async fn an_invalid_summary_is_asked_for_twice_more_and_a_bad_item_loses_no_othe
     };
     for (title, text) in [
         ("Hopeless", answer("Gossip", 3)),
-        ("Hopeless", answer("Rust", 2)),
+        ("Hopeless", answer("Rust", 6)),
         ("Hopeless", "No.".into()),
         ("Mended", answer("Rust", 9)),
         ("Mended", answer("rust", 3)),
@@ -211,14 +217,14 @@ async fn an_invalid_summary_is_asked_for_twice_more_and_a_bad_item_loses_no_othe
     );
     assert_eq!(
         (&digest["items"][0]["summary"], &digest["items"][0]["topics"]),
-        (&json!("One.\n\nTwo."), &json!(["Rust"]))
+        (&json!("One. Two."), &json!(["Rust"]))
     );
     assert_mentions(each(&digest["errors"], "error_message")[0], &["https://a.example/Hopeless", "3 answers"]);
     let asked = Vec::from_iter(desk.provider.calls().into_iter().filter(|call| is_about(call, "Hopeless")));
     assert!(
         asked.len() == 3
             && asked[1].prompt().contains("not one of: Go, Rust")
-            && asked[2].prompt().contains("`key_points` has 2")
+            && asked[2].prompt().contains("`key_points` has 6")
     );
     assert_eq!((&digest["stats"]["persisted_count"], count(&desk.engine, "tidegate.news_items").await), (&json!(2), 2));
 }
@@ -292,7 +298,8 @@ async fn a_schedule_publishes_each_item_once_and_is_dated_by_its_tick() {
         rss(&[item("One", "https://a.example/1", "", "Text"), item("Two", "https://a.example/2", "", "Text")]),
     );
     assert_eq!(titles(&next_day().await), ["Two"]);
-    assert_eq!(titles(&desk.digest(json!({ "only_new": true })).await), ["Two", "One"]);
+    let now = chrono::Utc::now() + 3 * DAY;
+    assert_eq!(titles(&desk.digest(json!({ "only_new": true, "run_date": now })).await), ["Two", "One"]);
 }
 
 #[tokio::test]

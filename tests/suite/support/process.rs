@@ -62,6 +62,8 @@ impl Shell {
         let variables = std::env::vars_os().filter(|(name, _)| is_inherited(name)).collect();
         let mut shell = Self { folder: tempfile::tempdir().unwrap(), variables };
         shell.set("TIDEGATE_HOME", shell.path("home"));
+        // The feeds in tests link to hosts that no test started.
+        shell.set("TIDEGATE__DIGEST__FOLLOW_LINKS", "false");
         shell
     }
 

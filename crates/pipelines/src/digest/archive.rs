@@ -11,8 +11,9 @@ use super::{
     Ctx, NEWS, Next, RENDER,
     contract::{Gap, Item},
     entries::{self, Entry},
+    sources::MAIL,
     state::{State, Story},
-    summarizing::{ArticleType, Summary},
+    summary::{ArticleType, Kept},
 };
 
 const ITEMS_PER_BATCH: usize = 100;
@@ -56,6 +57,8 @@ pub(super) async fn persist(ctx: Ctx, mut state: State, summaries: Vec<BranchRes
             source_id,
             error_type: (*kind).to_owned(),
             error_message: format!("{name}: {cause}"),
+            title: entry.and_then(|entry| entry.title.clone()),
+            url: entry.and_then(|entry| entry.url.clone()),
             timestamp: state.generated_at,
         }
     }));
@@ -65,7 +68,7 @@ pub(super) async fn persist(ctx: Ctx, mut state: State, summaries: Vec<BranchRes
 /// The items of `stories`, in their order.
 pub(super) async fn items(ctx: &Ctx, stories: &[Story]) -> StepResult<Vec<Item>> {
     let entries = entries::read(ctx, Vec::from_iter(stories.iter().flat_map(Story::entries)), 0).await?;
-    let summaries = sqlx::query_as::<_, (String, Json<Summary>, DateTime<Utc>)>(
+    let summaries = sqlx::query_as::<_, (String, Json<Kept>, DateTime<Utc>)>(
         "SELECT key, summary, processed_at FROM tidegate.news_summaries WHERE tenant = $1 AND key = ANY($2)",
     );
     let keys = Vec::from_iter(stories.iter().map(|story| story.summary_key.as_deref()));
@@ -73,7 +76,7 @@ pub(super) async fn items(ctx: &Ctx, stories: &[Story]) -> StepResult<Vec<Item>>
     let mut summaries: HashMap<_, _> =
         summaries.into_iter().map(|(key, Json(summary), at)| (key, (summary, at))).collect();
     let item = |story: &Story| {
-        let (summary, processed_at) = summaries.remove(story.summary_key.as_ref()?)?;
+        let (Kept { summary, basis, link_error }, processed_at) = summaries.remove(story.summary_key.as_ref()?)?;
         let entries: Vec<&Entry> = story.entries().filter_map(|key| entries.get(key)).collect();
         let distinct = |field: fn(&Entry) -> Option<&String>| {
             entries.iter().filter_map(|entry| field(entry)).fold(Vec::new(), |mut values, value| {
@@ -82,7 +85,7 @@ pub(super) async fn items(ctx: &Ctx, stories: &[Story]) -> StepResult<Vec<Item>>
             })
         };
         Some(Item {
-            item_id: story.lead.1.clone(),
+            item_id: entries.first()?.identity.clone(),
             title: summary.title,
             summary: summary.summary.join("\n\n"),
             key_points: summary.key_points,
@@ -91,6 +94,11 @@ pub(super) async fn items(ctx: &Ctx, stories: &[Story]) -> StepResult<Vec<Item>>
                 .to_owned(),
             original_urls: distinct(|entry| entry.url.as_ref()),
             source_types: distinct(|entry| Some(&entry.source_type)),
+            senders: distinct(|entry| {
+                entry.author.as_ref().or(Some(&entry.source_id)).filter(|_| entry.source_type == MAIL)
+            }),
+            basis,
+            link_error,
             published_at: entries.iter().map(|entry| entry.published_at).min()?,
             processed_at,
         })

@@ -15,6 +15,8 @@ pub(super) struct Collection {
     pub source: Source,
     pub since: DateTime<Utc>,
     pub run_date: DateTime<Utc>,
+    /// Where the window ends, if the input says.
+    pub until: Option<DateTime<Utc>>,
 }
 
 pub(super) async fn plan(ctx: Ctx, mut state: State) -> StepResult<Next> {
@@ -28,7 +30,9 @@ pub(super) async fn plan(ctx: Ctx, mut state: State) -> StepResult<Next> {
         .unwrap_or_default();
     let (run_date, days) = (state.run_date, state.input.backfill_days.unwrap_or(config.backfill_days));
     let since = (run_date - Days::new(days.into())).max(DateTime::UNIX_EPOCH);
-    let jobs: Vec<_> = state.sources.iter().cloned().map(|source| Collection { source, since, run_date }).collect();
+    let until = state.input.window_end().or_fatal()?;
+    let jobs: Vec<_> =
+        state.sources.iter().cloned().map(|source| Collection { source, since, run_date, until }).collect();
     Ok(Next::fan_out(COLLECT, jobs, state))
 }
 
@@ -38,7 +42,8 @@ pub(super) async fn collect(ctx: Ctx, job: Collection) -> StepResult<Vec<String>
         Source::Feed(url) => feed::collect(&ctx, url, &job).await?,
         Source::Mailbox(name) => mailbox::collect(&ctx, name, &job).await?,
     }
-    let ids = entries::listed_since(&ctx, &job.source.key(), job.since).await?;
+    let until = job.until.unwrap_or(job.run_date + entries::CLOCK_SLACK);
+    let ids = entries::listed_within(&ctx, &job.source.key(), job.since, until).await?;
     ctx.progress(format!("{}: {} in the window", job.source.id(), ids.len()));
     Ok(ids)
 }

@@ -41,6 +41,8 @@ pub struct DigestConfig {
     pub embeddings: bool,
     /// The cosine similarity from which two sources' items are one story.
     pub merge_threshold: f64,
+    /// Whether the page that a teaser links to is fetched and summarised.
+    pub follow_links: bool,
     /// Who gets each digest by mail.
     pub recipients: Vec<String>,
 }
@@ -55,6 +57,7 @@ impl Default for DigestConfig {
             summaries_at_once: 5,
             embeddings: true,
             merge_threshold: 0.8,
+            follow_links: true,
             recipients: Vec::new(),
         }
     }

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tidegate_engine::{Error, RunId, json::parse_time};
 use url::Url;
 
-use super::{DigestConfig, sources::Source};
+use super::{DigestConfig, material::Basis, sources::Source};
 
 /// A digest of the news in feeds and newsletters.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -20,7 +20,7 @@ pub(super) struct Input {
     pub mailboxes: Option<Vec<String>>,
     /// Items from more than this many days before `run_date` are left out; 7 unless the config says otherwise.
     pub backfill_days: Option<u32>,
-    /// A date, or a time in RFC 3339. By default the time of the submit, or of the schedule's tick.
+    /// Where the window ends: a date, which is taken whole, or a time in RFC 3339. By default the time of the submit, or of the schedule's tick.
     pub run_date: Option<String>,
     /// What items are sorted under.
     pub topics: Option<Vec<String>>,
@@ -76,6 +76,13 @@ impl Input {
     pub fn run_date(&self) -> Result<Option<DateTime<Utc>>, Error> {
         self.run_date.as_deref().map(parse_time).transpose().map_err(|fault| Error::invalid("input.run_date", fault))
     }
+
+    /// The time that was given, or the end of the day.
+    pub fn window_end(&self) -> Result<Option<DateTime<Utc>>, Error> {
+        let is_a_day = self.run_date.as_ref().is_some_and(|date| !date.contains(':'));
+        let rest = if is_a_day { TimeDelta::days(1) - TimeDelta::microseconds(1) } else { TimeDelta::zero() };
+        Ok(self.run_date()?.map(|start| start.checked_add_signed(rest).unwrap_or(start)))
+    }
 }
 
 /// Also takes the `feed:` forms that readers export.
@@ -106,7 +113,7 @@ pub(super) fn check_topics(field: &str, topics: &[String]) -> Result<(), Error> 
 pub(super) struct Output {
     pub meta: Meta,
     pub stats: Stats,
-    /// The items again, each under its first topic.
+    /// The items again, each under its first topic; a bare headline has none, and is under `Headlines`.
     pub by_topic: BTreeMap<String, Vec<Item>>,
     /// Newest first.
     pub items: Vec<Item>,
@@ -136,7 +143,7 @@ pub(super) struct Stats {
 pub(super) struct Item {
     pub item_id: String,
     pub title: String,
-    /// Two or three paragraphs, with a blank line between them.
+    /// Up to three paragraphs, with a blank line between them; empty for a bare headline.
     pub summary: String,
     pub key_points: Vec<String>,
     pub topics: Vec<String>,
@@ -145,6 +152,11 @@ pub(super) struct Item {
     pub original_urls: Vec<String>,
     /// `rss`, `gmail` or both.
     pub source_types: Vec<String>,
+    /// Who sent the newsletters that it was in.
+    pub senders: Vec<String>,
+    pub basis: Basis,
+    /// Why the page that it links to was not read.
+    pub link_error: Option<String>,
     pub published_at: DateTime<Utc>,
     pub processed_at: DateTime<Utc>,
 }
@@ -156,5 +168,11 @@ pub(super) struct Gap {
     pub source_id: String,
     pub error_type: String,
     pub error_message: String,
+    /// The title of the item that is lacking.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// Its address.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
     pub timestamp: DateTime<Utc>,
 }

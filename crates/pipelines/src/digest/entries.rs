@@ -11,7 +11,7 @@ use tidegate_engine::{StepContext, json::clean_text};
 use crate::text::opening;
 
 /// Clocks and time zones are often a little off, which does not make a date one in the future.
-const CLOCK_SLACK: TimeDelta = TimeDelta::hours(1);
+pub(super) const CLOCK_SLACK: TimeDelta = TimeDelta::hours(1);
 /// Of one source, so that a broken archive does not fill the digest.
 const MOST_LOSSES: usize = 20;
 
@@ -36,6 +36,11 @@ pub(super) struct NewEntry {
 pub(super) struct Entry {
     pub source: String,
     pub item_id: String,
+    /// What it has in common with the same item of another source: its id, or that of a newsletter story's link.
+    pub identity: String,
+    /// The id of the mail that it came in.
+    pub mail: Option<String>,
+    pub author: Option<String>,
     pub source_type: String,
     pub source_id: String,
     pub title: Option<String>,
@@ -49,6 +54,15 @@ pub(super) struct Entry {
 impl Entry {
     pub fn key(&self) -> EntryKey {
         EntryKey(self.source.clone(), self.item_id.clone())
+    }
+
+    /// Every id under which a digest may have published it. Its mail's is there only if that was published whole.
+    pub fn ids(&self) -> impl Iterator<Item = &String> {
+        [&self.item_id, &self.identity].into_iter().chain(&self.mail)
+    }
+
+    pub fn is_a_whole_mail(&self) -> bool {
+        self.mail.as_ref() == Some(&self.item_id)
     }
 }
 
@@ -152,12 +166,17 @@ pub(super) async fn losses(ctx: &StepContext, sources: &[String]) -> sqlx::Resul
     Ok(query.bind(ctx.tenant()).bind(sources).fetch_all(ctx.pool()).await?.into_iter().collect())
 }
 
-/// The ids of what `source` lists and published at or after `since`.
-pub(super) async fn listed_since(ctx: &StepContext, source: &str, since: DateTime<Utc>) -> sqlx::Result<Vec<String>> {
+/// The ids of what `source` lists and published from `since` to `until`.
+pub(super) async fn listed_within(
+    ctx: &StepContext,
+    source: &str,
+    since: DateTime<Utc>,
+    until: DateTime<Utc>,
+) -> sqlx::Result<Vec<String>> {
     let query = sqlx::query_scalar(
-        "SELECT item_id FROM tidegate.news_entries WHERE (tenant, source) = ($1, $2) AND unlisted_at IS NULL AND published_at >= $3",
+        "SELECT item_id FROM tidegate.news_entries WHERE (tenant, source) = ($1, $2) AND unlisted_at IS NULL AND published_at BETWEEN $3 AND $4",
     );
-    query.bind(ctx.tenant()).bind(source).bind(since.max(DateTime::UNIX_EPOCH)).fetch_all(ctx.pool()).await
+    query.bind(ctx.tenant()).bind(source).bind(since.max(DateTime::UNIX_EPOCH)).bind(until).fetch_all(ctx.pool()).await
 }
 
 pub(super) fn columns<'a>(keys: impl IntoIterator<Item = &'a EntryKey>) -> (Vec<&'a str>, Vec<&'a str>) {
@@ -173,7 +192,8 @@ pub(super) async fn read<'a>(
     let (sources, ids) = columns(keys);
     let query = sqlx::query_as::<_, Entry>(
         "SELECT e.* FROM unnest($2::text[], $3::text[]) AS k (source, item_id), LATERAL (
-             SELECT source, item_id, source_type, source_id, title, left(content, $4) AS content, octet_length(content) AS length, url, published_at
+             SELECT source, item_id, source_type, source_id, title, left(content, $4) AS content, octet_length(content) AS length, url, published_at,
+                    author, coalesce(metadata ->> 'same_as', item_id) AS identity, metadata ->> 'mail' AS mail
              FROM tidegate.news_entries WHERE (tenant, source, item_id) = ($1, k.source, k.item_id) LIMIT 1) e",
     );
     let entries = query.bind(ctx.tenant()).bind(sources).bind(ids).bind(characters).fetch_all(ctx.pool()).await?;

@@ -49,8 +49,8 @@ pub(super) async fn deduplicate(
     }
     state.errors.append(&mut partial);
     let mut by_id: BTreeMap<String, Vec<Entry>> = BTreeMap::new();
-    for (EntryKey(_, id), entry) in entries::read(&ctx, &keys, OPENING_CHARACTERS).await? {
-        by_id.entry(id).or_default().push(entry);
+    for entry in entries::read(&ctx, &keys, OPENING_CHARACTERS).await?.into_values() {
+        by_id.entry(entry.identity.clone()).or_default().push(entry);
     }
     let mut groups: Vec<Vec<Entry>> = by_id.into_values().collect();
     groups.iter_mut().for_each(|group| longest_first(group));
@@ -67,11 +67,11 @@ pub(super) async fn deduplicate(
         let published = published
             .bind(ctx.tenant())
             .bind(&state.audience)
-            .bind(entries::columns(&keys).1)
+            .bind(Vec::from_iter(groups.iter().flatten().flat_map(Entry::ids)))
             .fetch_all(ctx.pool())
             .await?;
         let published: HashSet<String> = published.into_iter().collect();
-        groups.retain(|group| group.iter().all(|entry| !published.contains(&entry.item_id)));
+        groups.retain(|group| group.iter().flat_map(Entry::ids).all(|id| !published.contains(id)));
     }
     let story = |group: &Vec<Entry>| Story {
         lead: group[0].key(),
@@ -84,7 +84,11 @@ pub(super) async fn deduplicate(
         // A missing key shows here once, and not at every item.
         services.models.role(SUMMARY_ROLE).prepare().await.map_err(Error::in_step)?;
     }
-    let assign = |story: &Story| Assignment { entry: story.lead.clone(), topics: state.input.topics.clone() };
+    let assign = |story: &Story| Assignment {
+        entry: story.lead.clone(),
+        others: story.others.clone(),
+        topics: state.input.topics.clone(),
+    };
     Ok(Next::fan_out(SUMMARIZE, Vec::from_iter(state.stories.iter().map(assign)), state))
 }
 
@@ -158,6 +162,8 @@ fn may_merge(story: &[Entry], group: &[Entry]) -> bool {
     };
     let fit = |one: &Entry, other: &Entry| match (numbers(one), numbers(other)) {
         _ if one.title.is_none() && one.content.is_empty() => false,
+        // A mail that was not split may hold more stories than its opening shows.
+        _ if [one, other].iter().any(|entry| entry.is_a_whole_mail() && entry.length > OPENING_CHARACTERS) => false,
         _ if one.source_id == other.source_id => {
             let page = |entry: &Entry| entry.url.as_deref().and_then(|url| url.split('#').next()).map(str::to_owned);
             (&one.title, &one.content, one.length) == (&other.title, &other.content, other.length)

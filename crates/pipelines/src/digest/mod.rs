@@ -5,12 +5,14 @@ mod collecting;
 mod config;
 mod contract;
 mod entries;
+mod material;
 mod merging;
 mod opml;
 mod publishing;
 mod sources;
 mod state;
 mod summarizing;
+mod summary;
 
 use std::time::Duration;
 

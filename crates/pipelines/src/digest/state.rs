@@ -35,7 +35,7 @@ impl State {
 /// Entries that tell the same thing.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Story {
-    /// The one with the longest content, which names the story and is summarised.
+    /// The one with the longest content, which names the story.
     pub lead: EntryKey,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub others: Vec<EntryKey>,

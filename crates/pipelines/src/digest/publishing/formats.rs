@@ -6,8 +6,15 @@ use atom_syndication::{Category, Content, Entry, Feed, Link, Person};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use tidegate_sources::as_url;
 
+use super::{
+    HEADLINES,
+    gaps::{Notice, notices},
+};
 use crate::{
-    digest::contract::{Item, Output},
+    digest::{
+        contract::{Item, Output},
+        material::Basis,
+    },
     markdown::{escape, link},
     text::sha256,
 };
@@ -22,25 +29,32 @@ fn overview(digest: &Output) -> String {
         1 => "1 story.".to_owned(),
         count => format!("{count} stories."),
     };
-    if digest.errors.is_empty() { stories } else { format!("{stories} Some of it is missing: see the end.") }
+    if notices(digest).is_empty() { stories } else { format!("{stories} Some of it is missing: see the end.") }
 }
 
-/// The fullest topic first.
+/// The fullest topic first, and bare headlines last.
 fn topics(digest: &Output) -> Vec<(&String, &Vec<Item>)> {
     let mut topics = Vec::from_iter(&digest.by_topic);
-    topics.sort_by_key(|(_, items)| Reverse(items.len()));
+    topics.sort_by_key(|(topic, items)| (*topic == HEADLINES, Reverse(items.len())));
     topics
 }
 
 fn byline(item: &Item) -> String {
+    let senders = format!(" · Newsletter: {}", item.senders.join(", "));
     let kinds = [
         (item.article_type == "tutorial", " · Tutorial"),
-        (item.source_types.iter().any(|kind| kind == "gmail"), " · Newsletter"),
+        (!item.senders.is_empty(), &senders),
+        (item.basis == Basis::Teaser, " · From a teaser: the page could not be read"),
+        (item.basis == Basis::Headline, " · Headline only"),
     ];
     kinds
         .into_iter()
         .filter(|(applies, _)| *applies)
         .fold(item.published_at.format("%-d %b %Y").to_string(), |line, (_, kind)| line + kind)
+}
+
+fn paragraphs(item: &Item) -> impl Iterator<Item = &str> {
+    item.summary.split("\n\n").filter(|paragraph| !paragraph.is_empty())
 }
 
 fn site(url: &str) -> String {
@@ -54,27 +68,30 @@ pub(super) fn markdown(digest: &Output) -> String {
         for item in items {
             let sources: String =
                 item.original_urls.iter().map(|url| format!(" · {}", link(&site(url), url))).collect();
-            let _ = write!(text, "\n### {}\n\n{}{sources}\n\n", escape(&item.title), byline(item));
-            text.extend(item.summary.split("\n\n").map(|paragraph| format!("{}\n\n", escape(paragraph))));
+            let _ = write!(text, "\n### {}\n\n{}{sources}\n", escape(&item.title), escape(&byline(item)));
+            text.extend(paragraphs(item).map(|paragraph| format!("\n{}\n", escape(paragraph))));
+            text.extend((!item.key_points.is_empty()).then_some("\n"));
             text.extend(item.key_points.iter().map(|point| format!("- {}\n", escape(point))));
         }
     }
-    text.extend((!digest.errors.is_empty()).then_some("\n## What is missing\n\n"));
-    text.extend(
-        digest.errors.iter().map(|gap| format!("- {}\n", escape(&format!("{}: {}", gap.source_id, gap.error_message)))),
-    );
+    let notices = notices(digest);
+    text.extend((!notices.is_empty()).then_some("\n## What is missing\n\n"));
+    for Notice { subject, url, fault } in notices {
+        let _ =
+            writeln!(text, "- {}: {}", url.map_or_else(|| escape(subject), |url| link(subject, url)), escape(fault));
+    }
     text
 }
 
 fn body(item: &Item) -> Markup {
     html! {
-        @for paragraph in item.summary.split("\n\n") { p { (paragraph) } }
-        ul { @for point in &item.key_points { li { (point) } } }
+        @for paragraph in paragraphs(item) { p { (paragraph) } }
+        @if !item.key_points.is_empty() { ul { @for point in &item.key_points { li { (point) } } } }
     }
 }
 
 pub(super) fn html(digest: &Output) -> String {
-    let topics = topics(digest);
+    let (topics, notices) = (topics(digest), notices(digest));
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -103,8 +120,11 @@ pub(super) fn html(digest: &Output) -> String {
                         }
                     }
                 }
-                @if !digest.errors.is_empty() {
-                    section.missing { h2 { "What is missing" } ul { @for gap in &digest.errors { li { b { (gap.source_id) } br; (gap.error_message) } } } }
+                @if !notices.is_empty() {
+                    section.missing {
+                        h2 { "What is missing" }
+                        ul { @for Notice { subject, url, fault } in notices { li { b { @if let Some(url) = url { a href=(url) { (subject) } } @else { (subject) } } ": " (fault) } } }
+                    }
                 }
             }
         }
@@ -129,6 +149,7 @@ pub(super) fn atom(digest: &Output, audience: &str) -> String {
             rel: if place == 0 { "alternate" } else { "related" }.to_owned(),
             ..Link::default()
         })),
+        authors: item.senders.iter().map(|name| Person { name: name.clone(), ..Person::default() }).collect(),
         content: Some(Content {
             value: Some(body(item).into_string()),
             content_type: Some("html".to_owned()),
@@ -136,11 +157,14 @@ pub(super) fn atom(digest: &Output, audience: &str) -> String {
         }),
         ..Entry::default()
     };
+    let missing =
+        String::from_iter(notices(digest).iter().map(|notice| format!("{}: {} ", notice.subject, notice.fault)));
     let feed = Feed {
         id: format!("urn:sha256:{}", sha256(audience)),
         title: title(digest).into(),
         updated: digest.meta.generated_at.into(),
         authors: vec![Person { name: "Tidegate".to_owned(), ..Person::default() }],
+        subtitle: Some(missing.trim().into()).filter(|_| !missing.is_empty()),
         entries: digest.items.iter().map(entry).collect(),
         ..Feed::default()
     };

@@ -1,6 +1,7 @@
 //! The digest itself, and its files.
 
 mod formats;
+mod gaps;
 
 use std::collections::BTreeMap;
 
@@ -12,6 +13,9 @@ use super::{
     entries,
     state::{State, Story},
 };
+
+/// Where items with no topic are listed.
+const HEADLINES: &str = "Headlines";
 
 /// Each file is a step, so that each may be as large as a step's output.
 pub(super) async fn render(ctx: Ctx, mut state: State) -> StepResult<Next> {
@@ -36,9 +40,10 @@ pub(super) async fn render(ctx: Ctx, mut state: State) -> StepResult<Next> {
 /// Items count as published only if the run succeeds.
 pub(super) async fn publish(ctx: Ctx, state: State) -> StepResult<Commit<Next>> {
     let digest = assemble(&ctx, &state).await?;
+    let entries = entries::read(&ctx, Vec::from_iter(state.stories.iter().flat_map(Story::entries)), 0).await?;
+    let ids = Vec::from_iter(entries.into_values().flat_map(|entry| [entry.item_id, entry.identity]));
     Ok(Commit::with(move |tx| {
         Box::pin(async move {
-            let (_, ids) = entries::columns(state.stories.iter().flat_map(Story::entries));
             let mark = sqlx::query(
                 "INSERT INTO tidegate.news_published (tenant, audience, item_id) SELECT $1, $2, unnest($3::text[]) ORDER BY 3 ON CONFLICT DO NOTHING",
             );
@@ -65,7 +70,10 @@ async fn assemble(ctx: &Ctx, state: &State) -> StepResult<Output> {
     };
     let mut by_topic: BTreeMap<String, Vec<Item>> = BTreeMap::new();
     for item in &items {
-        by_topic.entry(item.topics.first().cloned().unwrap_or_default()).or_default().push(item.clone());
+        by_topic
+            .entry(item.topics.first().map_or(HEADLINES, String::as_str).to_owned())
+            .or_default()
+            .push(item.clone());
     }
     let meta =
         Meta { run_id: ctx.run_id(), run_date: state.run_date, generated_at: state.generated_at, version: "1.0" };

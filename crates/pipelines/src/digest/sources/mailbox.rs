@@ -1,18 +1,22 @@
 //! A mailbox's messages. The folder is opened read-only, and each message is downloaded once.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use chrono::{DateTime, Days};
-use serde_json::json;
+use serde_json::{Value, json};
 use tidegate_engine::{StepResult, json::clean_text};
 use tidegate_sources::{
+    as_url,
     html::joined,
     mail::{self, Mail},
 };
 
 use super::{
-    MAIL, failure,
+    MAIL,
+    canonical::canonical,
+    failure,
     imap::{self, folder_name, log_in, talk},
+    newsletter::{Part, stories},
 };
 use crate::{
     digest::{
@@ -52,18 +56,13 @@ pub(in crate::digest) async fn collect(ctx: &Ctx, name: &str, job: &Collection) 
     uids.sort_unstable();
 
     let known = sqlx::query_as(
-        "SELECT (metadata ->> 'uid')::bigint, item_id FROM tidegate.news_entries WHERE (tenant, source) = ($1, $2) AND metadata ->> 'validity' = $3",
+        "SELECT (metadata ->> 'uid')::bigint, item_id FROM tidegate.news_entries WHERE (tenant, source) = ($1, $2) AND metadata ->> 'validity' = $3 AND metadata ? 'mail'",
     );
-    let known: HashMap<i64, String> = known
-        .bind(ctx.tenant())
-        .bind(job.source.key())
-        .bind(&validity)
-        .fetch_all(ctx.pool())
-        .await?
-        .into_iter()
-        .collect();
-    let kept = Vec::from_iter(uids.iter().filter_map(|uid| known.get(&i64::from(*uid))).cloned());
-    uids.retain(|uid| !known.contains_key(&i64::from(*uid)));
+    let mut known: Vec<(i64, String)> =
+        known.bind(ctx.tenant()).bind(job.source.key()).bind(&validity).fetch_all(ctx.pool()).await?;
+    known.retain(|(uid, _)| u32::try_from(*uid).is_ok_and(|uid| uids.binary_search(&uid).is_ok()));
+    let (known, kept): (HashSet<i64>, Vec<String>) = known.into_iter().unzip();
+    uids.retain(|uid| !known.contains(&i64::from(*uid)));
     let (mut new, mut losses) = (Vec::new(), Vec::new());
     for batch in uids.chunks(MESSAGES_PER_FETCH) {
         let mut messages = talk(config, REFUSED, imap::fetch(&mut session, batch, MESSAGE_BYTES)).await?;
@@ -77,11 +76,7 @@ pub(in crate::digest) async fn collect(ctx: &Ctx, name: &str, job: &Collection) 
                 Ok(mail) => {
                     losses.extend(mail.losses.iter().map(|loss| format!("parse_error: in {subject:?}, {loss}")));
                     let metadata = json!({ "mailbox": name, "uid": uid, "validity": validity });
-                    new.extend(
-                        new_entries(mail, name)
-                            .into_iter()
-                            .map(|entry| NewEntry { metadata: metadata.clone(), ..entry }),
-                    );
+                    new.extend(new_entries(mail, name, metadata));
                 }
                 Err(fault) => losses.push(format!("parse_error: {subject} cannot be read: {fault}")),
             }
@@ -94,19 +89,39 @@ pub(in crate::digest) async fn collect(ctx: &Ctx, name: &str, job: &Collection) 
     Ok(tx.commit().await?)
 }
 
-fn new_entries(mail: Mail, mailbox: &str) -> Vec<NewEntry> {
+/// An entry for each story of `mail`, or else one for all of it.
+fn new_entries(mail: Mail, mailbox: &str, mut metadata: Value) -> Vec<NewEntry> {
     let content = clean_text(&joined(&mail.blocks));
-    vec![NewEntry {
-        item_id: sha256(
-            &mail.id.unwrap_or_else(|| format!("{}\n{content}", mail.subject.as_deref().unwrap_or_default())),
-        ),
+    let id = sha256(&mail.id.unwrap_or_else(|| format!("{}\n{content}", mail.subject.as_deref().unwrap_or_default())));
+    metadata["mail"] = json!(id);
+    let whole = NewEntry {
+        item_id: id,
         source_type: MAIL,
         source_id: mail.sender_address.unwrap_or_else(|| one_line(mailbox).to_lowercase()),
         author: mail.sender_name,
         published_at: mail.date.ok().flatten().map(|date| date.to_utc()),
         url: None,
-        metadata: json!({}),
+        metadata,
         title: mail.subject,
         content,
-    }]
+    };
+    let parts = stories(&mail.blocks);
+    let address = |link: &Option<String>| link.as_deref().and_then(as_url).map(|url| canonical(&url));
+    let links = Vec::from_iter(parts.iter().filter_map(|part| address(&part.own_link)));
+    let entry = |(place, part): (usize, &Part)| {
+        let (own, mut metadata) = (address(&part.own_link), whole.metadata.clone());
+        // A home page, or a link that several stories share, does not say which story this is.
+        let telling =
+            own.as_ref().filter(|url| url.path() != "/" && links.iter().filter(|link| link == url).count() == 1);
+        metadata["same_as"] = json!(telling.map(|url| sha256(url.as_str())));
+        NewEntry {
+            item_id: sha256(&format!("{}\n{place}", whole.item_id)),
+            title: part.title.as_deref().map(clean_text).or_else(|| whole.title.clone()),
+            content: clean_text(&part.paragraphs.join("\n\n")),
+            url: own.or_else(|| address(&part.other_link)).map(String::from),
+            metadata,
+            ..whole.clone()
+        }
+    };
+    if parts.is_empty() { vec![whole] } else { parts.iter().enumerate().map(entry).collect() }
 }

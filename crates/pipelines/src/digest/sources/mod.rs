@@ -5,6 +5,7 @@ pub(super) mod feed;
 mod identity;
 mod imap;
 pub(super) mod mailbox;
+mod newsletter;
 
 use serde::{Deserialize, Serialize};
 use tidegate_sources::fetch::{failure, shown};
@@ -13,8 +14,8 @@ use url::Url;
 use super::contract::Gap;
 use crate::text::sha256;
 
-const FEED: &str = "rss";
-const MAIL: &str = "gmail";
+pub(super) const FEED: &str = "rss";
+pub(super) const MAIL: &str = "gmail";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -49,6 +50,8 @@ impl Source {
             source_id: self.id(),
             error_type: kind.to_owned(),
             error_message: message.to_owned(),
+            title: None,
+            url: None,
             timestamp: chrono::Utc::now(),
         }
     }
