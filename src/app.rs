@@ -45,6 +45,8 @@ impl App {
         let models = Models::new(&config.models)?;
         let fetcher = Fetcher::new(&config.fetch.allow_hosts, config.limits.fetched_bytes);
         let fetcher = fetcher.with_timeout(Duration::from_secs_f64(config.fetch.timeout_seconds));
+        let fetcher =
+            fetcher.with_contact(config.fetch.contact.as_deref()).with_proxy_as_guard(config.fetch.proxy_is_guard);
         let mut workflows = own_workflows(&Resources { models: models.clone(), fetcher: fetcher.clone() })?;
         if workflows.is_empty() {
             config.check_roles()?;

@@ -96,11 +96,18 @@ pub struct WorkerConfig {
 pub struct FetchConfig {
     pub allow_hosts: Vec<String>,
     pub timeout_seconds: f64,
+    pub contact: Option<String>,
+    pub proxy_is_guard: bool,
 }
 
 impl Default for FetchConfig {
     fn default() -> Self {
-        Self { allow_hosts: Vec::new(), timeout_seconds: Fetcher::DEFAULT_TIMEOUT.as_secs_f64() }
+        Self {
+            allow_hosts: Vec::new(),
+            timeout_seconds: Fetcher::DEFAULT_TIMEOUT.as_secs_f64(),
+            contact: None,
+            proxy_is_guard: false,
+        }
     }
 }
 

@@ -35,6 +35,18 @@ pub struct MailConfig {
     pub user: Option<String>,
     /// Its password.
     pub password: Option<SecretString>,
+    /// In place of a password, an OAuth token.
+    pub access_token: Option<SecretString>,
+    /// Where to get such a token for each mail, as the client `client_id`.
+    pub token_url: Option<String>,
+    /// The OAuth application.
+    pub client_id: Option<String>,
+    /// Its secret.
+    pub client_secret: Option<SecretString>,
+    /// What the mailbox's owner granted it. Without one, it asks in its own name.
+    pub refresh_token: Option<SecretString>,
+    /// What the token is asked for.
+    pub scope: Option<String>,
     /// The sender; by default the login, if that is an address.
     pub from: Option<String>,
     /// By default TLS on port 465, none to a server on this machine, and STARTTLS to any other.

@@ -168,7 +168,7 @@ impl Round {
         let too_slow = |_| Err(Undelivered::Failed("the receiver did not answer in time".to_owned()));
         let outcome = timeout(Outbox::LEASE - STOP_GRACE, self.send(&delivery)).await.unwrap_or_else(too_slow);
         let (destination, run) = (&delivery.destination, delivery.run_id);
-        if let Err(Undelivered::Failed(error) | Undelivered::Gone(error)) = &outcome {
+        if let Err(Undelivered::Failed(error) | Undelivered::Gone(error) | Undelivered::Partly(error)) = &outcome {
             tracing::warn!(destination, %run, error, "a notice was not delivered; see `tidegate deliveries`");
         }
         if let Err(error) = self.outbox.settle(&delivery, &outcome).await {
@@ -185,7 +185,10 @@ impl Round {
                     Some(name) => notice::artifact_as_letter(&client, delivery, name).await?,
                     None => notice().await?.letter(),
                 };
-                mailer.send(to, letter).await.map_err(|error| Undelivered::Failed(error.to_string()))
+                mailer.send(to, letter).await.map_err(|error| match error.reached_the_rest {
+                    true => Undelivered::Partly(error.to_string()),
+                    false => Undelivered::Failed(error.to_string()),
+                })
             }
             Channel::Webhook(webhook) => webhook.send(&notice().await?).await,
             Channel::Otlp(collector) => collector.send(&client, delivery).await,

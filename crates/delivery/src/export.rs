@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use object_store::{
-    ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder, local::LocalFileSystem, path::Path,
-};
+use object_store::{ObjectStore, ObjectStoreExt, RetryConfig, local::LocalFileSystem, path::Path};
 use tidegate_engine::{Client, Error, RunId, Undelivered, error_chain};
 use tokio::sync::OnceCell;
+
+use crate::aws;
 
 type Fault = Box<dyn std::error::Error + Send + Sync>;
 
@@ -65,13 +65,7 @@ impl Export {
             Place::Bucket { name, .. } => {
                 // The outbox does the retrying.
                 let once = RetryConfig { max_retries: 0, ..RetryConfig::default() };
-                Box::new(
-                    AmazonS3Builder::from_env()
-                        .with_bucket_name(name)
-                        .with_allow_http(true)
-                        .with_retry(once)
-                        .build()?,
-                )
+                Box::new(aws::builder()?.with_bucket_name(name).with_allow_http(true).with_retry(once).build()?)
             }
         })
     }

@@ -8,6 +8,7 @@
 //! # Ok(()) }
 //! ```
 
+mod aws;
 mod config;
 mod courier;
 mod export;

@@ -1,17 +1,28 @@
 //! Mail over SMTP.
 
-use std::net::IpAddr;
+use std::{
+    collections::HashMap,
+    net::IpAddr,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use lettre::{
-    AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor,
+    Address, Message,
     message::{
         Mailbox, MultiPart,
         header::{ContentType, HeaderName, HeaderValue},
     },
-    transport::smtp::authentication::Credentials,
+    transport::smtp::{
+        self,
+        authentication::{Credentials, DEFAULT_MECHANISMS, Mechanism},
+        client::{AsyncSmtpConnection, TlsParameters},
+        commands::{Data, Mail, Rcpt},
+        extension::{ClientId, MailBodyParameter, MailParameter},
+    },
 };
-use secrecy::ExposeSecret;
+use secrecy::{ExposeSecret, SecretString};
 use tidegate_engine::{Error, error_chain};
+use tidegate_sources::fetch::Grant;
 
 use crate::{MailConfig, Security, TIMEOUT};
 
@@ -44,23 +55,39 @@ pub struct Mailer {
     port: u16,
     security: Security,
     from: Mailbox,
+    /// Who already has each letter that others must wait for, so that trying again does not send it to them twice.
+    reached: Arc<Mutex<HashMap<String, Vec<Address>>>>,
 }
 
 /// Why mail was not sent.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct MailError(String);
+#[error("{message}")]
+pub struct MailError {
+    message: String,
+    /// All have it but some whom the server refuses for good, so another try is of no use.
+    pub reached_the_rest: bool,
+}
+
+impl MailError {
+    fn new(message: impl ToString) -> Self {
+        Self { message: message.to_string(), reached_the_rest: false }
+    }
+}
 
 impl Mailer {
     /// Checks `config`, and connects to nothing.
     pub fn new(config: &MailConfig) -> Result<Self, Error> {
         let host = config.host.as_deref().map(str::trim).filter(|host| !host.is_empty());
         let host = host.ok_or_else(|| Error::invalid("mail.host", "is needed to send mail; set SMTP_HOST"))?;
-        if config.user.is_some() != config.password.is_some() {
+        let has_secret = config.password.is_some() || config.access_token.is_some() || config.token_url.is_some();
+        if config.user.is_some() != has_secret {
             return Err(Error::invalid(
                 "mail.password",
-                "goes with `mail.user`; set both SMTP_USER and SMTP_PASSWORD, or neither",
+                "goes with `mail.user`; set both SMTP_USER and SMTP_PASSWORD, or neither. For OAuth, set `mail.token_url` in its place",
             ));
+        }
+        if config.token_url.is_some() != config.client_id.is_some() {
+            return Err(Error::invalid("mail.client_id", "goes with `mail.token_url`; set both, or neither"));
         }
         let is_local = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
         let security = config.security.unwrap_or(match config.port {
@@ -73,7 +100,7 @@ impl Mailer {
             (from, _) => address("mail.from", from.as_deref().unwrap_or("Tidegate <tidegate@localhost>"))?,
         };
         let port = config.port.unwrap_or(if security == Security::Tls { 465 } else { 587 });
-        Ok(Self { config: config.clone(), host: host.to_owned(), port, security, from })
+        Ok(Self { config: config.clone(), host: host.to_owned(), port, security, from, reached: Arc::default() })
     }
 
     /// Refuses a list that holds something other than addresses. `field` names it in the refusal.
@@ -81,10 +108,10 @@ impl Mailer {
         addresses(field, to).map(drop)
     }
 
-    /// Sends `letter` to all of `to`. An error names the cause, and no password.
+    /// Sends `letter` to all of `to` that the server takes. An error names the cause, and no password.
     pub async fn send(&self, to: &[String], letter: Letter) -> Result<(), MailError> {
-        let to = addresses("to", to).map_err(|error| MailError(error.to_string()))?;
-        let builder = to.into_iter().fold(Message::builder().from(self.from.clone()), |builder, to| builder.to(to));
+        let to = addresses("to", to).map_err(MailError::new)?;
+        let builder = to.iter().cloned().fold(Message::builder().from(self.from.clone()), |builder, to| builder.to(to));
         // It keeps out-of-office replies away.
         let automatic = HeaderValue::new(HeaderName::new_from_ascii_str("Auto-Submitted"), "auto-generated".to_owned());
         let id = format!(
@@ -98,46 +125,105 @@ impl Mailer {
             Some(html) => builder.multipart(MultiPart::alternative_plain_html(letter.text, html)),
             None => builder.header(ContentType::TEXT_PLAIN).body(letter.text),
         };
-        let message = message.map_err(|error| MailError(error.to_string()))?;
-        self.within_time(async { self.transport()?.send(message).await.map(drop) }).await
+        let message = message.map_err(MailError::new)?;
+        let reached = || self.reached.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut have_it = reached().get(&letter.id).cloned().unwrap_or_default();
+        let waiting = Vec::from_iter(to.into_iter().map(|to| to.email).filter(|to| !have_it.contains(to)));
+        let refused = self.talk(async |server| self.hand_over(server, &waiting, &message.formatted()).await).await?;
+        have_it.extend(waiting.into_iter().filter(|to| refused.iter().all(|(address, _)| address != to)));
+
+        let is_done = !have_it.is_empty() && refused.iter().all(|(_, cause)| cause.is_permanent());
+        let others = if have_it.is_empty() { "" } else { "; the others have it" };
+        if is_done {
+            reached().remove(&letter.id)
+        } else {
+            reached().insert(letter.id, have_it)
+        };
+        let causes = Vec::from_iter(refused.iter().map(|(address, cause)| format!("{address} ({cause})")));
+        let message = format!("the mail server refused {}{others}; check the address", causes.join(", "));
+        if causes.is_empty() { Ok(()) } else { Err(MailError { message, reached_the_rest: is_done }) }
     }
 
     /// Connects and logs in, and sends nothing.
     pub async fn probe(&self) -> Result<(), MailError> {
-        self.within_time(async { self.transport()?.test_connection().await.map(drop) }).await
+        self.talk(async |_| Ok(())).await
     }
 
-    /// lettre's own timeout covers only connecting.
-    async fn within_time(
+    /// Returns whom the server refused. The library's own way to send gives up on all at the first of those.
+    async fn hand_over(
         &self,
-        talk: impl Future<Output = Result<(), lettre::transport::smtp::Error>>,
-    ) -> Result<(), MailError> {
+        server: &mut AsyncSmtpConnection,
+        to: &[Address],
+        message: &[u8],
+    ) -> Result<Vec<(Address, smtp::Error)>, smtp::Error> {
+        let is_ascii = to.iter().chain([&self.from.email]).all(|address| address.to_string().is_ascii());
+        let wide = [
+            (!is_ascii).then_some(MailParameter::SmtpUtfEight),
+            (!message.is_ascii()).then_some(MailParameter::Body(MailBodyParameter::EightBitMime)),
+        ];
+        server.command(Mail::new(Some(self.from.email.clone()), wide.into_iter().flatten().collect())).await?;
+        let mut refused = Vec::new();
+        for address in to {
+            match server.command(Rcpt::new(address.clone(), Vec::new())).await {
+                Err(refusal) if refusal.status().is_some() => refused.push((address.clone(), refusal)),
+                other => drop(other?),
+            }
+        }
+        if refused.len() < to.len() {
+            server.command(Data).await?;
+            server.message(message).await?;
+        }
+        Ok(refused)
+    }
+
+    /// Connects, logs in and does `business`, all within the time limit.
+    async fn talk<T>(
+        &self,
+        business: impl AsyncFnOnce(&mut AsyncSmtpConnection) -> Result<T, smtp::Error>,
+    ) -> Result<T, MailError> {
+        let token = self.access_token().await?;
+        let secret = token.as_deref().or(self.config.password.as_ref().map(ExposeSecret::expose_secret));
+        let talk = async {
+            let (name, tls) = (ClientId::default(), || TlsParameters::new(self.host.clone()));
+            let from_the_start = (self.security == Security::Tls).then(tls).transpose()?;
+            let mut server =
+                AsyncSmtpConnection::connect_tokio1((&*self.host, self.port), None, &name, from_the_start, None)
+                    .await?;
+            if self.security == Security::Starttls {
+                server.starttls(tls()?, &name).await?;
+            }
+            if let Some((user, secret)) = self.config.user.clone().zip(secret) {
+                let mechanisms = if token.is_some() { &[Mechanism::Xoauth2] } else { DEFAULT_MECHANISMS };
+                server.auth(mechanisms, &Credentials::new(user, secret.to_owned())).await?;
+            }
+            Ok((business(&mut server).await?, server))
+        };
         let mut cause = match tokio::time::timeout(TIMEOUT, talk).await {
-            Ok(Ok(())) => return Ok(()),
-            Ok(Err(error)) => error_chain(&error),
+            Ok(Ok((outcome, mut server))) => {
+                let _ = tokio::time::timeout(TIMEOUT / 10, server.quit()).await;
+                return Ok(outcome);
+            }
+            Ok(Err::<_, smtp::Error>(error)) => error_chain(&error),
             Err(_) => format!("no answer in {} s", TIMEOUT.as_secs()),
         };
-        if let Some(password) =
-            self.config.password.as_ref().map(ExposeSecret::expose_secret).filter(|password| password.len() > 3)
-        {
-            cause = cause.replace(password, "[password]");
+        if let Some(secret) = secret.filter(|secret| secret.len() > 3) {
+            cause = cause.replace(secret, "[password]");
         }
-        Err(MailError(format!(
+        Err(MailError::new(format!(
             "the mail server {}:{} failed: {cause}; check the settings under `[mail]`",
             self.host, self.port
         )))
     }
 
-    fn transport(&self) -> Result<AsyncSmtpTransport<Tokio1Executor>, lettre::transport::smtp::Error> {
-        type Transport = AsyncSmtpTransport<Tokio1Executor>;
-        let builder = match self.security {
-            Security::Tls => Transport::relay(&self.host)?,
-            Security::Starttls => Transport::starttls_relay(&self.host)?,
-            Security::None => Transport::builder_dangerous(&self.host),
+    async fn access_token(&self) -> Result<Option<String>, MailError> {
+        let MailConfig { access_token, token_url, client_id, client_secret, refresh_token, scope, .. } = &self.config;
+        let Some((token_url, client_id)) = token_url.as_deref().zip(client_id.as_deref()) else {
+            return Ok(access_token.as_ref().map(|token| token.expose_secret().to_owned()));
         };
-        let login = self.config.user.clone().zip(self.config.password.as_ref());
-        let login = login.map(|(user, password)| Credentials::new(user, password.expose_secret().to_owned()));
-        Ok(login.into_iter().fold(builder.port(self.port), |builder, login| builder.credentials(login)).build())
+        let [client_secret, refresh_token] =
+            [client_secret, refresh_token].map(|secret| secret.as_ref().map(SecretString::expose_secret));
+        let grant = Grant { token_url, client_id, client_secret, refresh_token, scope: scope.as_deref() };
+        grant.access_token().await.map(Some).map_err(MailError::new)
     }
 }
 

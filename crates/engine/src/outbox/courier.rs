@@ -60,6 +60,8 @@ pub enum Undelivered {
     Failed(String),
     /// The receiver wants nothing more. It gets nothing until a process opens its outbox anew.
     Gone(String),
+    /// It reached all of its receivers but some that it never will. It counts as delivered, and keeps the text.
+    Partly(String),
 }
 
 impl From<Error> for Undelivered {
@@ -137,6 +139,7 @@ impl Outbox {
         let wait = FIRST_WAIT.saturating_mul(4_u32.saturating_pow(delivery.attempts.unsigned_abs().saturating_sub(1)));
         let (status, wait, error) = match outcome {
             Ok(()) => ("delivered", None, None),
+            Err(Undelivered::Partly(error)) => ("delivered", None, Some(error)),
             Err(Undelivered::Failed(error)) if delivery.attempts < ATTEMPTS => {
                 ("pending", Some(wait.min(LONGEST_WAIT)), Some(error))
             }

@@ -1,6 +1,7 @@
 //! The one way to fetch a URL that somebody else chose.
 
 mod guard;
+mod oauth;
 mod robots;
 
 use std::{
@@ -14,6 +15,7 @@ use reqwest::{Client, Response, StatusCode, header, redirect};
 use tidegate_engine::StepError;
 use url::{Position, Url};
 
+pub use oauth::{Grant, NoToken};
 pub use robots::Robots;
 
 use crate::{Label, Text, dates};

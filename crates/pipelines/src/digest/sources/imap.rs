@@ -10,9 +10,8 @@ use async_imap::{
 use base64::{Engine as _, engine::general_purpose::STANDARD_NO_PAD};
 use rustls_platform_verifier::BuilderVerifierExt;
 use secrecy::{ExposeSecret, SecretString};
-use serde_json::Value;
-use tidegate_engine::{StepError, StepResult};
-use tidegate_sources::fetch::root_cause;
+use tidegate_engine::StepResult;
+use tidegate_sources::fetch::{Grant, NoToken};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     net::TcpStream,
@@ -171,28 +170,16 @@ impl Authenticator for Xoauth2 {
 }
 
 async fn refresh(config: &MailboxConfig, refresh_token: &SecretString) -> StepResult<SecretString> {
-    let mut form = vec![
-        ("grant_type", "refresh_token"),
-        ("refresh_token", refresh_token.expose_secret()),
-        ("client_id", &config.client_id),
-    ];
-    form.extend(config.client_secret.iter().map(|secret| ("client_secret", secret.expose_secret())));
-    let ask = async {
-        let response =
-            reqwest::Client::builder().timeout(TIMEOUT).build()?.post(&config.token_url).form(&form).send().await?;
-        Ok((response.status(), response.json::<Value>().await.unwrap_or_default()))
+    let grant = Grant {
+        token_url: &config.token_url,
+        client_id: &config.client_id,
+        client_secret: config.client_secret.as_ref().map(ExposeSecret::expose_secret),
+        refresh_token: Some(refresh_token.expose_secret()),
+        scope: None,
     };
-    let unreachable = |error| -> StepError {
-        failure("connection_error", format!("no access token: {}; check `token_url`", root_cause(error)), true)
-    };
-    let (status, answer) = ask.await.map_err(unreachable)?;
-    answer["access_token"].as_str().map(SecretString::from).ok_or_else(|| {
-        let said = answer["error"].as_str().unwrap_or_default();
-        failure(
-            "authentication_error",
-            format!("the refresh token was refused ({status} {said}); authorise the mailbox again"),
-            status.is_server_error(),
-        )
+    grant.access_token().await.map(SecretString::from).map_err(|error| match &error {
+        NoToken::Unreachable(_) => failure("connection_error", error, true),
+        NoToken::Refused(status, _) => failure("authentication_error", &error, status.is_server_error()),
     })
 }
 
