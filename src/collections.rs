@@ -3,38 +3,26 @@
 use std::collections::BTreeMap;
 
 use futures::future::BoxFuture;
-use tidegate_api::{CollectionInfo, Collections, Match, Upload, Uploaded};
-use tidegate_engine::{Client, Error};
-use tidegate_models::{Change, Collection, Embedder, Hit, Search};
+use tidegate_api::{
+    CollectionInfo, Collections, DocumentFilter, DocumentInfo, FileInfo, Match, Removal, Upload, Uploaded,
+};
+use tidegate_engine::{Client, Error, Page};
+use tidegate_models::{Collection, Embedder, Hit, Search};
 use tidegate_pipelines::{
     Fetcher,
     author::{SOURCES, STYLE, TOPICS},
-    documents::Found,
+    documents::Source,
     study::BIBLE,
     validate::MEDICAL,
 };
 
-use crate::importing;
+use tidegate_sources::FORMATS;
+
+use crate::importing::{self, Counts, Plan, Reader};
 
 pub struct Library {
     pub embedder: Embedder,
     pub fetcher: Fetcher,
-}
-
-/// The readers take paths, so the file is put in a folder of its own, of which no trace is kept.
-async fn read(upload: Upload, fetcher: Fetcher) -> Result<Found, Error> {
-    let unwritable = |error: std::io::Error| {
-        Error::Conflict(format!("the server cannot keep the file ({error}); check its temporary folder"))
-    };
-    let folder = tempfile::tempdir().map_err(unwritable)?;
-    let path = folder.path().canonicalize().map_err(unwritable)?.join(&upload.file);
-    std::fs::write(&path, &upload.content).map_err(unwritable)?;
-    let place = path.display().to_string();
-    let found = importing::read(&upload.collection, std::slice::from_ref(&place), true, None, &fetcher).await;
-    let mut found = found.map_err(|failure| Error::invalid("file", failure.message.replace(&place, &upload.file)))?;
-    found.documents.iter_mut().for_each(|document| document.key = document.key.replace(&place, &upload.file));
-    found.skipped.iter_mut().for_each(|skipped| skipped.path = skipped.path.replace(&place, &upload.file));
-    Ok(found)
 }
 
 fn for_api(error: tidegate_models::Error) -> Error {
@@ -42,6 +30,14 @@ fn for_api(error: tidegate_models::Error) -> Error {
         tidegate_models::Error::Engine(error) => error,
         other => Error::Conflict(other.to_string()),
     }
+}
+
+async fn called(collection: &Collection, client: &Client, file: &str) -> Result<Vec<String>, Error> {
+    let found =
+        importing::files_called(&importing::file_names(collection, client.pool()).await.map_err(for_api)?, file)?;
+    let unknown =
+        || Error::NotFound(format!("`{}` has no file {file:?}; list its files for their names", collection.name()));
+    Some(found).filter(|found| !found.is_empty()).ok_or_else(unknown)
 }
 
 impl Collections for Library {
@@ -84,39 +80,93 @@ impl Collections for Library {
                 return Err(Error::invalid("name", "a Bible is not uploaded; use `tidegate import bible FILE`"));
             }
             let collection = Collection::new(client.tenant(), &upload.collection);
-            let (reading, runtime) = (read(upload, self.fetcher.clone()), tokio::runtime::Handle::current());
+            let stored = importing::file_names(&collection, client.pool()).await.map_err(for_api)?;
+            let earlier = importing::files_called(&stored, &upload.file)?;
+            // It stays the file that was imported, so that the next import replaces it in turn.
+            let file = earlier.first().unwrap_or(&upload.file).clone();
+            let (source, fetcher) = (Source::new(file, upload.file, upload.content), self.fetcher.clone());
             // Parsing a long PDF would hold up other requests.
-            let found = tokio::task::spawn_blocking(move || runtime.block_on(reading)).await;
-            let Found { documents, skipped, .. } =
-                found.map_err(|_| Error::invalid("file", "cannot be read; check that it opens"))??;
+            let found = tokio::task::spawn_blocking(move || {
+                let reader = Reader { collection: &upload.collection, own: true, order: None, fetcher: &fetcher };
+                reader.one(&source)?.or_refuse(&source.cited_as)
+            });
+            let found = found.await.map_err(|_| Error::invalid("file", "cannot be read; check that it opens"))?;
+            let found = found.map_err(|error| Error::invalid("file", error.to_string()))?;
 
-            let changes = collection.changes(client.pool(), &documents).await.map_err(for_api)?;
-            let changed = documents.into_iter().zip(&changes).filter(|(_, change)| **change != Change::Unchanged);
-            let changed = Vec::from_iter(changed.map(|(document, _)| document));
-            let embedded = self.embedder.embed_documents(changed).await.map_err(for_api)?;
-            let mut transaction = client.pool().begin().await?;
-            collection.store(&mut transaction, &embedded).await.map_err(for_api)?;
-            transaction.commit().await?;
-
+            let mut plan = Plan::new(&collection, client.pool(), &found).await.map_err(for_api)?;
+            plan.replaced.extend(earlier);
+            let embedded = self.embedder.embed_documents(plan.to_embed()).await.map_err(for_api)?;
+            let Counts { added, updated, unchanged, removed } = plan.store(client, &embedded).await.map_err(for_api)?;
             let mut uploaded = Uploaded::default();
-            [uploaded.added, uploaded.updated, uploaded.unchanged] =
-                [Change::Added, Change::Updated, Change::Unchanged]
-                    .map(|wanted| changes.iter().filter(|change| **change == wanted).count());
-            uploaded.skipped = skipped.iter().map(|skipped| format!("{}: {}", skipped.path, skipped.reason)).collect();
+            (uploaded.added, uploaded.updated, uploaded.unchanged, uploaded.removed) =
+                (added, updated, unchanged, removed);
+            uploaded.skipped =
+                found.skipped.iter().map(|skipped| format!("{}: {}", skipped.path, skipped.reason)).collect();
             Ok(uploaded)
+        })
+    }
+
+    fn files<'a>(&'a self, client: &'a Client, name: &'a str) -> BoxFuture<'a, Result<Vec<FileInfo>, Error>> {
+        Box::pin(async move {
+            let files = Collection::new(client.tenant(), name).files(client.pool()).await.map_err(for_api)?;
+            Ok(files.into_iter().map(|stored| FileInfo::new(stored.file, stored.documents.unsigned_abs())).collect())
+        })
+    }
+
+    fn documents<'a>(
+        &'a self,
+        client: &'a Client,
+        name: &'a str,
+        filter: &'a DocumentFilter,
+    ) -> BoxFuture<'a, Result<Page<DocumentInfo>, Error>> {
+        Box::pin(async move {
+            let collection = Collection::new(client.tenant(), name);
+            let file = match &filter.file {
+                Some(file) => called(&collection, client, file).await?.into_iter().next(),
+                None => None,
+            };
+            let stored = collection.documents(
+                client.pool(),
+                file.as_deref(),
+                filter.cursor.as_deref(),
+                filter.limit.unwrap_or(50),
+            );
+            let stored = stored.await.map_err(for_api)?;
+            let listed =
+                stored.items.into_iter().map(|one| DocumentInfo::new(one.key, one.title, one.opening, one.files));
+            let mut page = Page::whole(listed.collect());
+            page.next = stored.next;
+            Ok(page)
+        })
+    }
+
+    fn remove<'a>(&'a self, client: &'a Client, name: &'a str, what: &'a Removal) -> BoxFuture<'a, Result<u64, Error>> {
+        Box::pin(async move {
+            let collection = Collection::new(client.tenant(), name);
+            let (files, keys) = match what {
+                Removal::File(file) => (called(&collection, client, file).await?, Vec::new()),
+                Removal::Document(key) => (Vec::new(), vec![key.clone()]),
+            };
+            let mut transaction = client.pool().begin().await?;
+            let gone = collection.remove(&mut transaction, &keys).await.map_err(for_api)?;
+            if let ([key], []) = (&keys[..], &gone[..]) {
+                return Err(Error::NotFound(format!(
+                    "`{name}` has no document {key:?}; list its documents for their keys"
+                )));
+            }
+            let removed = collection.store_files(&mut transaction, &[], &[], &files).await.map_err(for_api)?;
+            transaction.commit().await?;
+            Ok(removed + gone.len() as u64)
         })
     }
 
     fn purposes(&self) -> BTreeMap<String, String> {
         let purposes = [
-            (STYLE, "Your own articles, whose voice new ones take. Markdown, text, HTML or PDF."),
-            (
-                TOPICS,
-                "What you have published, to warn of a repeated topic. A CSV file with titles and dates, or a feed.",
-            ),
-            (SOURCES, "Texts to research from. Markdown, text, HTML or PDF."),
-            (MEDICAL, "References that pages are checked against. JSON, Markdown, text, HTML or PDF."),
+            (STYLE, format!("Your own articles, whose voice new ones take. {FORMATS}.")),
+            (TOPICS, "What you have published, to warn of a repeated topic. A CSV file with titles and dates, a feed, or a blog's export.".to_owned()),
+            (SOURCES, format!("Texts to research from. {FORMATS}.")),
+            (MEDICAL, format!("References that pages are checked against. JSON, {FORMATS}.")),
         ];
-        purposes.into_iter().map(|(name, purpose)| (name.to_owned(), purpose.to_owned())).collect()
+        purposes.into_iter().map(|(name, purpose)| (name.to_owned(), purpose)).collect()
     }
 }

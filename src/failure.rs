@@ -49,6 +49,7 @@ impl From<tidegate_models::Error> for Failure {
     fn from(error: tidegate_models::Error) -> Self {
         match error {
             tidegate_models::Error::Config(_) => Self::bad_input(error),
+            tidegate_models::Error::Engine(invalid @ tidegate_engine::Error::Invalid { .. }) => invalid.into(),
             _ => Self::failed(error),
         }
     }

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod collections;
 mod gateway;
 mod operations;
 mod pipelines;
@@ -8,9 +9,10 @@ mod steering;
 use std::{path::PathBuf, time::Duration};
 
 use chrono::{DateTime, Utc};
-use clap::{Args, Parser, Subcommand, ValueEnum, builder::NonEmptyStringValueParser};
+use clap::{Args, Parser, Subcommand, builder::NonEmptyStringValueParser};
 use tidegate_engine::{DEFAULT_TENANT, GateId, RunId, RunStatus, json::parse_time};
 
+pub use collections::{DateOrder, Import, Shelf, SourceType};
 pub use gateway::{BudgetArgs, GatewayCommand, PromptCommand};
 pub use operations::{Keys, Operations};
 pub use pipelines::Pipeline;
@@ -181,6 +183,8 @@ pub enum Command {
     /// Load files, folders or URLs into a collection
     #[command(after_help = "Examples:\n  tidegate import style posts/\n  tidegate import topics catalogue.csv")]
     Import(Import),
+    #[command(flatten)]
+    Shelf(Shelf),
     /// Find what is nearest to a text in a collection
     #[command(after_help = "Example: tidegate search topics \"job queues\"")]
     Search {
@@ -304,40 +308,6 @@ pub struct Decision {
     pub edits: Vec<String>,
     #[command(flatten)]
     pub budget: BudgetArgs,
-}
-
-#[derive(Args)]
-pub struct Import {
-    /// style, topics, sources, medical, bible, or one of your own
-    pub collection: String,
-    /// Markdown, text or HTML; for topics, a CSV file or a feed; for medical, JSON; for bible, texts and cross-references
-    #[arg(required = true, value_name = "PATH|URL")]
-    pub places: Vec<String>,
-    /// For style: whether the blog wrote the texts itself
-    #[arg(long, default_value = "own_text")]
-    pub source_type: SourceType,
-    /// For topics: how to read a date like 03/04/2025
-    #[arg(long)]
-    pub date_order: Option<DateOrder>,
-    /// Make these all that the collection holds. Runs see the old ones until the new are stored
-    #[arg(long)]
-    pub replace: bool,
-    /// For bible: pt or en [default: that of the text]
-    #[arg(long, value_parser = pipelines::language)]
-    pub language: Option<tidegate_pipelines::study::Language>,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-#[value(rename_all = "snake_case")]
-pub enum SourceType {
-    OwnText,
-    External,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum DateOrder {
-    Dmy,
-    Mdy,
 }
 
 #[derive(Subcommand)]

@@ -1,19 +1,21 @@
-//! `import` and `search`.
+//! `import`, `search`, and the commands that list and remove what was imported.
+
+use std::{collections::BTreeSet, path::Path};
 
 use serde_json::json;
 use tidegate_engine::Page;
-use tidegate_models::{Change, Collection, Document, Embedded, Search};
+use tidegate_models::{Collection, Document, Embedded, Search};
 use tidegate_pipelines::{
     author,
-    documents::{Found, Skipped},
+    documents::Skipped,
     study::{self, BIBLE, BibleFile},
 };
 
 use crate::{
     app::App,
-    cli::{DateOrder, Import, SourceType},
+    cli::{DateOrder, Import, Shelf, SourceType},
     failure::Failure,
-    importing::{self, BUILT_IN},
+    importing::{self, BUILT_IN, Counts, Plan, Reader},
     terminal::{self, view},
 };
 
@@ -31,30 +33,93 @@ pub async fn import(app: &App, import: Import) -> Result<(), Failure> {
         DateOrder::Mdy => author::DateOrder::MonthFirst,
     });
     let own = import.source_type == SourceType::OwnText;
-    let Found { documents, skipped, .. } = importing::read(name, &import.places, own, order, &app.fetcher).await?;
+    let found = Reader { collection: name, own, order, fetcher: &app.fetcher }.places(&import.places).await?;
     let client = app.client().await?;
     let collection = Collection::new(client.tenant(), name);
-    let changes = collection.changes(client.pool(), &documents).await?;
-    let changed = documents.iter().cloned().zip(&changes).filter(|(_, change)| **change != Change::Unchanged);
-    let embedded = embed(app, name, changed.map(|(document, _)| document).collect()).await?;
-    let mut transaction = client.pool().begin().await?;
-    collection.store(&mut transaction, &embedded).await?;
-    let removed = if import.replace { collection.keep_only(&mut transaction, &documents).await? } else { 0 };
-    transaction.commit().await?;
+    let stored = importing::file_names(&collection, client.pool()).await?;
+    let mut plan = Plan::new(&collection, client.pool(), &found).await?;
+    plan.replace_what_is_gone(&stored, &import.places);
+    if import.replace {
+        (plan.is_all, plan.replaced) = (true, stored);
+    }
+    let embedded = embed(app, name, plan.to_embed()).await?;
+    let Counts { added, updated, unchanged, removed } = plan.store(&client, &embedded).await?;
 
-    let count = |wanted: Change| changes.iter().filter(|change| **change == wanted).count();
-    let (added, updated, unchanged) = (count(Change::Added), count(Change::Updated), count(Change::Unchanged));
-    let total = collection.count(client.pool()).await?;
+    let (skipped, total) = (&found.skipped, collection.count(client.pool()).await?);
     let summary = json!({ "collection": name, "added": added, "updated": updated, "unchanged": unchanged, "removed": removed, "skipped": skipped, "documents": total });
     terminal::result(app.json, &summary, |_| {
-        let removed = if import.replace { format!("{removed} removed, ") } else { String::new() };
+        let removed = if import.replace || removed > 0 { format!("{removed} removed, ") } else { String::new() };
         format!(
             "{}{name}: {added} added, {updated} updated, {unchanged} unchanged, {removed}{} skipped; it now holds {total}",
-            view::skipped(&skipped),
+            view::skipped(skipped),
             skipped.len()
         )
     });
     Ok(())
+}
+
+pub async fn manage(app: &App, command: Shelf) -> Result<(), Failure> {
+    let client = app.client().await?;
+    let (Shelf::Files { collection: name }
+    | Shelf::Documents { collection: name, .. }
+    | Shelf::Remove { collection: name, .. }) = &command;
+    let (pool, collection) = (client.pool(), Collection::new(client.tenant(), name));
+    if name == BIBLE {
+        return Err(Failure::bad_input("`bible` keeps verses, not files; import a text again to replace it"));
+    }
+    check_known(&Collection::names(pool, client.tenant()).await?, name)?;
+    let stored = importing::file_names(&collection, pool).await?;
+    let called = |place: &str| {
+        let path = std::fs::canonicalize(place).or_else(|_| std::path::absolute(place)).unwrap_or_default();
+        let mut found = Vec::from_iter(
+            stored.iter().filter(|file| Path::new(file).starts_with(&path) && path.parent().is_some()).cloned(),
+        );
+        if found.is_empty() || stored.iter().any(|file| file == place) {
+            found = importing::files_called(&stored, place)?;
+        }
+        let unknown = || Failure::bad_input(format!("`{name}` has no file {place:?}; see `tidegate files {name}`"));
+        Some(found).filter(|found| !found.is_empty()).ok_or_else(unknown)
+    };
+    match &command {
+        Shelf::Files { .. } => terminal::result(app.json, &Page::whole(collection.files(pool).await?), view::files),
+        Shelf::Documents { file, cursor, limit, .. } => {
+            let file = match file.as_deref().map(called).transpose()?.as_deref() {
+                Some([_, _, ..]) => {
+                    return Err(Failure::bad_input("`--file` fits several files; give the whole path of one"));
+                }
+                found => found.and_then(|found| found.first().cloned()),
+            };
+            let page = collection.documents(pool, file.as_deref(), cursor.as_deref(), *limit).await?;
+            terminal::result(app.json, &page, view::documents);
+        }
+        Shelf::Remove { files, documents, .. } => {
+            let files = files.iter().map(|place| called(place)).collect::<Result<Vec<_>, _>>()?.concat();
+            let mut transaction = pool.begin().await?;
+            let gone = collection.remove(&mut transaction, documents).await?;
+            if let Some(key) = documents.iter().find(|key| !gone.contains(key)) {
+                return Err(Failure::bad_input(format!(
+                    "`{name}` has no document {key:?}; see `tidegate documents {name}`"
+                )));
+            }
+            let removed = gone.len() + collection.store_files(&mut transaction, &[], &[], &files).await? as usize;
+            transaction.commit().await?;
+            let total = collection.count(pool).await?;
+            let summary = json!({ "collection": name, "files": files, "removed": removed, "documents": total });
+            terminal::result(app.json, &summary, |_| format!("{name}: {removed} removed; it now holds {total}"));
+        }
+    }
+    Ok(())
+}
+
+fn check_known(names: &[String], name: &str) -> Result<(), Failure> {
+    let known: BTreeSet<&str> = names.iter().map(String::as_str).chain(BUILT_IN).collect();
+    if known.contains(name) {
+        return Ok(());
+    }
+    Err(Failure::bad_input(format!(
+        "there is no collection {name:?}; use one of: {}",
+        Vec::from_iter(known).join(", ")
+    )))
 }
 
 async fn import_bible(app: &App, import: &Import) -> Result<(), Failure> {
@@ -112,17 +177,12 @@ pub async fn search(app: &App, name: &str, text: &str, limit: usize) -> Result<(
     }
     let client = app.client().await?;
     let names = Collection::names(client.pool(), client.tenant()).await?;
+    check_known(&names, name)?;
     let hits = if names.iter().any(|known| known == name) {
         let query = app.models.embedder().embed_one(text).await?;
         Collection::new(client.tenant(), name).search(client.pool(), Search::nearest(&query, limit)).await?
-    } else if BUILT_IN.contains(&name) {
-        Vec::new()
     } else {
-        let known: std::collections::BTreeSet<&str> = names.iter().map(String::as_str).chain(BUILT_IN).collect();
-        return Err(Failure::bad_input(format!(
-            "there is no collection {name:?}; use one of: {}",
-            Vec::from_iter(known).join(", ")
-        )));
+        Vec::new()
     };
     terminal::result(app.json, &Page::whole(hits), view::hits);
     Ok(())

@@ -9,7 +9,7 @@ use std::{
 
 use serde_json::Value;
 use tidegate_engine::{Client, Run};
-use tidegate_sources::decode;
+use tidegate_sources::Label;
 
 use crate::{app::App, failure::Failure, terminal};
 
@@ -45,7 +45,10 @@ fn bytes_from(source: io::Result<impl Read>, name: &str, cap: &Cap) -> Result<Ve
 
 fn text_from(source: io::Result<impl Read>, name: &str, cap: &Cap) -> Result<String, Failure> {
     let bytes = bytes_from(source, name, cap)?;
-    decode(&bytes, None).map_err(|fault| Failure::bad_input(format!("cannot read {name}: {fault}; give a text file")))
+    let unreadable = |fault| Failure::bad_input(format!("cannot read {name}: {fault}; give a text file"));
+    let (text, loss) = Label::default().decode(&bytes).map_err(unreadable)?;
+    loss.into_iter().for_each(|loss| terminal::note(&format!("{name}: {loss}")));
+    Ok(text)
 }
 
 /// An argument that is JSON, `@FILE`, or `-` for standard input.

@@ -79,6 +79,7 @@ pub async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
         Command::Graph { workflow, workflow_version } => {
             terminal::result(app.json, &app.graph(&workflow, workflow_version)?, Graph::to_mermaid);
         }
+        Command::Shelf(command) => collections::manage(app, command).await?,
         Command::Import(import) => collections::import(app, import).await?,
         Command::Search { collection, text, limit } => {
             collections::search(app, &collection, &text, limit.into()).await?

@@ -4,7 +4,7 @@ use chrono::{DateTime, Local, Utc};
 use console::{Alignment, measure_text_width, pad_str, truncate_str};
 use serde_json::Value;
 use tidegate_engine::{BUDGET_GATE, GateVisit, Page, Run, RunId, RunStatus, Schedule, Step, Stuck, WaitKind, Waiting};
-use tidegate_models::Hit;
+use tidegate_models::{Hit, StoredDocument, StoredFile};
 use tidegate_pipelines::documents::Skipped;
 
 use super::{
@@ -55,6 +55,23 @@ pub fn hits(page: &Page<Hit>) -> String {
         ]
     };
     listing(page, "The collection is empty.", &["SCORE", "TITLE", "DATE", "TEXT"], row)
+}
+
+pub fn files(page: &Page<StoredFile>) -> String {
+    listing(page, "No files.", &["DOCUMENTS", "FILE"], |file| vec![file.documents.to_string(), file.file.clone()])
+}
+
+pub fn documents(page: &Page<StoredDocument>) -> String {
+    let row = |document: &StoredDocument| {
+        let files = Vec::from_iter(document.files.iter().filter_map(|file| file.rsplit('/').next()));
+        vec![
+            document.key.clone(),
+            brief(&files.join(", "), 30),
+            brief(&document.title, 30),
+            brief(&document.opening, 60),
+        ]
+    };
+    listing(page, "No documents.", &["KEY", "FILE", "TITLE", "TEXT"], row)
 }
 
 pub fn run(app: &App, run: &Run, steps: &[Step], stuck: Option<&Stuck>) -> String {

@@ -34,7 +34,9 @@ use tidegate_engine::Engine;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-pub use collections::{CollectionInfo, Collections, Match, Upload, Uploaded};
+pub use collections::{
+    CollectionInfo, Collections, DocumentFilter, DocumentInfo, FileInfo, Match, Removal, Upload, Uploaded,
+};
 
 /// How long requests in progress may take once the server stops.
 const STOP_GRACE: Duration = Duration::from_secs(5);

@@ -11,7 +11,9 @@ use tidegate_engine::{
 };
 
 use crate::{
-    CollectionInfo, Match, Uploaded, collections, control, events,
+    CollectionInfo, DocumentFilter, DocumentInfo, FileInfo, Match, Uploaded,
+    collections::{self, files},
+    control, events,
     extract::{Paging, WaitSeconds},
     gates, keys, metrics, openapi,
     openapi::{AnyDecision, AnySubmission},
@@ -94,6 +96,10 @@ pub(crate) fn all() -> Vec<Route> {
         route!(GET "/v1/collections/{name}/search" => collections::search, "Search it by meaning").query::<collections::Question>().json::<Page<Match>>(200),
         route!(PUT "/v1/collections/{name}/files/{file}" => collections::upload, "Add a file to it, or replace that file").needs(Admin)
             .file().json::<Uploaded>(200),
+        route!(GET "/v1/collections/{name}/files" => files::list, "List its files").json::<Page<FileInfo>>(200),
+        route!(DELETE "/v1/collections/{name}/files/{file}" => files::remove_file, "Remove a file's documents").needs(Admin).json::<files::Removed>(200),
+        route!(GET "/v1/collections/{name}/documents" => files::documents, "List its documents").query::<DocumentFilter>().json::<Page<DocumentInfo>>(200),
+        route!(DELETE "/v1/collections/{name}/documents/{key}" => files::remove_document, "Remove one").needs(Admin).json::<files::Removed>(200),
 
         route!(GET "/v1/schedules" => schedules::list, "List the schedules").json::<Page<Schedule>>(200),
         route!(GET "/v1/schedules/{name}" => schedules::get, "Read a schedule").json::<Schedule>(200),

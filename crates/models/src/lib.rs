@@ -21,7 +21,8 @@ pub use chat::{Chat, ChatModel, Reply};
 #[cfg(any(test, fuzzing))]
 pub use collections::properties;
 pub use collections::{
-    Change, Collection, Document, Embedded, Hit, Search, migrate, pending_migrations, require_pgvector,
+    Change, Collection, Document, Embedded, Hit, Search, StoredDocument, StoredFile, migrate, pending_migrations,
+    require_pgvector,
 };
 pub use config::{Chain, Choice, ModelFacts, ModelsConfig, PromptsConfig, ProviderConfig, Providers};
 pub use cross_encoder::{CrossEncoder, Inference};

@@ -44,8 +44,8 @@ function uploading(path, changed) {
     for (const file of files.files) {
       const line = log.appendChild(h('div', {}, notice('busy', `Reading ${file.name}…`)));
       try {
-        const { added, updated, unchanged, skipped } = await call('PUT', `${path}/files/${encodeURIComponent(file.name)}`, file);
-        const counts = `${file.name}: ${added} added, ${updated} updated, ${unchanged} unchanged.`;
+        const { added, updated, unchanged, removed, skipped } = await call('PUT', `${path}/files/${encodeURIComponent(file.name)}`, file);
+        const counts = `${file.name}: ${added} added, ${updated} updated, ${unchanged} unchanged, ${removed} removed.`;
         fill(line, skipped.length > 0 ? notice('wary', counts, ' Passed over:', show(skipped, shapeOf({}))) : notice('good', counts));
       } catch (error) {
         const cause = /** @type {Error} */ (error).message.replace(/^file: /, '').replace(`${file.name}: `, '');

@@ -79,6 +79,11 @@ pub async fn migrate(pool: &PgPool, component: &str, migrations: &[Migration]) -
         sqlx::query("CREATE SCHEMA tidegate").execute(&mut *tx).await.map_err(refused)?;
     }
     sqlx::query(LEDGER).execute(&mut *tx).await.map_err(refused)?;
+    // A migration may name an extension's types, and some hosts keep extensions in a schema of their own.
+    let see_extensions = "SELECT set_config('search_path', concat_ws(', ', nullif(current_setting('search_path'), ''),
+        string_agg(DISTINCT extnamespace::regnamespace::text, ', ')), true)
+        FROM pg_extension WHERE extnamespace <> 'pg_catalog'::regnamespace";
+    sqlx::query(see_extensions).execute(&mut *tx).await?;
     let done = applied(&mut tx, component, migrations).await?;
     for (migration, version) in migrations.iter().zip(1_i32..).skip(done) {
         sqlx::Executor::execute(&mut *tx, sqlx::raw_sql(migration.sql)).await.map_err(refused)?;

@@ -1,6 +1,7 @@
 //! Documents in pgvector, found by meaning.
 
 mod diversity;
+mod files;
 #[cfg(any(test, fuzzing))]
 pub mod properties;
 mod reembed;
@@ -14,6 +15,7 @@ use sqlx::{PgExecutor, PgPool};
 use text_splitter::{ChunkConfig, TextSplitter};
 use tidegate_engine::{RunId, json::clean_text};
 
+pub use files::{StoredDocument, StoredFile};
 pub use schema::{migrate, pending_migrations, require_pgvector};
 pub use search::{Hit, Search};
 pub use store::{Change, Embedded};

@@ -1,12 +1,14 @@
 //! The tables of collections, and the extension that they need.
 
-use sqlx::PgPool;
+use sqlx::{PgConnection, PgPool};
 use tidegate_engine::Migration;
 
 use crate::Error;
 
-const MIGRATIONS: &[Migration] =
-    &[Migration::new("collections", include_str!("../../migrations/0001_collections.sql"))];
+const MIGRATIONS: &[Migration] = &[
+    Migration::new("collections", include_str!("../../migrations/0001_collections.sql")),
+    Migration::new("files", include_str!("../../migrations/0002_files.sql")),
+];
 /// The first version whose filtered index scans keep looking until they have enough rows.
 const OLDEST_PGVECTOR: [u32; 2] = [0, 8];
 
@@ -41,6 +43,15 @@ pub async fn require_pgvector(pool: &PgPool) -> Result<(), Error> {
         trial.rollback().await?;
     }
     Ok(())
+}
+
+/// Lets the rest of `transaction` name pgvector's type and operators, in whatever schema they are.
+pub(super) async fn see_pgvector(transaction: &mut PgConnection) -> sqlx::Result<()> {
+    let widen = sqlx::query(
+        "SELECT set_config('search_path', concat_ws(', ', nullif(current_setting('search_path'), ''), extnamespace::regnamespace), true)
+         FROM pg_extension WHERE extname = 'vector' AND to_regtype('vector') IS NULL",
+    );
+    widen.execute(transaction).await.map(drop)
 }
 
 /// Creates or upgrades the tables of collections. The engine's tables must exist.

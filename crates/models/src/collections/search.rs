@@ -107,6 +107,7 @@ impl Collection {
         };
         self.check_model(&stored, &search.query.model)?;
         let mut tx = pool.begin().await?;
+        super::schema::see_pgvector(&mut tx).await?;
         let is_large =
             sqlx::query_scalar("SELECT EXISTS (SELECT FROM tidegate.chunks WHERE collection_id = $1 OFFSET $2)");
         let size = stored.dimensions;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use pgvector::Vector;
 use sqlx::{AssertSqlSafe, PgConnection, PgPool, types::Json};
 
-use super::{Collection, Document, Stored};
+use super::{Collection, Document, Stored, schema::see_pgvector};
 use crate::{Embedder, Embedding, Error};
 
 /// pgvector's HNSW index takes no longer vectors; those are searched exactly.
@@ -83,6 +83,7 @@ impl Collection {
         let Some(first) = vectors.next() else {
             return Ok(());
         };
+        see_pgvector(transaction).await?;
         let stored = self.find_or_create(transaction, first).await?;
         std::iter::once(first).chain(vectors).try_for_each(|vector| self.check_model(&stored, &vector.model))?;
         for Embedded { document, chunks } in documents {

@@ -1,5 +1,7 @@
 //! `/v1/collections`. The API knows no embeddings: whoever serves it lends it a [`Collections`].
 
+pub(crate) mod files;
+
 use std::collections::BTreeMap;
 
 use axum::{
@@ -11,6 +13,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tidegate_engine::{Client, Error, Page};
+
+pub use files::{DocumentFilter, DocumentInfo, FileInfo, Removal};
 
 use crate::{
     Api,
@@ -37,6 +41,29 @@ pub trait Collections: Send + Sync + 'static {
     fn upload<'a>(&'a self, client: &'a Client, upload: Upload) -> BoxFuture<'a, Result<Uploaded, Error>> {
         let _ = (client, upload);
         Box::pin(async { Err(takes_no_uploads()) })
+    }
+
+    /// The files that the collection `name` was filled from. By default, none.
+    fn files<'a>(&'a self, client: &'a Client, name: &'a str) -> BoxFuture<'a, Result<Vec<FileInfo>, Error>> {
+        let _ = (client, name);
+        Box::pin(async { Ok(Vec::new()) })
+    }
+
+    /// Those of its documents that `filter` asks for. By default, none.
+    fn documents<'a>(
+        &'a self,
+        client: &'a Client,
+        name: &'a str,
+        filter: &'a DocumentFilter,
+    ) -> BoxFuture<'a, Result<Page<DocumentInfo>, Error>> {
+        let _ = (client, name, filter);
+        Box::pin(async { Ok(Page::whole(Vec::new())) })
+    }
+
+    /// Takes a file or a document out of it, and returns how many documents went. By default, that is refused.
+    fn remove<'a>(&'a self, client: &'a Client, name: &'a str, what: &'a Removal) -> BoxFuture<'a, Result<u64, Error>> {
+        let _ = (client, name, what);
+        Box::pin(async { Err(Error::Conflict("this server removes nothing; use `tidegate remove`".to_owned())) })
     }
 
     /// From the name of a collection that workflows read to what belongs in it. The console offers these for uploads.
@@ -67,6 +94,8 @@ pub struct Uploaded {
     pub updated: usize,
     /// How many the collection already held.
     pub unchanged: usize,
+    /// How many that the earlier file held are gone.
+    pub removed: u64,
     /// Each part that was passed over, and why.
     pub skipped: Vec<String>,
 }
@@ -128,6 +157,12 @@ fn no_such(name: &str) -> Problem {
     Error::NotFound(format!("there is no collection {name:?}; list the collections for their names")).into()
 }
 
+/// The collections, if `name` is one of the caller's.
+async fn having<'a>(api: &'a Api, caller: &Caller, name: &str) -> Result<&'a dyn Collections, Problem> {
+    let is_known = all(api, caller).await?.iter().any(|known| known.name == name);
+    api.collections.as_deref().filter(|_| is_known).ok_or_else(|| no_such(name))
+}
+
 pub(crate) async fn list(State(api): State<Api>, caller: Caller) -> Result<Json<Page<CollectionInfo>>, Problem> {
     Ok(Json(Page::whole(all(&api, &caller).await?)))
 }
@@ -146,8 +181,7 @@ pub(crate) async fn search(
     Path(name): Path<String>,
     Query(Question { q, limit }): Query<Question>,
 ) -> Result<Json<Page<Match>>, Problem> {
-    let is_known = all(&api, &caller).await?.iter().any(|known| known.name == name);
-    let collections = api.collections.as_ref().filter(|_| is_known).ok_or_else(|| no_such(&name))?;
+    let collections = having(&api, &caller, &name).await?;
     let refusal = match limit.unwrap_or(10) {
         _ if q.trim().is_empty() => Error::invalid("q", "is blank; say what to search for"),
         limit @ 1..=1000 => return Ok(Json(Page::whole(collections.search(&caller.client, &name, &q, limit).await?))),
