@@ -14,6 +14,7 @@ mod operations;
 mod other_servers;
 mod releases;
 mod research;
+mod sources;
 mod study;
 mod support;
 mod validate;

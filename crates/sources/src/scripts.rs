@@ -1,4 +1,4 @@
-//! Raised and lowered text, written so that 10⁵ does not become 105.
+//! Raised, lowered and struck text, written so that 10⁵ does not become 105.
 
 const LEVEL: &str = "0123456789+-−–=()n";
 const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ";
@@ -12,6 +12,10 @@ pub(crate) fn raised(text: &str) -> String {
 
 pub(crate) fn lowered(text: &str) -> String {
     shifted(text, LOWERED, '_')
+}
+
+pub(crate) fn struck(text: &str) -> String {
+    text.replacen(text.trim(), &format!("~~{}~~", text.trim()), 1)
 }
 
 fn shifted(text: &str, forms: &str, mark: char) -> String {

@@ -7,7 +7,7 @@ use tidegate_engine::Submission;
 use super::*;
 use crate::support::{
     process::{Process, Shell},
-    tools::{Port, Smtp, tool},
+    tools::{Port, Smtp, certificate, tool},
 };
 
 const PASSWORD: &str = "app pass\"word";
@@ -40,12 +40,14 @@ impl Imap {
         for (number, message) in messages.into_iter().enumerate() {
             shell.write(&format!("mail/new/{number}.eml"), message);
         }
+        certificate(&shell, "server").await;
         shell.write("passwords", format!("reader:{{PLAIN}}{PASSWORD}\n"));
         shell.write("tokens", format!("reader:{{PLAIN}}{TOKEN}\n"));
         shell.write(
             "dovecot.conf",
             format!(
-                "base_dir = {root}run\nstate_dir = {root}run\nlog_path = /dev/stderr\nlisten = 127.0.0.1\nprotocols = imap\nssl = no\n\
+                "base_dir = {root}run\nstate_dir = {root}run\nlog_path = /dev/stderr\nlisten = 127.0.0.1\nprotocols = imap\nssl = yes\n\
+                 ssl_cert = <{root}server.pem\nssl_key = <{root}server.key\n\
                  auth_mechanisms = plain xoauth2\nauth_failure_delay = 0\nfirst_valid_uid = 1\nmail_location = maildir:{root}mail\n\
                  default_login_user = {user}\ndefault_internal_user = {user}\ndefault_internal_group = {group}\n\
                  passdb {{\n driver = passwd-file\n mechanisms = plain\n args = {root}passwords\n}}\n\
@@ -101,12 +103,12 @@ async fn real_mail_is_read_by_password_and_by_token_and_stays_unread() {
         "wrong": imap.account(json!({ "password": "hunter2" })),
         "expired": imap.account(json!({ "access_token": "hunter2" })),
         "lost": imap.account(json!({ "password": PASSWORD, "folder": "Wiadomości" })),
-        "no_tls": imap.account(json!({ "password": PASSWORD, "tls": true })),
+        "untrusted": imap.account(json!({ "password": PASSWORD, "tls": true })),
     });
     let desk = Desk::on(database().await, json!({ "embeddings": false, "mailboxes": mailboxes }), site).await;
     let read = async |names: Value| desk.digest(json!({ "mailboxes": names, "backfill_days": 36_500 })).await;
 
-    let digest = read(json!(["password", "revoked", "wrong", "expired", "lost", "no_tls"])).await;
+    let digest = read(json!(["password", "revoked", "wrong", "expired", "lost", "untrusted"])).await;
     let refused = "authentication_error";
     assert_eq!(
         each(&digest["errors"], "error_type"),
@@ -143,6 +145,22 @@ async fn real_mail_is_read_by_password_and_by_token_and_stays_unread() {
     let stranger =
         desk.engine.tenant("other").submit(Submission::new("digest", json!({ "mailboxes": ["password"] }))).await;
     assert_mentions(&stranger.unwrap_err().to_string(), &["no mailbox"]);
+    imap.process.signal(rustix::process::Signal::TERM);
+    imap.process.finish().await;
+}
+
+#[tokio::test]
+#[ignore = "needs Dovecot and TIDEGATE_TEST_DATA"]
+async fn real_mail_is_read_over_tls_from_a_server_that_is_trusted() {
+    let (imap, mut shell) = (Imap::start().await, crate::sources::shell_without_a_model().await);
+    let mailbox = format!("host = '127.0.0.1'\nport = {}\ntls = true\nuser = 'reader'", imap.port.number);
+    shell.write(
+        "tidegate.toml",
+        format!("[digest.mailboxes.news]\n{mailbox}\npassword = '{PASSWORD}'\nsenders = ['nobody']"),
+    );
+    let digest = shell.set("SSL_CERT_FILE", imap.shell.path("server.pem")).run(&["--json", "digest"]).await.json(0);
+    assert_eq!(digest["output"]["errors"], json!([]));
+    assert_mentions(&imap.process.logged("Login: user=<reader>").await, &["TLS"]);
     imap.process.signal(rustix::process::Signal::TERM);
     imap.process.finish().await;
 }

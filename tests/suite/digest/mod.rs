@@ -1,4 +1,5 @@
 mod mail;
+mod reading;
 mod real_feeds;
 mod rows;
 mod same_story;

@@ -15,6 +15,15 @@ pub fn tool(name: &str) -> PathBuf {
     PathBuf::from(folder).join(name)
 }
 
+/// Writes `NAME.pem` and `NAME.key`: a certificate for 127.0.0.1 that signs itself.
+pub async fn certificate(shell: &Shell, name: &str) {
+    let command = format!(
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name} -keyout {name}.key -out {name}.pem \
+         -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE"
+    );
+    shell.spawn_program("/usr/bin/env".as_ref(), &Vec::from_iter(command.split(' '))).finish().await.expect(0);
+}
+
 /// A port that refuses connections, and that no other test gets, until a server listens on it.
 pub struct Port {
     pub number: u16,

@@ -3,6 +3,7 @@ use std::collections::HashMap;
 use axum::{extract::Path, response::Html, routing::get};
 use serde_json::json;
 use tidegate_models::Search;
+use tidegate_pipelines::documents::{self, Purpose};
 
 use super::*;
 
@@ -24,7 +25,7 @@ fn word_f1(found: &str, expected: &str) -> f64 {
     2.0 * shared / (found.values().sum::<f64>() + expected.values().sum::<f64>())
 }
 
-/// With `--nocapture`, this prints the figures in `docs/validate.md`.
+/// With `--nocapture`, this prints the figures in `docs/sources.md`.
 #[tokio::test]
 #[ignore = "needs TIDEGATE_TEST_DATA"]
 async fn real_pages_give_their_own_headline_and_their_body() {
@@ -37,6 +38,10 @@ async fn real_pages_give_their_own_headline_and_their_body() {
         let expected: Value = serde_json::from_str(&real(&format!("pages/{name}.expected.json"))).unwrap();
         let output = clinic.output(json!({ "url": format!("{site}/{name}") })).await;
         let (page, body) = (&output["page"], output["page"]["body_text"].as_str().unwrap());
+        let file = [test_data(&format!("pages/{name}.html")).display().to_string()];
+        let imported = documents::read(&file, Purpose::Reference, &Fetcher::new(&[], 2 << 20)).await.unwrap();
+        assert_eq!(imported.documents[0].text, body, "{name}");
+        assert!(name != "mayoclinic-shingles" || body.contains("Fluid-filled blisters that break open"));
         // These have an `h1` that differs from the title that was noted for them.
         let title = match name.as_str() {
             "mayoclinic-shingles" => "Shingles",
@@ -75,7 +80,7 @@ async fn real_pages_give_their_own_headline_and_their_body() {
     }
     let mean = scores.iter().sum::<f64>() / scores.len() as f64;
     println!("mean word F1 of {}: {mean:.3}", scores.len());
-    assert!(scores.len() >= 15 && mean >= 0.85);
+    assert!(scores.len() >= 15 && mean >= 0.93 && scores.iter().all(|score| *score >= 0.75));
 }
 
 #[tokio::test]

@@ -10,7 +10,7 @@ use url::Url;
 use super::{page::Region, table::Table};
 use crate::{
     blocks::{Block, Kind, Link},
-    scripts::{lowered, raised},
+    scripts::{lowered, raised, struck},
     text::one_line,
 };
 
@@ -225,10 +225,6 @@ impl Walk<'_> {
         self.marks.iter_mut().for_each(|(_, start)| *start = 0);
         self.anchors.iter_mut().for_each(|(_, start)| *start = 0);
     }
-}
-
-fn struck(text: &str) -> String {
-    text.replacen(text.trim(), &format!("~~{}~~", text.trim()), 1)
 }
 
 fn mark_of(node: &NodeRef, name: &str) -> Option<Mark> {

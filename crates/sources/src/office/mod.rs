@@ -92,7 +92,7 @@ fn text_of(markup: &str, title: Option<&Node>) -> Result<Text, String> {
     Ok(Text { title: text.title.or(stated), ..text })
 }
 
-/// In the font Symbol, the code of "m" is drawn as "μ": the difference between mg and μg.
+/// In the font Symbol, the code of "m" is drawn as "µ": the difference between mg and µg.
 fn in_symbol_font(text: &str) -> String {
     let drawn = |letter: char| match u32::from(letter) {
         code @ (0x20..=0xff | 0xf020..=0xf0ff) => pdfboss_encoding::symbol(code as u8).unwrap_or(letter),

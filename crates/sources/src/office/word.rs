@@ -7,6 +7,7 @@ use crate::{blocks::Text, html::escape, xml::Node};
 
 /// Styles are based on one another, perhaps in a circle.
 const LONGEST_CHAIN: usize = 10;
+const LONGEST_SCRIPT: usize = 6;
 
 struct Writer<'a> {
     styles: HashMap<&'a str, &'a Node>,
@@ -144,9 +145,15 @@ impl<'a> Writer<'a> {
         if is_on("vanish") {
             return;
         }
+        // A few letters that are moved off the line by hand are an exponent or an index too.
+        let shift = property("position").and_then(|shift| shift.attribute("val")?.parse::<i32>().ok());
+        let shift =
+            shift.filter(|_| node.all("t").map(|text| text.text().len()).sum::<usize>() <= LONGEST_SCRIPT).unwrap_or(0);
         let tag = match property("vertAlign").and_then(|place| place.attribute("val")) {
             Some("superscript") => "sup",
             Some("subscript") => "sub",
+            _ if shift >= 4 => "sup",
+            _ if shift <= -2 => "sub",
             _ if is_on("strike") || is_on("dstrike") => "s",
             _ => "span",
         };

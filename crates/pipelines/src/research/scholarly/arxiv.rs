@@ -65,3 +65,13 @@ fn work(entry: &Entry) -> Option<Work> {
     };
     Some(work.tidied())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_406_is_a_throttle_that_passes() {
+        assert!(matches!(read(StatusCode::NOT_ACCEPTABLE, ""), Err(Refusal::ForNow(_))));
+    }
+}
