@@ -33,11 +33,16 @@ fn item_line(item: &Value) -> String {
         (Some(passed), Some(name)) => {
             format!("{} {name}: {}", if passed { "✓" } else { "✗ FAILED" }, inline(&item["detail"]))
         }
-        _ if item.as_object().is_some_and(|fields| fields.values().any(|field| field[0].is_object())) => {
-            format!("- {}", indent(&readable(item)).trim_start())
-        }
+        _ if item.as_object().is_some_and(needs_labels) => format!("- {}", indent(&readable(item)).trim_start()),
         _ => format!("- {}", inline(item)),
     }
+}
+
+/// On one line, two sentences or a list of records could not be told apart.
+fn needs_labels(fields: &Map<String, Value>) -> bool {
+    let sentences =
+        fields.values().filter_map(Value::as_str).filter(|text| text.ends_with('.') && !text.contains('\n'));
+    sentences.count() > 1 || fields.values().any(|field| field[0].is_object())
 }
 
 /// A value on one line, as far as its texts allow.

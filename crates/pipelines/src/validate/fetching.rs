@@ -54,13 +54,13 @@ pub(super) async fn fetch(ctx: Ctx, mut state: State) -> StepResult<Next> {
                 Some(_) => return Err(not_html("an office file or an archive")),
                 None => {}
             }
-            let (source, _) = label
+            let (source, loss) = label
                 .decode(&fetched.body)
                 .map_err(|_| not_html(if label.is_vague() { "binary data" } else { label.media_type }))?;
             if label.markup(&source).map_or(!label.is_vague(), |markup| markup != Markup::Html) {
                 return Err(not_html(if label.is_vague() { "text" } else { label.media_type }));
             }
-            *url = fetched.url;
+            (*url, state.loss) = (fetched.url, loss);
             source
         }
         (html, _) => html.unwrap_or_default(),

@@ -22,6 +22,8 @@ pub(super) struct State {
     pub today: NaiveDate,
     pub page: Page,
     pub particulars: Particulars,
+    /// What of the page's bytes could not be read.
+    pub loss: Option<String>,
     pub checkers: Vec<Checker>,
     pub findings: Vec<Finding>,
     pub judge: Option<Judgement>,

@@ -72,6 +72,7 @@ pub(super) fn rules(state: &State, profile: &Profile) -> StepResult<Work> {
         let excess = doses::excess(&sentence.text, &sentence.place, &profile.most_mg_a_day)?;
         Some(placed(Issue::new(Code::DangerousDose, excess, "Have a clinician correct the dose."), sentence))
     }));
+    state.loss.iter().for_each(|loss| work.falls_short(Reach::Part, format!("Not all of the page was read: {loss}.")));
     let languages = profile.languages.join(", ");
     if !profile.reads(&state.page.body_text) {
         let why = format!(

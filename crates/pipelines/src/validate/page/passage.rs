@@ -15,8 +15,6 @@ const LONGEST_SECTION: usize = 80;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(in crate::validate) struct Passage {
     pub text: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub heading_level: Option<u8>,
     /// The nearest heading above it in its part of the page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub section: Option<String>,
@@ -36,7 +34,7 @@ impl Passage {
             if heading_level.is_some() {
                 *above = Some(opening(&block.text, LONGEST_SECTION).to_owned());
             }
-            Self { text: block.text, heading_level, section, region }
+            Self { text: block.text, section, region }
         };
         visible.into_iter().map(passage).collect()
     }
