@@ -21,6 +21,8 @@ use crate::{
 };
 
 const LONGEST_TITLE: usize = 200;
+/// In sizes of the font; more than double spacing.
+const PARAGRAPH_GAP: f32 = 2.6;
 const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
 
 /// Counts what streams unpack to, whatever their filters. Pictures are never asked for, so they cost nothing.
@@ -165,9 +167,12 @@ fn add(block: layout::Block, blocks: &mut Vec<Block>, margins: &mut HashSet<Stri
     match block {
         layout::Block::Heading { level, lines, .. } => push(Kind::Heading(level.clamp(1, 6)), joined(&lines)),
         layout::Block::Paragraph { lines, role, .. } => {
-            let text = joined(&lines);
-            if matches!(role, Role::Body | Role::Quote) || margins.insert(text.clone()) {
-                push(Kind::Paragraph, text);
+            // The layout goes by a page's usual gap, so it finds no paragraphs where all lines are far apart.
+            for lines in lines.chunk_by(|above, below| above.y - below.y < PARAGRAPH_GAP * below.size) {
+                let text = joined(lines);
+                if matches!(role, Role::Body | Role::Quote) || margins.insert(text.clone()) {
+                    push(Kind::Paragraph, text);
+                }
             }
         }
         layout::Block::List { items, .. } => items.iter().for_each(|item| push(Kind::Item, joined(&item.lines))),

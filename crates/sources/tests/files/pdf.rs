@@ -55,3 +55,13 @@ fn an_exponent_stays_one_and_a_broken_word_is_made_whole() {
                  /F1 8 Tf -2 Ts (12) Tj /F1 12 Tf 0 Ts ( defi-) Tj 0 -14 Td (ciency.) Tj ET";
     assert_eq!(document(&pdf(&[("", page)])).unwrap().text(), "Above 10⁵ bacteria, with B₁₂ deficiency.");
 }
+
+#[test]
+fn a_line_that_stands_apart_is_the_title() {
+    let page = b"BT /F1 11 Tf 50 700 Td (Slow waves) Tj 0 -40 Td (Sleep strength-) Tj 0 -40 Td (ens memory) Tj 0 -40 Td (in adults.) Tj ET";
+    let text = document(&pdf(&[("", page)])).unwrap();
+    assert_eq!(
+        (text.title.as_deref(), &*text.text()),
+        (Some("Slow waves"), "Slow waves\n\nSleep strengthens memory in adults.")
+    );
+}
