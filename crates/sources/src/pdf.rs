@@ -15,7 +15,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::{
     blocks::{Block, Kind, Text},
-    scripts::{lowered, raised, struck},
+    scripts::{lowered, raised},
     shield::part,
     text::one_line,
 };
@@ -91,9 +91,6 @@ pub(crate) fn read(bytes: &[u8], room: usize) -> Result<Text, String> {
             layout::retain_spans_on_page(&mut spans, &page);
             layout::retain_rulings_on_page(&mut rulings, &page);
             mark_scripts(&mut spans);
-            for span in spans.iter_mut().filter(|span| span.strikethrough && !span.text.trim().is_empty()) {
-                (span.text, span.glyph_x) = (struck(&span.text), Box::default());
-            }
             let is_unknown = spans.iter().any(|span| span.text.contains(UNKNOWN));
             spans.retain(|span| span.text.contains(|letter: char| letter != UNKNOWN) || span.text.chars().count() < 4);
             for block in layout::page_layout_with_rulings(&spans, &rulings, order).blocks {
