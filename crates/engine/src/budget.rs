@@ -1,6 +1,6 @@
-//! Budgets, for a run and for a tenant's day. A call reserves its worst case first, so that calls side by side cannot overshoot.
+//! Budgets, for a run and for a tenant's day, and the gate at which a run waits for a higher one.
 
-use std::{fmt, time::Duration};
+use std::fmt;
 
 use chrono::NaiveDate;
 use schemars::JsonSchema;
@@ -10,10 +10,8 @@ use sqlx::{PgConnection, types::Json};
 use uuid::Uuid;
 
 use crate::{
-    CallState, Client, Engine, Error, GateId, GateStatus, GateVisit, RunId, StepContext, StepError, StepResult, Usage,
-    failure::Severity,
-    json,
-    store::{self, family::Families, outlast_outage},
+    Client, Engine, Error, GateId, GateStatus, GateVisit, RunId, json,
+    store::{self, family::Families},
     transition::Message,
 };
 
@@ -21,10 +19,6 @@ use crate::{
 pub const BUDGET_GATE: &str = "over_budget";
 pub(crate) const BLOCKED_ON_BUDGET: &str = "$budget";
 
-/// Calls in flight usually cost far less than they reserved, so a step that they crowd out waits for
-/// them: this long where it stands, and then this long without its slot.
-const PATIENCE: Duration = Duration::from_secs(2);
-const ASK_AGAIN_AFTER: Duration = Duration::from_millis(200);
 /// Sums of money are compared as floats, and this is far below any price.
 const ROUNDING: f64 = 1e-12;
 
@@ -58,7 +52,7 @@ impl Budget {
         }
     }
 
-    fn covers(&self, amount: Amount) -> bool {
+    pub(crate) fn covers(&self, amount: Amount) -> bool {
         self.usd.is_none_or(|usd| amount.usd <= usd + ROUNDING)
             && self.tokens.is_none_or(|tokens| amount.tokens <= tokens)
     }
@@ -73,8 +67,8 @@ impl fmt::Display for Budget {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Amount {
-    usd: f64,
-    tokens: u64,
+    pub usd: f64,
+    pub tokens: u64,
 }
 
 impl std::ops::Add for Amount {
@@ -98,10 +92,10 @@ pub(crate) struct Shortfall {
     pub message: String,
     pub scope: Scope,
     pub budget: Budget,
-    spent: Amount,
+    pub spent: Amount,
     /// The worst case of the call that waits.
-    needed: Amount,
-    day: NaiveDate,
+    pub needed: Amount,
+    pub day: NaiveDate,
 }
 
 impl Shortfall {
@@ -129,127 +123,8 @@ pub struct Spending {
     pub spent_tokens: u64,
 }
 
-/// A call's entry in the ledger, to be settled when the call has ended. Under a budget, one that never is counts at its worst case.
-#[must_use]
-pub struct Reservation {
-    ctx: StepContext,
-    id: Uuid,
-    is_binding: bool,
-}
-
-impl Reservation {
-    /// Whether a budget applies, so that the call must keep within what was reserved.
-    pub fn is_binding(&self) -> bool {
-        self.is_binding
-    }
-
-    /// Replaces the worst case with what the call used.
-    pub async fn settle(self, usage: Usage) -> StepResult<()> {
-        Ok(outlast_outage(|| self.ctx.enter(self.ctx.pool(), self.id, &usage, usage.state())).await?)
-    }
-
-    /// Takes back the reservation of a call that was never made.
-    pub async fn withdraw(self) -> StepResult<()> {
-        let delete = || async {
-            let query = sqlx::query("DELETE FROM tidegate.usage WHERE (run_id, id) = ($1, $2)");
-            Ok(query.bind(self.ctx.run_id()).bind(self.id).execute(self.ctx.pool()).await?)
-        };
-        if self.is_binding {
-            outlast_outage(delete).await?;
-        }
-        Ok(())
-    }
-}
-
-enum Verdict {
-    Unbounded,
-    Reserved,
-    CrowdedOut,
-    Refused(StepError),
-}
-
-impl StepContext {
-    /// Sets `worst_case` aside in the budgets of the run and of its tenant, if they have any.
-    ///
-    /// Past a budget, this returns an error that parks the run at the gate [`BUDGET_GATE`] and uses up
-    /// no attempt. A budget in money refuses a call of unknown price, with a fatal error.
-    pub async fn reserve(&self, worst_case: &Usage) -> StepResult<Reservation> {
-        let (id, began) = (Uuid::now_v7(), tokio::time::Instant::now());
-        loop {
-            match outlast_outage(|| self.try_to_reserve(id, worst_case)).await? {
-                Verdict::Refused(error) => return Err(error),
-                Verdict::CrowdedOut if began.elapsed() < PATIENCE => tokio::time::sleep(ASK_AGAIN_AFTER).await,
-                Verdict::CrowdedOut => {
-                    return Err(StepError::not_before(
-                        PATIENCE,
-                        "calls in flight have reserved what is left of the budget",
-                    ));
-                }
-                verdict => {
-                    return Ok(Reservation { ctx: self.clone(), id, is_binding: matches!(verdict, Verdict::Reserved) });
-                }
-            }
-        }
-    }
-
-    async fn try_to_reserve(&self, id: Uuid, worst_case: &Usage) -> Result<Verdict, Error> {
-        let job = self.job();
-        let budgets = sqlx::query_as(
-            "SELECT (SELECT budget FROM tidegate.runs WHERE id = $1), (SELECT budget FROM tidegate.budgets WHERE tenant = $2),
-                    (tidegate.now() AT TIME ZONE 'UTC')::date",
-        );
-        let (of_run, of_tenant, day): (Option<Json<Budget>>, Option<Json<Budget>>, NaiveDate) =
-            budgets.bind(job.root_id).bind(&job.tenant).fetch_one(self.pool()).await?;
-        let budgets = [(Scope::Tenant, of_tenant), (Scope::Run, of_run)]
-            .into_iter()
-            .filter_map(|(scope, budget)| Some((scope, budget?.0)));
-        let budgets: Vec<(Scope, Budget)> = budgets.collect();
-        if budgets.is_empty() {
-            return Ok(Verdict::Unbounded);
-        }
-        if worst_case.cost_usd.is_none() && budgets.iter().any(|(_, budget)| budget.usd.is_some()) {
-            let message = format!(
-                "{} has no known price, so a budget in money cannot hold it; give it a price, or budget in tokens",
-                worst_case.service
-            );
-            return Ok(Verdict::Refused(StepError::fatal(message)));
-        }
-        let tokens = u64::from(worst_case.input_tokens) + u64::from(worst_case.output_tokens);
-        let needed = Amount { usd: worst_case.cost_usd.unwrap_or_default(), tokens };
-
-        let mut tx = store::begin(self.pool()).await?;
-        let mut is_crowded = false;
-        for (scope, budget) in budgets {
-            // Summing is a later statement than locking, so it sees what the lock's last holder reserved.
-            let owner = if scope == Scope::Run { job.root_id.to_string() } else { job.tenant.clone() };
-            sqlx::query("SELECT pg_advisory_xact_lock(hashtext('tidegate.budget'), hashtext($1))")
-                .bind(owner)
-                .execute(&mut *tx)
-                .await?;
-            let (spent, in_flight) =
-                sums(&mut tx, &job.tenant, (scope == Scope::Run).then_some(job.root_id), id).await?;
-            if !budget.covers(spent + needed) {
-                let whose = if scope == Scope::Run { "The run's" } else { "The tenant's daily" };
-                let message = format!(
-                    "{whose} budget of {budget} does not cover the next call to {}: ${:.4} and {} tokens are spent, and it may take ${:.4} and {tokens} more.",
-                    worst_case.service, spent.usd, spent.tokens, needed.usd
-                );
-                let shortfall = Shortfall { message: json::clean_text(&message), scope, budget, spent, needed, day };
-                return Ok(Verdict::Refused(StepError::new(message, Severity::OverBudget(shortfall.into()))));
-            }
-            is_crowded |= !budget.covers(spent + in_flight + needed);
-        }
-        if is_crowded {
-            return Ok(Verdict::CrowdedOut);
-        }
-        self.enter(&mut *tx, id, worst_case, CallState::Reserved).await?;
-        tx.commit().await?;
-        Ok(Verdict::Reserved)
-    }
-}
-
 /// What is spent, and what is reserved by calls other than `except`: of a family if one is named, or else of the tenant's day.
-async fn sums(
+pub(crate) async fn sums(
     conn: &mut PgConnection,
     tenant: &str,
     root: Option<RunId>,

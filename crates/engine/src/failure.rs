@@ -74,10 +74,19 @@ impl fmt::Display for StepError {
 
 impl<E: std::error::Error + 'static> From<E> for StepError {
     fn from(error: E) -> Self {
+        let mut causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
+        if let Some(CarriedStepError(carried)) = causes.find_map(|cause| cause.downcast_ref()) {
+            return carried.clone();
+        }
         let is_settled = (&error as &dyn Any).is::<BranchError>();
         Self::new(error_chain(&error), if is_settled { Severity::Fatal } else { Severity::Retryable })
     }
 }
+
+/// A [`StepError`] as the source of another error. `?` takes it out as it was, so a wait for a budget stays one.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct CarriedStepError(pub StepError);
 
 /// Marks an error as fatal where it arises.
 pub trait OrFatal<T> {

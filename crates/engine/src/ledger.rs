@@ -6,22 +6,16 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use sqlx::{AssertSqlSafe, PgExecutor};
+use sqlx::AssertSqlSafe;
 use uuid::Uuid;
 
-use crate::{
-    Client, Engine, Error, Page, RunId, StepContext, StepResult,
-    client::parse_cursor,
-    json,
-    store::read_with_own_plan,
-    store::{outlast_outage, write::text},
-};
+use crate::{Client, Engine, Error, Page, RunId, client::parse_cursor, json, store::read_with_own_plan};
 
 /// What one call to a paid service used.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Usage {
-    /// Who was called, such as `openai/gpt-5`.
+    /// Who was called, such as `openai/gpt-6.1-terra`.
     pub service: String,
     /// Tokens sent.
     pub input_tokens: u32,
@@ -42,10 +36,6 @@ impl Usage {
     pub fn of(service: impl Into<String>) -> Self {
         Self { service: service.into(), ..Self::default() }
     }
-
-    pub(crate) fn state(&self) -> CallState {
-        if self.is_estimate { CallState::Estimated } else { CallState::Reported }
-    }
 }
 
 /// How far a [`Call`]'s figures can be trusted.
@@ -54,7 +44,7 @@ impl Usage {
 #[sqlx(type_name = "text", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum CallState {
-    /// It is in flight, and the figures are its worst case.
+    /// It is in flight. Under a budget, the figures are its worst case.
     Reserved,
     /// It ended without saying what it used.
     Estimated,
@@ -150,7 +140,7 @@ pub struct UsageFilter {
 #[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
 #[non_exhaustive]
 pub struct UsageSum {
-    /// What they have in common; empty for no project.
+    /// What they have in common; empty for no project, and for calls that no run made.
     pub key: String,
     /// How many they are.
     pub calls: i64,
@@ -164,57 +154,6 @@ pub struct UsageSum {
     pub known_cost_usd: f64,
     /// How many have an unknown price.
     pub unpriced_calls: i64,
-}
-
-impl StepContext {
-    /// Enters a call in the ledger at once, whether or not the step goes on to commit.
-    pub async fn record_usage(&self, usage: Usage) -> StepResult<()> {
-        let id = Uuid::now_v7();
-        Ok(outlast_outage(|| self.enter(self.pool(), id, &usage, usage.state())).await?)
-    }
-
-    /// Writes the row `id`, in place of any earlier one.
-    pub(crate) async fn enter(
-        &self,
-        db: impl PgExecutor<'_>,
-        id: Uuid,
-        usage: &Usage,
-        state: CallState,
-    ) -> Result<(), Error> {
-        let (job, mut detail) = (self.job(), Value::Object(usage.detail.clone()));
-        if self
-            .limits()
-            .admit("detail", &mut detail)
-            .and_then(|size| self.limits().admit_output_size("detail", size))
-            .is_err()
-        {
-            detail = serde_json::json!({ "left_out": "it is past the limits on a step's output" });
-        }
-        sqlx::query(
-            "INSERT INTO tidegate.usage (run_id, id, root_id, tenant, step_id, node, attempt, service, state, input_tokens,
-                                         output_tokens, cost_usd, duration_ms, detail)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12::float8, $13, $14::json)
-             ON CONFLICT (run_id, id) DO UPDATE
-             SET state = $9, input_tokens = $10, output_tokens = $11, cost_usd = $12::float8, duration_ms = $13, detail = $14::json",
-        )
-        .bind(job.run_id)
-        .bind(id)
-        .bind(job.root_id)
-        .bind(&job.tenant)
-        .bind(job.step_id)
-        .bind(&job.node)
-        .bind(job.epoch)
-        .bind(json::clean_text(&usage.service))
-        .bind(state)
-        .bind(i64::from(usage.input_tokens))
-        .bind(i64::from(usage.output_tokens))
-        .bind(usage.cost_usd.filter(|cost| (0.0..1e15).contains(cost)))
-        .bind(usage.duration.and_then(|duration| i64::try_from(duration.as_millis()).ok()))
-        .bind(text(&detail)?)
-        .execute(db)
-        .await?;
-        Ok(())
-    }
 }
 
 impl Client {
@@ -251,8 +190,8 @@ impl Engine {
 
     async fn sum_usage(&self, tenant: Option<&str>, filter: &UsageFilter) -> Result<Page<UsageSum>, Error> {
         let key = match filter.group_by {
-            Grouping::Run => "u.root_id::text",
-            Grouping::Workflow => "r.workflow",
+            Grouping::Run => "coalesce(u.root_id::text, '')",
+            Grouping::Workflow => "coalesce(r.workflow, '')",
             Grouping::Model => "u.service",
             Grouping::Project => "coalesce(r.project, '')",
             Grouping::Tenant => "u.tenant",
@@ -262,7 +201,7 @@ impl Engine {
             "SELECT {key} AS key, count(*) AS calls, sum(input_tokens)::bigint AS input_tokens, sum(output_tokens)::bigint AS output_tokens,
                     CASE WHEN count(cost_usd) = count(*) THEN sum(cost_usd)::float8 END AS cost_usd,
                     coalesce(sum(cost_usd), 0)::float8 AS known_cost_usd, count(*) - count(cost_usd) AS unpriced_calls
-             FROM tidegate.ledger u JOIN tidegate.runs r ON r.id = u.run_id
+             FROM tidegate.ledger u LEFT JOIN tidegate.runs r ON r.id = u.run_id
              WHERE state <> 'reserved' AND ($1::text IS NULL OR u.tenant = $1) AND ($2::uuid IS NULL OR $2 IN (u.run_id, u.root_id))
              AND ($3::text IS NULL OR r.workflow = $3) AND ($4::text IS NULL OR u.service = $4) AND ($5::text IS NULL OR r.project = $5)
              AND ($6::timestamptz IS NULL OR u.at >= $6) AND ($7::timestamptz IS NULL OR u.at < $7) AND ($8::text IS NULL OR {key} > $8)

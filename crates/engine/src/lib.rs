@@ -44,6 +44,7 @@ mod operations;
 mod outbox;
 #[doc(hidden)]
 pub mod queue;
+mod reservation;
 mod retention;
 mod schedules;
 mod shared_limit;
@@ -54,7 +55,7 @@ mod transition;
 mod upgrading;
 mod workflow;
 
-pub use budget::{BUDGET_GATE, Budget, Reservation, Spending};
+pub use budget::{BUDGET_GATE, Budget, Spending};
 pub use client::{
     Artifact, ArtifactInfo, Attempt, Client, Event, EventKind, GateStatus, GateVisit, Moved, NodeTally, Page, Run,
     RunError, RunFilter, RunStatus, RunUsage, SkippedRun, Step, StepFilter, StepStatus, Submission, Submitted,
@@ -63,7 +64,7 @@ pub use client::{
 pub use context::{Ctx, StepContext};
 pub use engine::{DEFAULT_POOL_SIZE, DEFAULT_TENANT, Engine, EngineBuilder};
 pub use error::{Error, closest, error_chain};
-pub use failure::{OrFatal, StepError, StepResult};
+pub use failure::{CarriedStepError, OrFatal, StepError, StepResult};
 pub use ids::{GateId, KeyId, RunId, WorkerId};
 pub use keys::{ApiKey, NewKey, Role};
 pub use ledger::{Call, CallState, Grouping, Usage, UsageFilter, UsageSum};
@@ -73,6 +74,7 @@ pub use operations::{
     StuckReason, Trace, WorkerInfo,
 };
 pub use outbox::{Delivery, DeliveryFilter, DeliveryStatus, Destination, Occasion, Outbox, Undelivered};
+pub use reservation::{Payer, Reservation};
 pub use schedules::{Missed, Overlap, Schedule, ScheduleSpec};
 pub use shared_limit::{Permit, SharedLimit};
 pub use sign_ins::{LINK_LIFETIME, SIGN_IN_LIFETIME};

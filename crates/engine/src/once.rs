@@ -35,6 +35,11 @@ impl StepContext {
         self.once_under(WHOLE_RUN, key, work).await
     }
 
+    /// What an earlier attempt at this step recorded under `key` with [`once`](Self::once), if anything.
+    pub async fn recall<T: DeserializeOwned>(&self, key: &str) -> StepResult<Option<T>> {
+        self.recorded(self.step_id(), key).await?.map(|value| json::decode(key, &value)).transpose().or_fatal()
+    }
+
     /// `key` with a number that says how often this attempt has asked for it. With that as the key of
     /// [`once`](Self::once), the same question can be asked twice and each answer is recorded.
     pub fn numbered(&self, key: &str) -> String {

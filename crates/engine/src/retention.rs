@@ -17,6 +17,11 @@ impl Engine {
     }
 
     async fn prune_in(&self, tenant: Option<&str>, age: Duration) -> Result<u64, Error> {
+        let outside_runs = sqlx::query(
+            "DELETE FROM tidegate.tenant_usage WHERE ($2::text IS NULL OR tenant = $2)
+             AND at < least(tidegate.now() - make_interval(secs => $1), date_trunc('day', tidegate.now(), 'UTC'))",
+        );
+        outside_runs.bind(age.as_secs_f64().min(LONGEST_DEADLINE)).bind(tenant).execute(self.pool()).await?;
         let mut pruned = 0;
         loop {
             // The lock makes Postgres check the row again, so a run that was just retried is spared.

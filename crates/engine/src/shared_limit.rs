@@ -165,26 +165,30 @@ impl StepContext {
         Ok(Permit { ctx: self.clone(), place: Some((key.to_string(), id)) })
     }
 
-    /// Tells every worker that the service behind `limit` wants no call for `time`.
+    /// Tells every worker that the service behind `limit` wants no call for `time`, or until an operator wakes this step.
     pub async fn hold_back(&self, limit: &SharedLimit, time: Duration) -> StepResult<()> {
         let hold = || async {
             let query = sqlx::query(
-                "INSERT INTO tidegate.limits AS l (key, held_until, used_at) VALUES ($1, tidegate.now() + make_interval(secs => $2), now())
+                "WITH met AS (INSERT INTO tidegate.held_steps VALUES ($2, $3, $1) ON CONFLICT DO NOTHING)
+                 INSERT INTO tidegate.limits AS l (key, held_until, used_at) VALUES ($1, tidegate.now() + make_interval(secs => $4), now())
                  ON CONFLICT (key) DO UPDATE SET held_until = greatest(l.held_until, excluded.held_until)",
             );
-            Ok(query.bind(&*limit.key).bind(time.as_secs_f64().min(LONGEST_DEADLINE)).execute(self.pool()).await?)
+            let query = query.bind(&*limit.key).bind(self.run_id()).bind(self.step_id());
+            Ok(query.bind(time.as_secs_f64().min(LONGEST_DEADLINE)).execute(self.pool()).await?)
         };
         outlast_outage(hold).await?;
         Ok(())
     }
 
-    /// How much longer `limit` is [held back](Self::hold_back), if it is.
+    /// How much longer `limit` is [held back](Self::hold_back), if it is. Waking this step then ends the hold.
     pub async fn held_back(&self, limit: &SharedLimit) -> StepResult<Option<Duration>> {
         let read = || async {
             let query = sqlx::query_scalar(
-                "SELECT extract(epoch FROM held_until - tidegate.now())::float8 FROM tidegate.limits WHERE key = $1 AND held_until > tidegate.now()",
+                "WITH hold AS (SELECT held_until FROM tidegate.limits WHERE key = $1 AND held_until > tidegate.now()),
+                      met AS (INSERT INTO tidegate.held_steps SELECT $2, $3, $1 FROM hold ON CONFLICT DO NOTHING)
+                 SELECT extract(epoch FROM held_until - tidegate.now())::float8 FROM hold",
             );
-            Ok(query.bind(&*limit.key).fetch_optional(self.pool()).await?)
+            Ok(query.bind(&*limit.key).bind(self.run_id()).bind(self.step_id()).fetch_optional(self.pool()).await?)
         };
         Ok(outlast_outage(read).await?.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()))
     }
@@ -253,6 +257,10 @@ pub(crate) async fn wake_waiters(engine: &Engine) -> Result<(), Error> {
                  AND NOT EXISTS (SELECT FROM tidegate.permits p WHERE p.key = l.key AND ",
         permit_stands!(),
         ") FOR UPDATE SKIP LOCKED)
+         ), released AS (
+             DELETE FROM tidegate.held_steps WHERE (run_id, step_id, key) IN (
+                 SELECT run_id, step_id, key FROM tidegate.held_steps h
+                 WHERE NOT EXISTS (SELECT FROM tidegate.limits l WHERE l.key = h.key AND held_until > tidegate.now()) FOR UPDATE SKIP LOCKED)
          ), next AS MATERIALIZED (
              SELECT waiter.* FROM tidegate.limits l, LATERAL (
                  SELECT run_id, step_id FROM tidegate.jobs WHERE blocked_on = l.key AND woken_at IS NULL AND NOT paused

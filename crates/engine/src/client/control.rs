@@ -57,18 +57,26 @@ impl Client {
     }
 
     /// Makes the steps of the run and its descendants that wait out a backoff, a provider's pause or a
-    /// shared limit try again now. A limit that is still full turns them away again.
+    /// shared limit try again now. The pauses that they met end, for every run. A limit that is still full
+    /// turns them away again.
     pub async fn wake(&self, run: RunId, by: &str) -> Result<(), Error> {
         check_label("by", by)?;
         let (mut families, row) = self.lock(run).await?;
         if let Some(refusal) = has_ended(&row, "woken") {
             return Err(Error::Conflict(format!("run {run} {refusal}")));
         }
-        let wake = sqlx::query(
-            "UPDATE tidegate.jobs j SET run_at = least(run_at, tidegate.now()), woken_at = CASE WHEN blocked_on IS NOT NULL THEN now() END
-             FROM tidegate.runs r WHERE j.root_id = $1 AND r.id = j.run_id AND $2 = ANY(r.ancestors || r.id) AND worker_id IS NULL AND epoch > 0",
+        let wake = sqlx::query_scalar(
+            "WITH woken AS (
+                 UPDATE tidegate.jobs j SET run_at = least(run_at, tidegate.now()), woken_at = CASE WHEN blocked_on IS NOT NULL THEN now() END
+                 FROM tidegate.runs r WHERE j.root_id = $1 AND r.id = j.run_id AND $2 = ANY(r.ancestors || r.id) AND worker_id IS NULL AND epoch > 0
+                 RETURNING j.run_id, j.step_id, j.blocked_on
+             ), released AS (
+                 UPDATE tidegate.limits SET held_until = NULL WHERE held_until IS NOT NULL
+                 AND key IN (SELECT key FROM tidegate.held_steps JOIN woken USING (run_id, step_id) UNION SELECT blocked_on FROM woken)
+             )
+             SELECT count(*) FROM woken",
         );
-        let steps = wake.bind(row.root_id).bind(run).execute(&mut *families.store.tx).await?.rows_affected();
+        let steps: i64 = wake.bind(row.root_id).bind(run).fetch_one(&mut *families.store.tx).await?;
         self.record_by(&mut *families.store.tx, by, "run.wake", Some(run), json!({ "steps": steps })).await?;
         families.commit(&self.engine).await?;
         self.engine.hints().announce([Hint::Jobs]);

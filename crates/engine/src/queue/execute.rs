@@ -9,7 +9,7 @@ use tracing::Instrument;
 
 use super::{Claim, Queue, Report, seal::seal};
 use crate::{
-    AttemptOutcome, Commit, Definition, Error, RetryPolicy, StepContext, StepError, StepResult,
+    AttemptOutcome, Commit, Definition, Error, Payer, RetryPolicy, StepContext, StepError, StepResult,
     failure::Severity,
     limits::BRANCHES,
     store::{outlast_outage, state::Fields},
@@ -95,6 +95,7 @@ impl Execution<'_> {
             }
             call(ctx, given).await
         };
+        let work = Payer::from(&self.ctx).pays_for(work);
         let mut node = tokio::spawn(BRANCHES.scope(queue.engine.limits().branches, work).in_current_span());
         let mut deadline = std::pin::pin!(tokio::time::sleep(handler.timeout));
         let mut next_report = FIRST_REPORT_AFTER;

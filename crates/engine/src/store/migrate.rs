@@ -34,6 +34,7 @@ pub(crate) const ENGINE: &[Migration] = &[
     Migration::new("cache", include_str!("../../migrations/0004_cache.sql")),
     Migration::new("sign_ins", include_str!("../../migrations/0005_sign_ins.sql")),
     Migration::new("hot_path", include_str!("../../migrations/0006_hot_path.sql")),
+    Migration::new("spending", include_str!("../../migrations/0007_spending.sql")),
 ];
 
 const LEDGER: &str = "
