@@ -132,6 +132,7 @@ impl App {
     }
 
     pub async fn worker(&self) -> Result<Worker, Failure> {
+        self.models.retiring().iter().for_each(|warning| tracing::warn!("{warning}"));
         let settings = &self.config.worker;
         let worker = Worker::new(self.engine().await?.clone()).concurrency(settings.concurrency);
         Ok(worker

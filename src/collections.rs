@@ -66,7 +66,7 @@ impl Collections for Library {
             found
         };
         Box::pin(async move {
-            let query = self.embedder.embed_one(text).await.map_err(for_api)?;
+            let query = client.paying(self.embedder.embed_one(text)).await.map_err(for_api)?;
             let hits =
                 Collection::new(client.tenant(), name).search(client.pool(), Search::nearest(&query, limit)).await;
             Ok(hits.map_err(for_api)?.into_iter().map(into_match).collect())
@@ -95,7 +95,7 @@ impl Collections for Library {
 
             let mut plan = Plan::new(&collection, client.pool(), &found).await.map_err(for_api)?;
             plan.replaced.extend(earlier);
-            let embedded = self.embedder.embed_documents(plan.to_embed()).await.map_err(for_api)?;
+            let embedded = client.paying(self.embedder.embed_documents(plan.to_embed())).await.map_err(for_api)?;
             let Counts { added, updated, unchanged, removed } = plan.store(client, &embedded).await.map_err(for_api)?;
             let mut uploaded = Uploaded::default();
             (uploaded.added, uploaded.updated, uploaded.unchanged, uploaded.removed) =

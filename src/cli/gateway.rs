@@ -1,8 +1,11 @@
 //! The arguments of the commands about models, prompts and spending.
 
+use std::path::PathBuf;
+
 use chrono::{DateTime, Utc};
 use clap::{Args, Subcommand};
 use tidegate_engine::{RunId, json::parse_time};
+use tidegate_models::Catalogue;
 
 #[derive(Subcommand)]
 pub enum GatewayCommand {
@@ -33,6 +36,9 @@ pub enum GatewayCommand {
         #[arg(long, conflicts_with_all = ["usd", "tokens"])]
         none: bool,
     },
+    /// See what is known of the configured models, and renew it
+    #[command(subcommand)]
+    Models(ModelCommand),
     /// See and replace the built-in pipelines' prompts
     #[command(subcommand)]
     Prompts(PromptCommand),
@@ -52,6 +58,23 @@ pub struct BudgetArgs {
     /// The new budget, in tokens
     #[arg(long, value_name = "N")]
     pub tokens: Option<u64>,
+}
+
+#[derive(Subcommand)]
+pub enum ModelCommand {
+    /// List the models that the config names, with their prices, sizes and retirement dates
+    #[command(after_help = "Example: tidegate models list")]
+    List,
+    /// Make the catalogue of prices, sizes, abilities and retirement dates anew, from LiteLLM's table
+    #[command(after_help = "Example: tidegate models update")]
+    Update {
+        /// The table's address, or a copy of it
+        #[arg(long, value_name = "URL|FILE", default_value = Catalogue::SOURCE)]
+        from: String,
+        /// Where to write it [default: the config's `models.catalogue`]
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
 }
 
 #[derive(Subcommand)]

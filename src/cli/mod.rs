@@ -13,7 +13,7 @@ use clap::{Args, Parser, Subcommand, builder::NonEmptyStringValueParser};
 use tidegate_engine::{DEFAULT_TENANT, GateId, RunId, RunStatus, json::parse_time};
 
 pub use collections::{DateOrder, Import, Shelf, SourceType};
-pub use gateway::{BudgetArgs, GatewayCommand, PromptCommand};
+pub use gateway::{BudgetArgs, GatewayCommand, ModelCommand, PromptCommand};
 pub use operations::{Keys, Operations};
 pub use pipelines::Pipeline;
 pub use steering::{Control, Move, ScheduleCommand, Targets};

@@ -157,7 +157,8 @@ pub async fn embed(app: &App, collection: &str, documents: Vec<Document>) -> Res
         bytes += document.text.len();
         batch.push(document);
         if bytes >= BYTES_PER_BATCH || documents.peek().is_none() {
-            embedded.append(&mut app.models.embedder().embed_documents(std::mem::take(&mut batch)).await?);
+            let embed = app.models.embedder().embed_documents(std::mem::take(&mut batch));
+            embedded.append(&mut app.client().await?.paying(embed).await?);
             progress.set_position(embedded.len() as u64);
             bytes = 0;
         }
@@ -179,7 +180,7 @@ pub async fn search(app: &App, name: &str, text: &str, limit: usize) -> Result<(
     let names = Collection::names(client.pool(), client.tenant()).await?;
     check_known(&names, name)?;
     let hits = if names.iter().any(|known| known == name) {
-        let query = app.models.embedder().embed_one(text).await?;
+        let query = client.paying(app.models.embedder().embed_one(text)).await?;
         Collection::new(client.tenant(), name).search(client.pool(), Search::nearest(&query, limit)).await?
     } else {
         Vec::new()

@@ -1,13 +1,13 @@
-//! `calls`, `usage`, `budget`, `prompts` and `reembed`.
+//! `calls`, `usage`, `budget`, `models`, `prompts` and `reembed`.
 
 use serde_json::json;
 use tidegate_engine::{Budget, Page, UsageFilter, closest, json::decode};
-use tidegate_models::{Collection, Prompt};
+use tidegate_models::{Catalogue, Collection, Prompt};
 use tidegate_pipelines::BUILT_IN;
 
 use crate::{
     app::App,
-    cli::{GatewayCommand, PromptCommand},
+    cli::{GatewayCommand, ModelCommand, PromptCommand},
     failure::Failure,
     terminal::{self, spending},
 };
@@ -36,8 +36,28 @@ pub async fn execute(app: &App, command: GatewayCommand) -> Result<(), Failure> 
             }
             terminal::result(app.json, &client.daily_budget().await?, spending::budget);
         }
+        GatewayCommand::Models(command) => models(app, command).await?,
         GatewayCommand::Prompts(command) => prompts(app, command).await?,
         GatewayCommand::Reembed { collection } => reembed(app, collection.as_deref()).await?,
+    }
+    Ok(())
+}
+
+async fn models(app: &App, command: ModelCommand) -> Result<(), Failure> {
+    match command {
+        ModelCommand::List => {
+            let listed = app.models.in_use().map(|(name, facts)| spending::Model { name, facts });
+            terminal::result(app.json, &Page::whole(listed.collect()), spending::models);
+        }
+        ModelCommand::Update { from, out } => {
+            let (catalogue, path) =
+                (Catalogue::from_litellm(&from).await?, out.unwrap_or(app.config.models.catalogue.clone()));
+            catalogue.save(&path)?;
+            let (models, path) = (catalogue.models.len(), path.display().to_string());
+            terminal::result(app.json, &json!({ "models": models, "file": path }), |_| {
+                format!("Wrote {models} models to {path}. A process reads it when it starts.")
+            });
+        }
     }
     Ok(())
 }
@@ -84,7 +104,7 @@ async fn reembed(app: &App, only: Option<&str>) -> Result<(), Failure> {
         if only.is_none_or(|name| name == collection.name()) {
             terminal::note(&format!("Embedding `{}` with {}", collection.name(), embedder.name()));
             (collections, documents) =
-                (collections + 1, documents + collection.reembed(client.pool(), embedder).await?);
+                (collections + 1, documents + client.paying(collection.reembed(client.pool(), embedder)).await?);
         }
     }
     let summary = json!({ "model": embedder.name(), "collections": collections, "documents": documents });

@@ -1,7 +1,7 @@
-//! Calls, sums, budgets and prompts in words.
+//! Calls, sums, budgets, models and prompts in words.
 
 use tidegate_engine::{Call, Page, Spending, UsageSum};
-use tidegate_models::PromptVersion;
+use tidegate_models::{ModelFacts, PromptVersion};
 
 use super::{
     value::inline,
@@ -53,6 +53,28 @@ pub fn budget(spending: &Spending) -> String {
         money(Some(spending.spent_usd)),
         spending.spent_tokens
     )
+}
+
+#[derive(serde::Serialize)]
+pub struct Model<'a> {
+    pub name: &'a str,
+    #[serde(flatten)]
+    pub facts: &'a ModelFacts,
+}
+
+pub fn models(page: &Page<Model<'_>>) -> String {
+    let row = |Model { name, facts }: &Model<'_>| {
+        let price = |price: Option<f64>| price.map_or("unknown".to_owned(), |price| format!("${price}"));
+        vec![
+            name.to_string(),
+            price(facts.input_price),
+            price(facts.cached_input_price.or(facts.input_price)),
+            price(facts.output_price),
+            facts.context_tokens.map_or("unknown".to_owned(), |tokens| tokens.to_string()),
+            facts.retires.map(|day| day.to_string()).unwrap_or_default(),
+        ]
+    };
+    listing(page, "No models.", &["MODEL", "IN/MILLION", "CACHED", "OUT", "CONTEXT", "RETIRES"], row)
 }
 
 pub fn prompts(page: &Page<PromptVersion>) -> String {

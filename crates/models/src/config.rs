@@ -6,6 +6,11 @@ use secrecy::SecretString;
 use serde::{Deserialize, Deserializer, de::Error as _};
 use serde_json::Value;
 
+use crate::{
+    facts::{Effort, ModelFacts},
+    protocols::Protocol,
+};
+
 /// Which models to use, and how to reach them. The default needs no key.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -18,8 +23,10 @@ pub struct ModelsConfig {
     pub roles: BTreeMap<String, Chain>,
     /// Chains that other chains can name in place of a model.
     pub tiers: BTreeMap<String, Chain>,
-    /// Prices, sizes and rate limits by `provider/model`, over the built-in table.
+    /// Prices, sizes and rate limits by `provider/model`, over the catalogue's.
     pub known: BTreeMap<String, ModelFacts>,
+    /// Where `tidegate models update` keeps a catalogue that is newer than the built-in one.
+    pub catalogue: PathBuf,
     /// The built-in chat model: a Llama-type model's name on the hub, or its folder.
     pub builtin: String,
     /// The embedding model: a BERT-type sentence-transformers model's name on the hub, its folder, or `provider/model`.
@@ -45,6 +52,7 @@ impl Default for ModelsConfig {
             roles: BTreeMap::new(),
             tiers: BTreeMap::new(),
             known: BTreeMap::new(),
+            catalogue: "tidegate-models.toml".into(),
             builtin: "HuggingFaceTB/SmolLM2-360M-Instruct".to_owned(),
             embeddings: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2".to_owned(),
             reranker: "cross-encoder/ms-marco-MiniLM-L6-v2".to_owned(),
@@ -71,18 +79,21 @@ pub struct Choice {
     pub model: String,
     /// Replaces the temperature that the node asks for.
     pub temperature: Option<f64>,
+    /// Replaces the effort that the node asks for, or the model's own.
+    pub effort: Option<Effort>,
     /// Replaces `timeout_seconds`.
     pub timeout_seconds: Option<u32>,
 }
 
+impl Choice {
+    pub(crate) fn of(model: &str) -> Self {
+        Self { model: model.to_owned(), temperature: None, effort: None, timeout_seconds: None }
+    }
+}
+
 impl From<&str> for Chain {
     fn from(names: &str) -> Self {
-        Self(
-            names
-                .split(',')
-                .map(|name| Choice { model: name.trim().to_owned(), temperature: None, timeout_seconds: None })
-                .collect(),
-        )
+        Self(names.split(',').map(|name| Choice::of(name.trim())).collect())
     }
 }
 
@@ -103,72 +114,12 @@ impl<'de> Deserialize<'de> for Chain {
     }
 }
 
-/// What is known about one model, and how hard it may be used.
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct ModelFacts {
-    /// US dollars for a million tokens sent.
-    pub input_price: Option<f64>,
-    /// US dollars for a million tokens received.
-    pub output_price: Option<f64>,
-    /// How many tokens a prompt and its answer may have together.
-    pub context_tokens: Option<u32>,
-    /// How many tokens an answer may have.
-    pub max_output_tokens: Option<u32>,
-    /// Across all workers.
-    pub requests_per_minute: Option<u32>,
-    /// Sent and received, across all workers.
-    pub tokens_per_minute: Option<u32>,
-    /// Calls at once, across all workers.
-    pub at_once: Option<u32>,
-}
-
-impl ModelFacts {
-    pub(crate) fn or(self, other: Self) -> Self {
-        Self {
-            input_price: self.input_price.or(other.input_price),
-            output_price: self.output_price.or(other.output_price),
-            context_tokens: self.context_tokens.or(other.context_tokens),
-            max_output_tokens: self.max_output_tokens.or(other.max_output_tokens),
-            requests_per_minute: self.requests_per_minute.or(other.requests_per_minute),
-            tokens_per_minute: self.tokens_per_minute.or(other.tokens_per_minute),
-            at_once: self.at_once.or(other.at_once),
-        }
-    }
-
-    pub(crate) fn cost(&self, input_tokens: u32, output_tokens: u32) -> Option<f64> {
-        Some((self.input_price? * f64::from(input_tokens) + self.output_price? * f64::from(output_tokens)) / 1e6)
-    }
-
-    pub(crate) fn fault(&self) -> Option<&'static str> {
-        let counts = [
-            self.context_tokens,
-            self.max_output_tokens,
-            self.requests_per_minute,
-            self.tokens_per_minute,
-            self.at_once,
-        ];
-        if [self.input_price, self.output_price].iter().flatten().any(|price| !(0.0..=1e6).contains(price)) {
-            Some("a price must be from 0 up")
-        } else if self.input_price.is_some() != self.output_price.is_some() {
-            Some("give both `input_price` and `output_price`")
-        } else if counts.contains(&Some(0)) {
-            Some("a size or a limit must be at least 1; leave it out for none")
-        } else if self.context_tokens.zip(self.max_output_tokens).is_some_and(|(context, output)| output >= context) {
-            Some("`max_output_tokens` must be less than `context_tokens`")
-        } else {
-            None
-        }
-    }
-}
-
 /// The providers that have a preset.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Providers {
-    /// OpenAI; or, with a `base_url`, any endpoint that is compatible with it.
+    /// OpenAI; or, with a `base_url`, any endpoint that has its chat completions.
     pub openai: ProviderConfig,
     /// Anthropic.
     pub anthropic: ProviderConfig,
@@ -176,6 +127,18 @@ pub struct Providers {
     pub gemini: ProviderConfig,
     /// OpenRouter.
     pub openrouter: ProviderConfig,
+    /// Azure OpenAI.
+    pub azure: ProviderConfig,
+    /// Amazon Bedrock.
+    pub bedrock: ProviderConfig,
+    /// Google Vertex AI.
+    pub vertex: ProviderConfig,
+    /// Mistral.
+    pub mistral: ProviderConfig,
+    /// DeepSeek.
+    pub deepseek: ProviderConfig,
+    /// Groq.
+    pub groq: ProviderConfig,
     /// Ollama.
     pub ollama: ProviderConfig,
     /// llama.cpp's `llama-server`.
@@ -193,6 +156,10 @@ pub struct ProviderConfig {
     pub api_key: Option<SecretString>,
     /// Replaces its usual address.
     pub base_url: Option<url::Url>,
+    /// Replaces its usual protocol.
+    pub protocol: Option<Protocol>,
+    /// A program, with its arguments, that prints a short-lived token to use in place of a key.
+    pub token_command: Option<Vec<String>>,
 }
 
 /// Where prompts are replaced from.

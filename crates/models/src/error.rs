@@ -1,4 +1,4 @@
-use tidegate_engine::{StepError, sqlx};
+use tidegate_engine::{CarriedStepError, StepError, sqlx};
 
 /// Why a model or a collection could not be used.
 #[derive(Debug, thiserror::Error)]
@@ -31,9 +31,9 @@ pub enum Error {
         /// What went wrong.
         cause: String,
     },
-    /// An embeddings endpoint failed. The error says whether to try again.
+    /// An embeddings endpoint failed, or a budget does not cover the call. The error says what becomes of a step.
     #[error("{0}")]
-    Provider(StepError),
+    Provider(#[source] CarriedStepError),
     /// A prompt could not be pulled from its hub.
     #[error("{0}")]
     Hub(String),
@@ -55,7 +55,7 @@ impl Error {
     /// The failure of a step that met this error: fatal if time alone cannot mend it.
     pub fn in_step(self) -> StepError {
         match self {
-            Self::Provider(error) => error,
+            Self::Provider(error) => error.0,
             Self::Download { is_transient: true, .. } | Self::Hub(_) | Self::Engine(_) => StepError::retryable(self),
             Self::Download { .. } | Self::Config(_) | Self::Model { .. } | Self::Collection(_) => {
                 StepError::fatal(self)

@@ -4,19 +4,28 @@
 //! its step, so a retry or a takeover does not pay for it again.
 
 mod builtin;
+mod catalogue;
 mod chat;
 mod collections;
 mod config;
 mod cross_encoder;
 mod embedder;
 mod error;
+mod exchange;
+mod facts;
+mod hosted;
+mod http;
 mod hub;
 mod probe;
 mod prompts;
+mod protocols;
 mod providers;
 
 use std::sync::Arc;
 
+use chat::{link::Backend, roles::Roles};
+
+pub use catalogue::Catalogue;
 pub use chat::{Chat, ChatModel, Reply};
 #[cfg(any(test, fuzzing))]
 pub use collections::properties;
@@ -24,17 +33,20 @@ pub use collections::{
     Change, Collection, Document, Embedded, Hit, Search, StoredDocument, StoredFile, migrate, pending_migrations,
     require_pgvector,
 };
-pub use config::{Chain, Choice, ModelFacts, ModelsConfig, PromptsConfig, ProviderConfig, Providers};
+pub use config::{Chain, Choice, ModelsConfig, PromptsConfig, ProviderConfig, Providers};
 pub use cross_encoder::{CrossEncoder, Inference};
 pub use embedder::{Embedder, Embedding};
 pub use error::Error;
+pub use exchange::message::{Message, Speaker, Tool, ToolCall};
+pub use facts::{Effort, LongContext, ModelFacts};
 pub use probe::Readiness;
 pub use prompts::{Prompt, PromptSet, PromptVersion, Prompts, Text};
+pub use protocols::Protocol;
 
 /// The models of one process. Each loads on first use; clones share them.
 #[derive(Clone)]
 pub struct Models {
-    roles: Arc<chat::Roles>,
+    roles: Arc<Roles>,
     embedder: Embedder,
     reranker: CrossEncoder,
     inference: CrossEncoder,
@@ -44,9 +56,10 @@ pub struct Models {
 impl Models {
     /// Checks `config`. Nothing is downloaded or loaded yet.
     pub fn new(config: &ModelsConfig) -> Result<Self, Error> {
+        let facts = catalogue::Facts::new(config);
         Ok(Self {
-            roles: Arc::new(chat::Roles::new(config)?),
-            embedder: Embedder::configured(config)?,
+            roles: Arc::new(Roles::new(config, &facts)?),
+            embedder: Embedder::configured(config, &facts)?,
             reranker: CrossEncoder::new(&config.reranker)?,
             inference: CrossEncoder::new(&config.inference)?,
             prompts: Prompts::new(&config.prompts)?.into(),
@@ -83,6 +96,30 @@ impl Models {
     pub fn inference(&self) -> &CrossEncoder {
         &self.inference
     }
-}
 
-const USER_AGENT: &str = concat!("tidegate/", env!("CARGO_PKG_VERSION"));
+    /// Each chat model that some role may call, and a provider's embedding model, with what is known of it.
+    pub fn in_use(&self) -> impl Iterator<Item = (&str, &ModelFacts)> {
+        let chat = self.roles.in_use().map(|link| (link.name.as_str(), &link.facts));
+        chat.chain(self.embedder.facts().map(|facts| (self.embedder.name(), facts)))
+    }
+
+    /// A warning for each of those that has retired, or does within 60 days.
+    pub fn retiring(&self) -> Vec<String> {
+        self.in_use().filter_map(|(name, facts)| Some(format!("{name}: {}", facts.retirement()?))).collect()
+    }
+
+    /// Each model that the config names, with how it stands. It costs nothing, and downloads nothing.
+    pub async fn probe(&self) -> Vec<(String, Readiness)> {
+        let chat = futures::future::join_all(self.roles.in_use().map(async |link| {
+            let readiness = match &link.backend {
+                Backend::Hosted(hosted) => hosted.endpoint.probe(&link.facts).await,
+                Backend::BuiltIn(builtin) => builtin.source.probe(),
+            };
+            (link.name.clone(), readiness)
+        }));
+        let (mut found, embedder) = tokio::join!(chat, self.embedder.probe());
+        found.push((self.embedder.name().to_owned(), embedder));
+        found.extend([&self.reranker, &self.inference].map(|model| (model.name().to_owned(), model.probe())));
+        found
+    }
+}

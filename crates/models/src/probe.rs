@@ -1,19 +1,21 @@
 //! Finding out whether each configured model could be used, at no cost and with no download.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::time::Duration;
 
-use async_openai::config::Config;
+use chrono::NaiveDate;
 use serde_json::Value;
 use tidegate_engine::error_chain;
 
 use crate::{
-    Models,
-    chat::failure::Refusal,
+    facts::ModelFacts,
+    http::{client, read_up_to},
     hub::Source,
-    providers::{Endpoint, http_client},
+    protocols::{Dialect, Protocol},
+    providers::{Endpoint, refusal::Refusal},
 };
 
 const TIMEOUT: Duration = Duration::from_secs(10);
+const LONGEST_LIST: usize = 16 << 20;
 
 /// How a model stands. Each text says what was found and, unless it is ready, what to do.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -21,24 +23,10 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 pub enum Readiness {
     /// It can be used.
     Ready(String),
-    /// It probably can, or can after a download.
+    /// It probably can, or can after a download, or only for some weeks more.
     Doubtful(String),
     /// It cannot.
     Unusable(String),
-}
-
-impl Models {
-    /// Each model that the config names, with how it stands.
-    pub async fn probe(&self) -> Vec<(String, Readiness)> {
-        let links: BTreeMap<_, _> =
-            self.roles.all().flat_map(|role| role.links()).map(|link| (&link.name, link)).collect();
-        let chat =
-            futures::future::join_all(links.into_values().map(async |link| (link.name.clone(), link.probe().await)));
-        let (mut found, embedder) = tokio::join!(chat, self.embedder.probe());
-        found.push((self.embedder.name().to_owned(), embedder));
-        found.extend([&self.reranker, &self.inference].map(|model| (model.name().to_owned(), model.probe())));
-        found
-    }
 }
 
 impl Source {
@@ -56,38 +44,74 @@ impl Source {
 }
 
 impl Endpoint {
-    /// Asks for the list of models, which no provider charges for.
-    pub(crate) async fn probe(&self, model: &str) -> Readiness {
-        let name = format!("{}/{model}", self.preset.name);
-        if let Err(error) = self.check_key(&name) {
-            return Readiness::Unusable(error.to_string());
-        }
-        let ask = async {
-            http_client()?.get(self.url("/models")).headers(self.listing_headers()).timeout(TIMEOUT).send().await
+    /// The provider's own date of retirement wins over the catalogue's.
+    pub(crate) async fn probe(&self, facts: &ModelFacts) -> Readiness {
+        let listed = self.listed().await;
+        let day = |entry: &Value| {
+            entry["shutdown_date"].as_str().or(entry["retires_at"].as_str())?.get(..10)?.parse::<NaiveDate>().ok()
         };
-        match ask.await {
-            Err(error) => Readiness::Unusable(format!(
+        let facts = ModelFacts { retires: listed.as_ref().ok().and_then(day).or(facts.retires), ..facts.clone() };
+        match (listed, facts.retirement()) {
+            (Ok(_), None) => Readiness::Ready("its provider lists it".to_owned()),
+            (Ok(_), Some(retirement)) => Readiness::Doubtful(retirement),
+            (Err(Readiness::Unusable(found)), Some(retirement)) => {
+                Readiness::Unusable(format!("{found}. Also, {retirement}"))
+            }
+            (Err(Readiness::Doubtful(found)), Some(retirement)) => {
+                Readiness::Doubtful(format!("{found}. Also, {retirement}"))
+            }
+            (Err(found), _) => found,
+        }
+    }
+
+    /// Its entry in the provider's list of models, which no provider charges for.
+    async fn listed(&self) -> Result<Value, Readiness> {
+        self.check().map_err(|error| Readiness::Unusable(error.to_string()))?;
+        let access = self.access().await.map_err(|failure| Readiness::Unusable(failure.message))?;
+        let path = match self.protocol {
+            _ if self.dialect == Dialect::Vertex => {
+                return Err(Readiness::Doubtful(
+                    "it is set up, but only a call can show that the project has it".to_owned(),
+                ));
+            }
+            Protocol::Messages => "/models?limit=1000",
+            Protocol::Gemini => "/models?pageSize=1000",
+            Protocol::Chat | Protocol::Responses => "/models",
+        };
+        let unreachable = |error: reqwest::Error| {
+            Readiness::Unusable(format!(
                 "{}; check the network and the provider's base URL",
                 error_chain(&error.without_url())
-            )),
-            Ok(response) if matches!(response.status().as_u16(), 400..=403) => {
-                Readiness::Unusable(Refusal::read(response).await.sort(&name, self).message)
-            }
-            Ok(response) if !response.status().is_success() => Readiness::Doubtful(format!(
-                "its list of models answered {}; check the provider's base URL",
-                response.status()
-            )),
-            Ok(response) => {
-                let listed: Value = response.json().await.unwrap_or_default();
-                let mut ids =
-                    listed["data"].as_array().into_iter().flatten().filter_map(|listed| listed["id"].as_str());
-                // Providers add a prefix, a date or a tag to the name that they take.
-                if ids.any(|id| id.contains(model)) {
-                    Readiness::Ready("its provider lists it".to_owned())
-                } else {
-                    Readiness::Doubtful("its provider answers, but does not list it; check its name".to_owned())
-                }
-            }
+            ))
+        };
+        let request = client().map_err(unreachable)?.get(self.url(path)).headers(access.headers).timeout(TIMEOUT);
+        let response = request.send().await.map_err(unreachable)?;
+        if matches!(response.status().as_u16(), 400..=403) {
+            return Err(Readiness::Unusable(
+                Refusal::read(response).await.sort(&self.name, self.preset, &access.secret).message,
+            ));
         }
+        if !response.status().is_success() {
+            let status = response.status();
+            return Err(Readiness::Doubtful(format!(
+                "its list of models answered {status}; check the provider's base URL"
+            )));
+        }
+        let list: Value =
+            serde_json::from_slice(&read_up_to(response, LONGEST_LIST).await.map_err(unreachable)?).unwrap_or_default();
+        let entries = list["data"].as_array().or(list["models"].as_array()).into_iter().flatten();
+        // Providers add a prefix, a date or a tag to the name that they take.
+        let lengths = entries.filter_map(|entry| {
+            let id = entry["id"].as_str().or(entry["name"].as_str())?;
+            let (_, added) = id.rsplit_once(&self.model)?;
+            let is_date = added
+                .strip_prefix('-')
+                .is_some_and(|date| date.len() > 3 && date.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'));
+            (added.is_empty() || is_date || added.starts_with([':', '@']) || added.ends_with(".gguf"))
+                .then_some((id.len(), entry))
+        });
+        let nearest = lengths.min_by_key(|(length, _)| *length).map(|(_, entry)| entry.clone());
+        nearest
+            .ok_or_else(|| Readiness::Doubtful("its provider answers, but does not list it; check its name".to_owned()))
     }
 }

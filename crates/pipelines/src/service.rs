@@ -1,9 +1,13 @@
 //! Calling a service whose address is the operator's, and so needs no guard.
 
-use std::{sync::OnceLock, time::Duration};
+use std::{
+    sync::OnceLock,
+    time::{Duration, Instant},
+};
 
-use reqwest::{Client, RequestBuilder, StatusCode, header::RETRY_AFTER};
-use tidegate_engine::{StepError, StepResult};
+use reqwest::{Client, RequestBuilder, Response, StatusCode, header::RETRY_AFTER};
+use serde_json::Value;
+use tidegate_engine::{StepContext, StepError, StepResult, Usage};
 use tidegate_sources::fetch::{USER_AGENT, read_body, root_cause};
 use url::Url;
 
@@ -23,6 +27,16 @@ pub(crate) struct Answer {
     pub body: String,
 }
 
+/// What a request to a paid service costs.
+pub(crate) struct Price {
+    /// Its name in the ledger.
+    pub service: &'static str,
+    /// What a budget sets aside, and what is entered if the service does not say.
+    pub most_usd: f64,
+    /// The JSON pointer to where its answer says.
+    pub reported_at: &'static str,
+}
+
 impl ServiceClient {
     pub fn new(timeout: Duration, max_bytes: usize) -> Self {
         Self { timeout, max_bytes, client: OnceLock::new() }
@@ -35,7 +49,35 @@ impl ServiceClient {
 
     /// The error says why no whole answer came.
     pub async fn send(&self, request: RequestBuilder, key: Option<&str>) -> Result<Answer, String> {
-        let response = request.send().await.map_err(root_cause)?;
+        self.read(request.send().await, key).await
+    }
+
+    /// Like [`send`](Self::send), in the ledger and under the budgets.
+    pub async fn send_paid(
+        &self,
+        ctx: &StepContext,
+        request: RequestBuilder,
+        key: Option<&str>,
+        price: Price,
+    ) -> StepResult<Result<Answer, String>> {
+        let mut usage = Usage::of(price.service);
+        usage.cost_usd = Some(price.most_usd);
+        let (reservation, began) = (ctx.reserve(&usage).await?, Instant::now());
+        let response = request.send().await;
+        let is_free =
+            response.as_ref().map_or_else(reqwest::Error::is_connect, |response| !response.status().is_success());
+        let answer = self.read(response, key).await;
+        let body = answer.as_ref().ok().and_then(|answer| serde_json::from_str::<Value>(&answer.body).ok());
+        let reported =
+            if is_free { Some(0.0) } else { body.and_then(|body| body.pointer(price.reported_at)?.as_f64()) };
+        (usage.cost_usd, usage.is_estimate) = (reported.or(usage.cost_usd), reported.is_none());
+        usage.duration = Some(began.elapsed());
+        reservation.settle(usage).await?;
+        Ok(answer)
+    }
+
+    async fn read(&self, response: reqwest::Result<Response>, key: Option<&str>) -> Result<Answer, String> {
+        let response = response.map_err(root_cause)?;
         let (status, refused) = (response.status(), !response.status().is_success());
         let seconds = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.trim().parse().ok());
         let pause = seconds.filter(|seconds| refused && *seconds > 0).map(Duration::from_secs);

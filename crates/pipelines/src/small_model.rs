@@ -8,9 +8,9 @@ pub(crate) fn sentence(shortest: u32, longest: u32) -> Value {
     json!({ "type": "string", "pattern": format!(r#"^[A-Z][^"\\\n]{{{shortest},{longest}}}[.]$"#) })
 }
 
-/// A single English question.
+/// A single English question, whose mark follows a word.
 pub(crate) fn question(shortest: u32, longest: u32) -> Value {
-    json!({ "type": "string", "pattern": format!(r#"^[A-Z][^"\\\n?]{{{shortest},{longest}}}[?]$"#) })
+    json!({ "type": "string", "pattern": format!(r#"^[A-Z][^"\\\n?.]{{{shortest},{longest}}}[A-Za-z0-9)][?]$"#) })
 }
 
 #[cfg(test)]
@@ -32,7 +32,9 @@ mod tests {
     }
 
     #[test]
-    fn a_question_is_not_followed_by_another() {
-        assert!(!admits(&question(5, 40), "Why a queue? How does it?"));
+    fn a_question_is_one_sentence_and_ends_in_a_word() {
+        for text in ["Why a queue? How does it?", "Queues keep work. Why?", "Does it help mitigate or,?"] {
+            assert!(!admits(&question(5, 40), text), "{text}");
+        }
     }
 }

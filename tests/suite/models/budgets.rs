@@ -56,7 +56,7 @@ async fn fifty_calls_under_a_budget_for_ten_spend_no_more_park_at_one_gate_and_e
         (provider.calls().len(), &parked["usage"]["cost_usd"], count(&engine, "tidegate.gates").await),
         (10, &json!(7.0), 1)
     );
-    assert!(provider.calls().iter().all(|call| call.0["max_completion_tokens"] == 7));
+    assert!(provider.calls().iter().all(|call| call.0["max_tokens"] == 7));
 
     assert_mentions(&api.answer(&run, json!({ "action": "approve" })).await.problem(422), &["`raise` or `end`"]);
     assert_mentions(

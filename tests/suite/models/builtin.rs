@@ -29,3 +29,27 @@ async fn the_built_in_model_streams_an_answer_keeps_to_a_schema_and_varies_when_
     let usage = at_rest(&engine, run).await.usage;
     assert!(usage.input_tokens > 20 && usage.output_tokens > 5 && usage.cost_usd == Some(0.0), "{usage:?}");
 }
+
+#[tokio::test]
+async fn a_text_that_reaches_its_longest_is_ended_and_not_cut() {
+    #[derive(serde::Deserialize, schemars::JsonSchema)]
+    struct Note {
+        text: String,
+    }
+    let models = models(json!({ "builtin": "HuggingFaceTB/SmolLM2-135M-Instruct" }));
+    let workflow = one_step(with!(models => |ctx: Ctx, _| {
+        let mut texts = Vec::new();
+        for longest in [130, 60] {
+            let chat = models.role("any").ask("Describe the sea in a long paragraph, as JSON like {\"text\": \"The sea is\"}.");
+            let pattern = json!(format!(r#"^The sea is [^"\\]{{20,{longest}}}$"#));
+            let chat = chat.temperature(0.0).narrow_schema(move |schema| schema["properties"]["text"]["pattern"] = pattern.clone());
+            texts.push(chat.typed::<Note>(&ctx).await?.text);
+        }
+        Ok(json!(texts))
+    }));
+    let (engine, run) = run_once(workflow).await;
+    let texts: Vec<String> = serde_json::from_value(output(&engine, run).await).unwrap();
+    // The pattern would take a text that stops anywhere, and the model would write on for longer than either bound.
+    assert!(texts.iter().all(|text| text.ends_with('.')), "{texts:?}");
+    println!("{texts:?}");
+}

@@ -62,7 +62,7 @@ async fn a_model_that_hangs_is_given_up_at_its_own_timeout() {
     let (mut hanging, other) =
         (Provider::start(|_, _| String::new()).await, Provider::start(|_, _| "Whole.".into()).await);
     let mut settings = chain();
-    let at = |provider: &Provider| json!({ "api_key": provider::KEY, "base_url": provider.url() });
+    let at = |provider: &Provider| json!({ "api_key": provider::KEY, "base_url": provider.url(), "protocol": "chat" });
     settings["providers"] = json!({ "openai": at(&hanging), "gemini": at(&other) });
     let engine = asking(super::models(settings)).await;
     let (_, _release) = hanging.hang_next(to_first).await;
@@ -92,6 +92,32 @@ async fn after_one_retry_after_no_worker_calls_that_model_until_the_time_has_pas
     for run in waiting {
         assert_eq!(outcomes(&engine, run, 1).await, [Deferred, Succeeded]);
     }
+}
+
+#[tokio::test]
+async fn waking_a_run_ends_the_pause_that_it_met_and_no_other() {
+    let mut provider = Provider::start(|_, _| "Fine.".into()).await;
+    let engine =
+        asking(mocked(&provider, json!({ "roles": { "one": "openai/first", "other": "openai/second" } }))).await;
+    let mut runs = Vec::new();
+    for role in ["one", "other"] {
+        provider.next_call(|_| true).with_status(429).with_header("retry-after", "600").create_async().await;
+        runs.push(work(&engine, json!({ "role": role })).await);
+    }
+    // This one never asked: it only met the pause.
+    let turned_away = work(&engine, json!({ "role": "one" })).await;
+    let worker = ByHand::join(&engine).await;
+    worker.queue.do_chores().await.unwrap();
+    engine.client().wake(turned_away, "me").await.unwrap();
+    work(&engine, json!({ "role": "other" })).await;
+    assert_eq!(outcomes(&engine, turned_away, 1).await, [Deferred, Succeeded]);
+    assert_eq!(models_called(&provider), json!(["first", "second", "first"]));
+
+    engine.client().wake(runs[1], "me").await.unwrap();
+    worker.finish_all().await;
+    assert_eq!(outcomes(&engine, runs[1], 1).await, [Deferred, Succeeded]);
+    worker.queue.do_chores().await.unwrap();
+    assert_eq!(count(&engine, "tidegate.held_steps").await, 0);
 }
 
 #[tokio::test]

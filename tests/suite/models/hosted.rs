@@ -1,4 +1,4 @@
-//! Each provider's errors and deviations.
+//! Each provider's errors and deviations, in chat completions.
 
 use serde_json::{Value, json};
 use tidegate_engine::{AttemptOutcome::*, Engine, RunId, Submission};
@@ -11,7 +11,8 @@ use crate::support::{
     *,
 };
 
-const PROVIDERS: [&str; 7] = ["openai", "anthropic", "gemini", "openrouter", "ollama", "llamacpp", "vllm"];
+const PROVIDERS: [&str; 10] =
+    ["openai", "anthropic", "gemini", "openrouter", "mistral", "deepseek", "groq", "ollama", "llamacpp", "vllm"];
 
 /// A role for each provider, under its name.
 async fn every_provider(provider: &Provider) -> Engine {
@@ -98,8 +99,6 @@ async fn each_failure_is_retried_or_fatal_and_none_shows_the_key() {
         ("openai", 502, format!("<html>Bad gateway {KEY}</html>"), retried, "HTTP 502"),
         ("openai", 200, delta("Half an ans"), retried, "broke off"),
         ("openai", 200, delta("Half an ans") + "data: [DONE]\n\n", retried, "broke off"),
-        ("openai", 200, delta("Half an ans") + &ending("length"), retried, "cut off"),
-        ("openai", 200, ending("length"), retried, "max_output_tokens"),
         ("openai", 200, stream(" "), retried, "empty answer"),
         ("openai", 200, delta("Ha") + &event(coded("server_error")), retried, "Said to [key]"),
         ("openai", 200, delta("Ha") + &event(format!("not JSON {KEY}")), retried, "cannot get an answer"),
@@ -133,6 +132,10 @@ async fn each_failure_is_retried_or_fatal_and_none_shows_the_key() {
             retried,
             "Engine died",
         ),
+        ("groq", 400, coded("json_validate_failed"), retried, "HTTP 400"),
+        ("groq", 400, coded("model_decommissioned"), fatal, "model's name"),
+        ("groq", 413, coded("rate_limit_exceeded"), fatal, "higher token limit"),
+        ("groq", 498, coded("capacity_exceeded"), retried, "HTTP 498"),
         ("openrouter", 402, error_body("No credit", json!(402)), fatal, "Add credit"),
         ("openrouter", 429, error_body("Slow down", json!(429)), retried, "Slow down"),
         ("openrouter", 200, event(error_body("Moderated", json!(403))), fatal, "HTTP 403: Moderated"),
@@ -209,6 +212,16 @@ async fn answers_in_each_providers_own_shape_are_read() {
             2,
             Some(0.25),
         ),
+        (
+            "groq",
+            answer.clone()
+                + &event(
+                    json!({ "choices": [{ "finish_reason": "stop" }], "x_groq": { "usage": { "completion_tokens": 9 } } }),
+                ),
+            "Paris",
+            9,
+            None,
+        ),
         ("openai", answer.clone() + &stop(Value::Null), "Paris", 2, None),
         (
             "openai",
@@ -256,8 +269,8 @@ async fn each_provider_gets_the_request_in_the_form_that_it_takes() {
     let provider = Provider::start(|_, _| r#"{"city": "Warsaw", "is_capital": true}"#.into()).await;
     let engine = every_provider(&provider).await;
     for (role, extra_fields, temperature, has_schema_in_prompt) in [
-        ("openai", "max_completion_tokens response_format", 1.5, false),
-        ("anthropic", "max_tokens", 1.0, true),
+        ("openai", "max_tokens response_format", 1.5, false),
+        ("anthropic", "max_tokens", 1.5, true),
         ("gemini", "max_tokens response_format", 1.5, false),
         ("openrouter", "max_tokens provider response_format", 1.5, false),
         ("ollama", "max_tokens response_format", 1.5, true),
@@ -286,36 +299,6 @@ async fn each_provider_gets_the_request_in_the_form_that_it_takes() {
     }
     let format = &provider.calls()[0].0["response_format"]["json_schema"];
     assert_eq!((&format["strict"], &format["schema"]["required"]), (&json!(true), &json!(["city", "is_capital"])));
-}
-
-#[tokio::test]
-async fn a_model_that_takes_no_temperature_is_asked_without_one() {
-    let mut provider = Provider::start(|_, _| "Fine.".into()).await;
-    let refusal = error_body("Unsupported value: 'temperature'", json!("unsupported_value"));
-    provider.next_call(|_| true).with_status(400).with_body(refusal).create_async().await;
-    let engine = asking(mocked(&provider, json!({ "default": "openai/m" }))).await;
-    assert_eq!(outcomes(&engine, work(&engine, json!({})).await, 1).await, [Succeeded]);
-    let temperatures: Value = provider.calls().iter().map(|call| call.0["temperature"].clone()).collect();
-    assert_eq!(temperatures, json!([0.7, null]));
-}
-
-#[tokio::test]
-async fn a_long_prompt_is_fitted_openly_to_a_context_that_would_drop_it_unseen() {
-    let provider = Provider::start(|_, _| "Fine.".into()).await;
-    let engine = every_provider(&provider).await;
-    let run =
-        work(&engine, json!({ "role": "ollama", "prompt": format!("Read: {} Answer.", "word ".repeat(10_000)) })).await;
-    let call = provider.calls().pop().unwrap();
-    assert!(
-        (8000..9300).contains(&call.prompt().len())
-            && call.prompt().starts_with("Read:")
-            && call.prompt().ends_with("Answer.")
-    );
-    assert_mentions(
-        &json!(engine.client().events(run).await.unwrap()).to_string(),
-        &["cut from the middle", "ollama/m"],
-    );
-    assert!(engine.client().all_calls(run).await.unwrap()[0].detail["cut_characters"].as_u64().unwrap() > 40_000);
 }
 
 #[tokio::test]

@@ -1,11 +1,17 @@
 mod budgets;
 mod builtin;
+mod catalogue;
 mod collections;
+mod dialects;
 mod embeddings;
 mod fallback;
+mod first_article;
 mod hosted;
 mod ledger;
 mod prompts;
+mod protocols;
+mod tools;
+mod witness;
 
 use std::time::Duration;
 
@@ -24,10 +30,12 @@ fn models(settings: Value) -> Models {
     Models::new(&serde_json::from_value(settings).unwrap()).unwrap()
 }
 
-/// `settings`, with every provider at the mock's address.
+/// `settings`, with every provider at the mock's address and in its protocol, which is chat completions.
 fn mocked(provider: &Provider, mut settings: Value) -> Models {
-    for name in ["openai", "anthropic", "gemini", "openrouter", "ollama", "llamacpp", "vllm"] {
-        settings["providers"][name] = json!({ "api_key": KEY, "base_url": provider.url() });
+    for name in
+        ["openai", "anthropic", "gemini", "openrouter", "mistral", "deepseek", "groq", "ollama", "llamacpp", "vllm"]
+    {
+        settings["providers"][name] = json!({ "api_key": KEY, "base_url": provider.url(), "protocol": "chat" });
     }
     models(settings)
 }

@@ -17,15 +17,15 @@ async fn the_doctor_names_each_fault_with_its_remedy_and_migrates_nothing() {
         .create_async()
         .await;
     let listing = provider.mock("GET", "/models").match_header("authorization", &*format!("Bearer {KEY}"));
-    listing.with_body(json!({ "data": [{ "id": "gpt-4.1" }] }).to_string()).create_async().await;
+    listing.with_body(json!({ "data": [{ "id": "house-model" }] }).to_string()).create_async().await;
     let closed = Port::reserve();
     let mut shell = Shell::on(&format!("postgres://nobody:hunter2@127.0.0.1:{}/none", closed.number));
     shell
         .set("OPENAI_BASE_URL", provider.url())
         .set("OPENAI_API_KEY", "wrong-key-123")
-        .set("TIDEGATE_MODEL", "openai/gpt-4.1");
+        .set("TIDEGATE_MODEL", "openai/house-model");
     shell
-        .set("DRAFT_MODEL", "anthropic/claude-sonnet-4-5")
+        .set("DRAFT_MODEL", "anthropic/claude-sonnet-5-5")
         .set("SMTP_HOST", "127.0.0.1")
         .set("SMTP_PORT", closed.number.to_string());
     let report = shell.run(&["doctor"]).await;
@@ -44,8 +44,12 @@ async fn the_doctor_names_each_fault_with_its_remedy_and_migrates_nothing() {
         .set("DRAFT_MODEL", "openai/gtp-5")
         .set("SMTP_HOST", "");
     for _ in 0..2 {
-        let expected =
-            ["ok      pgvector", "tidegate db migrate", "ok      model openai/gpt-4.1", "warning model openai/gtp-5"];
+        let expected = [
+            "ok      pgvector",
+            "tidegate db migrate",
+            "ok      model openai/house-model",
+            "warning model openai/gtp-5",
+        ];
         assert_mentions(shell.run(&["doctor"]).await.expect(0), &expected);
     }
     shell.run(&["submit", "author", "--input", r#"{"topic": "Queues", "keywords": ["queue"]}"#]).await.expect(0);

@@ -81,7 +81,8 @@ async fn a_run_is_one_trace_across_processes_with_the_attempt_that_was_killed() 
 #[tokio::test]
 async fn a_model_call_is_a_span_with_gen_ai_attributes_under_its_attempt() {
     let (provider, collector) = (Provider::start(|_, _| "Lisbon.".to_owned()).await, Receiver::start().await);
-    let settings = json!({ "default": "openai/gpt-4.1", "providers": { "openai": { "api_key": KEY, "base_url": provider.url() } } });
+    let gemini = json!({ "api_key": KEY, "base_url": provider.url(), "protocol": "chat" });
+    let settings = json!({ "default": "gemini/gemini-flash-latest", "providers": { "gemini": gemini } });
     let models = Models::new(&serde_json::from_value(settings).unwrap()).unwrap();
     let ask = with!(models => |ctx: Ctx, state: Doc| {
         models.role("any").ask("The capital?").text(&ctx).await?;
@@ -99,15 +100,16 @@ async fn a_model_call_is_a_span_with_gen_ai_attributes_under_its_attempt() {
     parked(&engine, json!({})).await;
     courier.stop().await;
     let [call, attempt] = &spans(&collector)[..] else { panic!("{:?}", spans(&collector)) };
-    assert_eq!((&*call.name, &call.parent_span_id), ("chat gpt-4.1", &attempt.span_id));
+    assert_eq!((&*call.name, &call.parent_span_id), ("chat gemini-flash-latest", &attempt.span_id));
     assert!(
         attempt.start_time_unix_nano <= call.end_time_unix_nano
             && call.end_time_unix_nano <= attempt.end_time_unix_nano
     );
     for (key, expected) in [
-        ("gen_ai.provider.name", "openai"),
-        ("gen_ai.system", "openai"),
-        ("gen_ai.request.model", "gpt-4.1"),
+        ("gen_ai.provider.name", "gcp.gemini"),
+        ("gen_ai.system", "gcp.gemini"),
+        ("gen_ai.request.model", "gemini-flash-latest"),
+        ("gen_ai.response.model", "(\"m\")"),
         ("gen_ai.usage.input_tokens", "IntValue(11)"),
         ("gen_ai.input.messages", "The capital?"),
         ("gen_ai.prompt", "The capital?"),

@@ -42,6 +42,7 @@ async fn works_are_merged_vetted_and_cached_for_a_day_and_retrieval_stops_when_n
         institute.scholarly.asked("openalex"),
         ["sleep improve memory", "sleep cognition", "naps recall", "sleep eeg"]
     );
+    assert_eq!(count(&institute.engine, "tidegate.ledger WHERE service = 'openalex' AND cost_usd = 0.001").await, 4);
     assert_eq!(institute.scholarly.asked("arxiv")[0], "all:sleep AND all:improve AND all:memory");
     assert_eq!(institute.progress(&run).await.iter().filter(|line| line.contains(" works for ")).count(), 8);
 

@@ -98,7 +98,12 @@ pub struct Seminary {
 
 impl Seminary {
     pub async fn open() -> Self {
-        Self::on(database().await, |models| models["known"] = json!({})).await
+        // No limits, and the nodes' temperatures reach the mock.
+        let open = |models: &mut Value| {
+            let known = models["known"].as_object_mut().unwrap();
+            known.values_mut().for_each(|facts| *facts = json!({ "takes_temperature": true }));
+        };
+        Self::on(database().await, open).await
     }
 
     /// On the sample config, as `change` leaves its `[models]`.

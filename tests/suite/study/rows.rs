@@ -23,7 +23,7 @@ async fn each_choice_of_modules_runs_exactly_its_specialists_on_their_tiers() {
             format!(
                 "{} {} {}",
                 node_of(call),
-                call.0["model"].as_str().unwrap().replace("gemini-2.5-", ""),
+                call.0["model"].as_str().unwrap().splitn(3, '-').last().unwrap().trim_end_matches("-preview"),
                 call.0["temperature"]
             )
         };
@@ -175,9 +175,9 @@ async fn ten_studies_under_the_sample_limits_all_finish_with_no_429() {
 #[tokio::test]
 async fn the_model_that_stood_in_is_named_and_a_failed_run_keeps_its_record() {
     let seminary = Seminary::open().await;
-    seminary.gemini.tell(json!({ "gemini-2.5-pro": 429 }));
+    seminary.gemini.tell(json!({ "gemini-3.1-pro-preview": 429 }));
     let versions = &seminary.study(json!({ "selected_modules": [] })).await["model_versions"];
-    let (flash, lite) = ("gemini/gemini-2.5-flash", "gemini/gemini-2.5-flash-lite");
+    let (flash, lite) = ("gemini/gemini-3.8-flash", "gemini/gemini-3.5-flash-lite");
     assert_eq!(*versions, json!({ "intertextual": lite, "validate": flash, "synthesize": flash }));
 
     seminary.gemini.tell(json!({ "lexical": 400 }));

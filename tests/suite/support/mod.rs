@@ -1,5 +1,6 @@
 pub mod blog;
 pub mod by_hand;
+pub mod host;
 pub mod http;
 pub mod latch;
 pub mod process;

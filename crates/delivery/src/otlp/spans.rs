@@ -140,7 +140,7 @@ impl Maker<'_> {
             .unwrap_or(call.at);
         let times = (start, start + TimeDelta::milliseconds(call.duration_ms.unwrap_or_default()));
         let (name, more) = match call.service.split_once('/') {
-            Some((provider, model)) => (format!("chat {model}"), gen_ai(call, provider, model)),
+            Some((provider, model)) => (format!("{} {model}", operation(call)), gen_ai(call, provider, model)),
             None => {
                 (call.service.clone(), json!({ "langsmith.span.kind": "tool", "tidegate.cost_usd": call.cost_usd }))
             }
@@ -152,8 +152,21 @@ impl Maker<'_> {
     }
 }
 
+fn operation(call: &Call) -> &str {
+    call.detail["operation"].as_str().unwrap_or("chat")
+}
+
 /// The current names, and the older ones that LangSmith reads.
 fn gen_ai(call: &Call, provider: &str, model: &str) -> Value {
+    let provider = match provider {
+        "gemini" => "gcp.gemini",
+        "vertex" => "gcp.vertex_ai",
+        "azure" => "azure.ai.openai",
+        "bedrock" => "aws.bedrock",
+        "mistral" => "mistral_ai",
+        same => same,
+    };
+    let kind = if operation(call) == "chat" { "llm" } else { "embedding" };
     let in_parts =
         |role: &Value, content: &Value| json!({ "role": role, "parts": [{ "type": "text", "content": content }] });
     let (messages, answer) = (call.detail["messages"].as_array(), call.detail.get("answer"));
@@ -161,8 +174,9 @@ fn gen_ai(call: &Call, provider: &str, model: &str) -> Value {
         Value::from_iter(messages.iter().map(|message| in_parts(&message["role"], &message["content"])))
     });
     json!({
-        "langsmith.span.kind": "llm", "gen_ai.operation.name": "chat", "gen_ai.provider.name": provider, "gen_ai.system": provider,
-        "gen_ai.request.model": model, "gen_ai.response.model": model,
+        "langsmith.span.kind": kind, "gen_ai.operation.name": operation(call), "gen_ai.provider.name": provider, "gen_ai.system": provider,
+        "gen_ai.request.model": model, "gen_ai.response.model": call.detail["answered_by"],
+        "gen_ai.usage.cache_read.input_tokens": call.detail["cached_tokens"], "gen_ai.usage.cache_creation.input_tokens": call.detail["cache_write_tokens"],
         "gen_ai.usage.input_tokens": call.input_tokens, "gen_ai.usage.output_tokens": call.output_tokens,
         "gen_ai.input.messages": input,
         "gen_ai.output.messages": answer.map(|answer| [in_parts(&"assistant".into(), answer)]),

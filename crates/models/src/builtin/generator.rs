@@ -7,11 +7,12 @@ use std::{
 
 use super::{
     Files,
+    grammar::{Grammar, Step},
     llama::{Config, Llama},
     sampler::{Sampler, discourage_repeats},
     vocabulary::Vocabulary,
 };
-use crate::{chat::Request, embedder::read_weights, error::Fault};
+use crate::{embedder::read_weights, error::Fault, exchange::request::Request};
 
 /// The least room that a prompt must leave for its answer.
 const SHORTEST_ROOM: usize = 256;
@@ -60,7 +61,7 @@ impl Generator {
             variant.hash(&mut hasher);
         }
         let mut sampler = Sampler::new(hasher.finish(), request.temperature);
-        let mut grammar = request.schema.as_ref().map(|schema| self.vocabulary.matcher(schema));
+        let mut grammar = request.schema.as_ref().map(|schema| Grammar::new(&self.vocabulary, schema));
         let (mut text, mut unfinished_character) = (String::new(), Vec::new());
 
         let ending = loop {
@@ -76,10 +77,12 @@ impl Generator {
                 if grammar.is_some() { &[] } else { prompt },
                 written,
             );
-            let allowed = grammar.as_mut().map(|grammar| grammar.compute_mask_or_eos()).transpose()?;
-            for (logit, token) in logits.iter_mut().zip(0..) {
-                if allowed.as_ref().is_some_and(|allowed| !allowed.is_allowed(token)) {
-                    *logit = f32::NEG_INFINITY;
+            match grammar.as_mut().map_or(Ok(Step::Pick), |grammar| grammar.restrict(&mut logits))? {
+                Step::Pick => {}
+                Step::GiveUp => break Ending::CutOff,
+                Step::Back(count) => {
+                    tokens.truncate(tokens.len() - count);
+                    continue;
                 }
             }
             if request.wind_up_after_words.is_some() && text.ends_with([':', '\n']) {
@@ -103,6 +106,12 @@ impl Generator {
                 break Ending::Finished;
             }
             tokens.push(token);
+            if let Some(grammar) = &mut grammar {
+                match grammar.consume(token)? {
+                    true => break Ending::Finished,
+                    false => continue,
+                }
+            }
             unfinished_character.extend(bytes);
             if !std::str::from_utf8(&unfinished_character).is_err_and(|error| error.error_len().is_none()) {
                 let piece = String::from_utf8_lossy(&unfinished_character).into_owned();
@@ -110,13 +119,13 @@ impl Generator {
                 text.push_str(&piece);
                 unfinished_character.clear();
             }
-            if let Some(grammar) = &mut grammar {
-                grammar.consume_token(token)?;
-                if grammar.is_stopped() {
-                    break Ending::Finished;
-                }
-            }
         };
+        if grammar.is_some() {
+            // Only now can no part of it be taken back.
+            let bytes = tokens[prompt_length..].iter().flat_map(|token| self.vocabulary.bytes(*token)).copied();
+            text = String::from_utf8_lossy(&Vec::from_iter(bytes)).into_owned();
+            on_text(&text);
+        }
         Ok(Generation {
             text,
             ending,

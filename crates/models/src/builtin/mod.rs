@@ -1,6 +1,7 @@
 //! A small chat model that runs in this process, for when no provider is set.
 
 mod generator;
+mod grammar;
 mod llama;
 mod sampler;
 mod vocabulary;
@@ -11,22 +12,25 @@ use tidegate_engine::StepContext;
 use tokio::sync::Mutex;
 
 use crate::{
-    Error, ModelFacts,
-    chat::{Answer, Counted, Request, failure::Failure},
     embedder::off_thread,
+    error::Error,
+    exchange::{failure::Failure, message::Message, received::Received, request::Request},
+    facts::{ModelFacts, Tokens},
     hub::Source,
 };
 use generator::{Ending, Generation, Generator};
 
-pub(crate) const FACTS: ModelFacts = ModelFacts {
-    input_price: Some(0.0),
-    output_price: Some(0.0),
-    context_tokens: Some(llama::LONGEST_CONTEXT as u32),
-    max_output_tokens: Some(768),
-    requests_per_minute: None,
-    tokens_per_minute: None,
-    at_once: None,
-};
+pub(crate) fn facts() -> ModelFacts {
+    ModelFacts {
+        input_price: Some(0.0),
+        output_price: Some(0.0),
+        context_tokens: Some(llama::LONGEST_CONTEXT as u32),
+        max_output_tokens: Some(768),
+        efforts: Some(Vec::new()),
+        takes_tools: Some(false),
+        ..ModelFacts::default()
+    }
+}
 
 pub(crate) struct BuiltIn {
     name: String,
@@ -56,7 +60,12 @@ impl BuiltIn {
         })
     }
 
-    pub async fn answer(&self, ctx: &StepContext, request: &Request) -> Answer {
+    pub async fn answer(
+        &self,
+        ctx: &StepContext,
+        request: &Request,
+        received: &mut Received,
+    ) -> Result<Message, Failure> {
         let generated = async {
             let files = self.files().await?;
             let mut slot = self.generator.clone().lock_owned().await;
@@ -80,16 +89,16 @@ impl BuiltIn {
             })
             .await
         };
-        let (text, raw, counted) = match generated.await {
-            Ok(Generation { text, ending, input_tokens: input, output_tokens: output }) => {
-                let cut_off = || {
-                    Failure::bad_answer("the built-in model did not come to an end; a larger model would".to_owned())
-                };
-                let whole = matches!(ending, Ending::Finished).then(|| text.clone());
-                (whole.ok_or_else(cut_off), text, Counted { input, output, cost: None })
+        received.count_as_free();
+        let Generation { text, ending, input_tokens, output_tokens } =
+            generated.await.map_err(|error| Failure::unusable(error.to_string()))?;
+        (received.counted, received.text) = (Some(Tokens::plain(input_tokens, output_tokens)), text);
+        match ending {
+            Ending::Finished => Ok(Message::assistant(received.text.trim())),
+            // The next attempt draws another answer, at no cost.
+            Ending::CutOff => {
+                Err(Failure::bad_answer("the built-in model did not come to an end; a larger model would".to_owned()))
             }
-            Err(error) => (Err(Failure::fatal(error.to_string())), String::new(), Counted::NOTHING),
-        };
-        Answer { text, raw, streamed: 0, counted: Some(counted), answered_at: None, refuses_temperature: false }
+        }
     }
 }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokenizers::Tokenizer;
 
 use super::Files;
-use crate::{chat::Message, error::Fault, prompts};
+use crate::{error::Fault, exchange::message::Message, prompts::template};
 
 pub(super) struct Vocabulary {
     tokenizer: Tokenizer,
@@ -46,15 +46,13 @@ impl Vocabulary {
 
     /// The conversation as the model was trained to see it, up to where its answer begins.
     pub fn encode(&self, messages: &[Message]) -> Result<Vec<u32>, Fault> {
-        let messages: Vec<Message> = messages
-            .iter()
-            .map(|message| Message { role: message.role, content: self.defuse(&message.content) })
-            .collect();
+        let messages: Vec<Message> =
+            messages.iter().map(|message| Message::new(message.role, self.defuse(&message.content))).collect();
         let values = json!({
             "messages": messages, "add_generation_prompt": true,
             "bos_token": self.settings["bos_token"], "eos_token": self.settings["eos_token"],
         });
-        let text = prompts::render(
+        let text = template::render(
             self.settings["chat_template"].as_str().unwrap_or_default(),
             values,
             UndefinedBehavior::Lenient,

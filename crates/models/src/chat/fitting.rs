@@ -1,100 +1,68 @@
-//! Sizes in tokens, without the provider's tokenizer; and fitting a prompt to a context.
+//! Fitting a prompt to a context, by shortening only what its node allows.
 
-use super::Request;
+use crate::{
+    exchange::request::Request,
+    prompts::{Part, Text},
+};
 
-const CUT: &str = "\n[…]\n";
-/// What a chat template adds around each message, and around the whole.
-const TOKENS_PER_MESSAGE: usize = 16;
-const TOKENS_PER_REQUEST: usize = 64;
-
-/// In thirds of a token. Prose takes about one token for four letters, and anything else far more.
-fn weight(letter: char) -> usize {
-    match letter {
-        'a'..='z' | 'A'..='Z' | ' ' => 1,
-        _ => 3 * letter.len_utf8().div_ceil(2),
+/// Shortens `request` as little as lets it have at most `room` tokens, or else as far as is allowed, and says what was left out.
+/// `texts` are what its messages were made from, by their place.
+pub(super) fn shorten(request: &mut Request, texts: &[(usize, Text)], room: u32) -> Vec<String> {
+    if request.estimated_tokens() <= room {
+        return Vec::new();
     }
-}
-
-/// A guess that errs on the high side for ordinary text.
-pub(super) fn estimate(text: &str) -> usize {
-    text.chars().map(weight).sum::<usize>().div_ceil(3)
-}
-
-impl Request {
-    pub(super) fn estimated_tokens(&self) -> u32 {
-        self.size(estimate)
-    }
-
-    /// No token is shorter than a byte.
-    pub(super) fn most_tokens(&self) -> u32 {
-        self.size(str::len)
-    }
-
-    fn size(&self, measure: fn(&str) -> usize) -> u32 {
-        let messages: usize = self.messages.iter().map(|message| measure(&message.content) + TOKENS_PER_MESSAGE).sum();
-        let schema = self.schema.as_ref().map_or(0, |schema| measure(&schema.to_string()));
-        u32::try_from(TOKENS_PER_REQUEST + messages + schema).unwrap_or(u32::MAX)
-    }
-
-    /// Takes the middle out of the longest messages until the request has at most `room` tokens, since
-    /// instructions come first or last. Returns how many characters went, or `None` if it cannot fit.
-    pub(super) fn fit(&mut self, room: u32) -> Option<usize> {
-        let excess = self.estimated_tokens().saturating_sub(room) as usize;
-        let sizes: Vec<usize> = self.messages.iter().map(|message| estimate(&message.content)).collect();
-        let saved = |level: usize| sizes.iter().map(|size| size.saturating_sub(level)).sum::<usize>();
-        // The highest level to which cutting every longer message is enough.
-        let (mut level, mut too_high) = (0, sizes.iter().max()? + 1);
-        while level + 1 < too_high {
-            let middle = level.midpoint(too_high);
-            *(if saved(middle) >= excess { &mut level } else { &mut too_high }) = middle;
+    let parts = texts.iter().flat_map(|(place, text)| text.parts().into_iter().map(|part| (*place, part)));
+    let parts: Vec<(usize, Part)> = parts.collect();
+    let mut fits = |kept: &[usize]| {
+        for (place, text) in texts.iter().filter(|(place, _)| parts.iter().any(|(of, _)| of == place)) {
+            let own = parts.iter().zip(kept).filter(|((of, _), _)| of == place);
+            request.messages[*place].content = text.keeping(own.map(|((_, part), kept)| (part, *kept)));
         }
-        let mut removed = 0;
-        for (message, _) in self.messages.iter_mut().zip(&sizes).filter(|(_, size)| **size > level) {
-            let half = level.checked_sub(estimate(CUT)).filter(|kept| *kept >= TOKENS_PER_MESSAGE)? * 3 / 2;
-            let bytes_within = |letters: &mut dyn Iterator<Item = char>| -> usize {
-                let mut used = 0;
-                letters
-                    .take_while(|letter| {
-                        used += weight(*letter);
-                        used <= half
-                    })
-                    .map(char::len_utf8)
-                    .sum()
-            };
-            let text = &mut message.content;
-            let middle = bytes_within(&mut text.chars())..text.len() - bytes_within(&mut text.chars().rev());
-            removed += text[middle.clone()].chars().count();
-            text.replace_range(middle, CUT);
+        request.estimated_tokens() <= room
+    };
+    // From the least of each, the part that was named last grows back first.
+    let mut kept = Vec::from_iter(parts.iter().map(|(_, part)| part.least));
+    for (index, (_, part)) in parts.iter().enumerate().rev() {
+        let (mut most, mut too_many) = (part.least, part.whole + 1);
+        while most + 1 < too_many {
+            kept[index] = most.midpoint(too_many);
+            *(if fits(&kept) { &mut most } else { &mut too_many }) = kept[index];
         }
-        Some(removed)
+        kept[index] = most;
     }
+    fits(&kept);
+    let shortened = parts.iter().zip(kept).filter(|((_, part), kept)| *kept < part.whole);
+    let describe = |((_, part), kept): (&(usize, Part), usize)| {
+        format!("the last {} of the {} {} in `{}`", part.whole - kept, part.whole, part.unit, part.field)
+    };
+    shortened.map(describe).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::{Value, json};
+
     use super::*;
-    use crate::chat::Message;
+    use crate::exchange::message::Message;
 
     #[test]
-    fn only_the_middle_of_what_is_long_goes_and_the_rest_always_fits() {
-        let long = format!("Read this: {} Now answer.", "żółć 漢字 word 123 ".repeat(500));
-        let messages =
-            [("system", "Be brief."), ("user", &long)].map(|(role, text)| Message { role, content: text.to_owned() });
-        let whole = Request { messages: messages.to_vec(), ..Request::default() };
-        for room in (150..7000).step_by(37) {
+    fn only_what_is_allowed_goes_and_no_more_than_must() {
+        let passages = Vec::from_iter((0..40).map(|number| format!("żółć 漢字 passage {number}. ").repeat(5)));
+        let data = json!({ "passages": passages, "page": { "text": "word ".repeat(600) }, "question": "Why?" });
+        let text = Text::json(&data).may_shorten("passages").may_shorten("page.text");
+        let whole = Request {
+            messages: vec![Message::system("Be brief."), Message::user(&text.content)],
+            ..Request::default()
+        };
+        for room in (420..whole.estimated_tokens() + 100).step_by(97) {
             let mut request = whole.clone();
-            let removed = request.fit(room).unwrap();
-            assert!(
-                request.estimated_tokens() <= room && (removed == 0) == (whole.estimated_tokens() <= room),
-                "{room}"
-            );
-            let text = &request.messages[1].content;
-            assert!(
-                request.messages[0].content == "Be brief."
-                    && text.starts_with("Read this:")
-                    && text.ends_with("Now answer.")
-            );
+            let left_out = shorten(&mut request, &[(1, text.clone())], room);
+            let sent: Value = serde_json::from_str(request.messages[1].text()).unwrap();
+            let kept = sent["passages"].as_array().unwrap();
+            assert!(request.estimated_tokens() <= room && sent["question"] == "Why?", "{room}");
+            assert_eq!((kept[..] == passages[..kept.len()], left_out.is_empty()), (true, sent == data));
+            assert!(sent["page"] == data["page"] || kept.len() == 1, "the passages go first");
+            assert!(sent == data || request.estimated_tokens() + 120 > room, "{room}");
         }
-        assert_eq!(whole.clone().fit(100), None);
     }
 }

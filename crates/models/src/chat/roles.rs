@@ -1,22 +1,24 @@
 //! From the config's names to chains of models.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Once},
-    time::Duration,
-};
+use std::{collections::BTreeMap, sync::Once, time::Duration};
 
 use tidegate_engine::{SharedLimit, closest};
 
 use super::{
-    ChatModel,
-    gateway::{Backend, Link},
-    hosted::Hosted,
+    chain::ChatModel,
+    link::{Backend, Link},
 };
 use crate::{
-    Chain, Choice, Error, ModelFacts, ModelsConfig, ProviderConfig,
     builtin::{self, BuiltIn},
-    providers::{Endpoint, PRESETS, Preset},
+    catalogue::Facts,
+    config::{Chain, Choice, ModelsConfig},
+    error::Error,
+    facts::ModelFacts,
+    hosted::Hosted,
+    providers::{
+        Endpoint,
+        presets::{PRESETS, Preset},
+    },
 };
 
 const BUILTIN: &str = "builtin";
@@ -30,15 +32,16 @@ pub(crate) struct Roles {
 }
 
 impl Roles {
-    pub fn new(config: &ModelsConfig) -> Result<Self, Error> {
-        let table = toml::from_str(include_str!("../../models.toml"))
-            .map_err(|error| Error::Config(format!("models.toml: {error}")))?;
-        let mut resolver = Resolver { config, table, builtins: BTreeMap::new() };
-        for (name, facts) in &config.known {
+    pub fn new(config: &ModelsConfig, facts: &Facts<'_>) -> Result<Self, Error> {
+        let mut resolver = Resolver { config, facts, backends: BTreeMap::new() };
+        for (name, own) in &config.known {
             // Limits under a name that no call goes by would bound nothing, in silence.
-            let link = resolver.link(&Chain::from(name.as_str()).0[0])?;
+            let link = resolver.link(&Choice::of(name))?;
             let fault = (link.name != *name).then(|| format!("write its name as `{}`", link.name));
-            if let Some(fault) = fault.as_deref().or(facts.or(link.facts).fault()) {
+            let is_too_long =
+                link.facts.context_tokens.zip(own.max_output_tokens).is_some_and(|(context, output)| output >= context);
+            let too_long = is_too_long.then_some("`max_output_tokens` must be less than `context_tokens`");
+            if let Some(fault) = fault.as_deref().or(link.facts.fault()).or(too_long) {
                 return Err(Error::Config(format!("models.known.{name:?}: {fault}")));
             }
         }
@@ -52,8 +55,10 @@ impl Roles {
         Ok(Self { default, named: named.collect::<Result<_, Error>>()? })
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &ChatModel> {
-        std::iter::once(&self.default).chain(self.named.values())
+    /// Each model that some role may call, once.
+    pub fn in_use(&self) -> impl Iterator<Item = &Link> {
+        let links = std::iter::once(&self.default).chain(self.named.values()).flat_map(ChatModel::in_use);
+        BTreeMap::from_iter(links.map(|link| (&link.name, link))).into_values()
     }
 
     pub fn get(&self, role: &str) -> &ChatModel {
@@ -63,29 +68,35 @@ impl Roles {
 
 struct Resolver<'a> {
     config: &'a ModelsConfig,
-    table: BTreeMap<String, ModelFacts>,
-    /// Roles that name the same built-in model share one copy in memory.
-    builtins: BTreeMap<String, Arc<BuiltIn>>,
+    facts: &'a Facts<'a>,
+    /// Roles that name the same model share its copy in memory, or what is learnt of its endpoint.
+    backends: BTreeMap<String, Backend>,
 }
 
 impl Resolver<'_> {
     /// The model for a config that names none. It says so when it is first used.
     fn choose(&mut self) -> Result<ChatModel, Error> {
-        let is_set_up = |provider: &ProviderConfig| provider.api_key.is_some() || provider.base_url.is_some();
-        let ready = PRESETS.iter().filter(|preset| is_set_up((preset.config)(&self.config.providers)));
-        let hosted = ready.filter_map(|preset| Some(format!("{}/{}", preset.name, preset.family?.1))).next();
-        let model = self.resolve(&hosted.as_deref().unwrap_or(BUILTIN).into())?;
-        let notice = match hosted {
-            Some(name) => {
-                format!("No model is named, so {name} is used. Choose one with TIDEGATE_MODEL=provider/model.")
-            }
-            None => format!(
+        let mut ready = PRESETS.iter().filter(|preset| preset.is_set_up(&self.config.providers));
+        let Some([first, last]) =
+            ready.find_map(|preset| Some(preset.defaults?.map(|model| format!("{}/{model}", preset.name))))
+        else {
+            let notice = format!(
                 "No provider is set, so the built-in {} is used. It is for trying things out: its English is thin, its facts \
-                 are unreliable, and it cannot write other languages. For real work set, for example, OPENAI_API_KEY and \
-                 TIDEGATE_MODEL=openai/gpt-4.1.",
+                 are unreliable, and it cannot write other languages. For real work set OPENAI_API_KEY, ANTHROPIC_API_KEY or \
+                 GOOGLE_API_KEY, or name a model with TIDEGATE_MODEL=provider/model.",
                 self.config.builtin
-            ),
+            );
+            return Ok(ChatModel { notice: Some((Once::new(), notice)), ..self.resolve(&BUILTIN.into())? });
         };
+        let mut names = vec![first];
+        while let Some(next) = self.facts.of(&names[names.len() - 1])?.successor.filter(|next| !names.contains(next)) {
+            names.push(next);
+        }
+        names.extend(Some(last).filter(|last| !names.contains(last)));
+        let model = self.resolve(&Chain(names.iter().map(|name| Choice::of(name)).collect()))?;
+        let chosen = model.stand_ins.iter().find(|link| model.first.facts.has_retired() && !link.facts.has_retired());
+        let chosen = &chosen.unwrap_or(&model.first).name;
+        let notice = format!("No model is named, so {chosen} is used. Choose one with TIDEGATE_MODEL=provider/model.");
         Ok(ChatModel { notice: Some((Once::new(), notice)), ..model })
     }
 
@@ -97,6 +108,7 @@ impl Resolver<'_> {
                 Some(tier) => Vec::from_iter(tier.0.iter().map(|inner| Choice {
                     model: inner.model.clone(),
                     temperature: outer.temperature.or(inner.temperature),
+                    effort: outer.effort.or(inner.effort),
                     timeout_seconds: outer.timeout_seconds.or(inner.timeout_seconds),
                 })),
             };
@@ -120,26 +132,35 @@ impl Resolver<'_> {
                 choice.model
             )));
         }
-        let (name, backend, of_provider) = self.backend(choice)?;
-        let facts = [self.config.known.get(&name), self.table.get(&name)].into_iter().flatten();
-        let facts = facts.rfold(of_provider, |less_specific, facts| facts.or(less_specific));
+        let (name, backend, of_provider) = self.backend(&choice.model)?;
+        let backend = self.backends.entry(name.clone()).or_insert(backend).clone();
+        let own = self.config.known.get(&name).cloned().unwrap_or_default();
+        let own_room = own.max_output_tokens;
+        let facts = if let Backend::BuiltIn(_) = backend { own } else { self.facts.of(&name)? }.or(of_provider);
         let mut limit = facts.at_once.into_iter().fold(SharedLimit::new("model").for_key(&name), SharedLimit::at_once);
         limit = facts.requests_per_minute.into_iter().fold(limit, |limit, requests| limit.rate(requests, MINUTE));
         limit = facts.tokens_per_minute.into_iter().fold(limit, |limit, tokens| limit.volume(tokens.into(), MINUTE));
-        Ok(Link { name, backend, facts, limit, temperature: choice.temperature })
+        let timeout = Duration::from_secs(choice.timeout_seconds.unwrap_or(self.config.timeout_seconds).into());
+        Ok(Link {
+            name,
+            backend,
+            facts,
+            own_room,
+            limit,
+            temperature: choice.temperature,
+            effort: choice.effort,
+            timeout,
+        })
     }
 
-    fn backend(&mut self, choice: &Choice) -> Result<(String, Backend, ModelFacts), Error> {
-        let name = choice.model.as_str();
+    fn backend(&self, name: &str) -> Result<(String, Backend, ModelFacts), Error> {
         let (provider, model) = match name.split_once('/') {
             Some(parts) => parts,
             None if name == BUILTIN => (BUILTIN, self.config.builtin.as_str()),
             None => ("", name),
         };
         if provider == BUILTIN {
-            let builtin = Arc::new(BuiltIn::new(model)?);
-            let shared = self.builtins.entry(model.to_owned()).or_insert(builtin).clone();
-            return Ok((format!("{BUILTIN}/{model}"), Backend::BuiltIn(shared), builtin::FACTS));
+            return Ok((format!("{BUILTIN}/{model}"), Backend::BuiltIn(BuiltIn::new(model)?.into()), builtin::facts()));
         }
         let (preset, model) =
             self.preset(provider, model, name).filter(|(_, model)| !model.is_empty()).ok_or_else(|| {
@@ -153,25 +174,25 @@ impl Resolver<'_> {
                 };
                 Error::Config(format!("{name:?} does not name a provider and a model; {remedy}"))
             })?;
-        let timeout = Duration::from_secs(choice.timeout_seconds.unwrap_or(self.config.timeout_seconds).into());
-        let hosted = Hosted::new(Endpoint::new(preset, &self.config.providers)?, model, timeout);
+        let endpoint = Endpoint::new(preset, &self.config.providers, model)?;
         let facts = ModelFacts { context_tokens: preset.silent_context, ..ModelFacts::default() };
-        Ok((format!("{}/{model}", preset.name), Backend::Hosted(hosted.into()), facts))
+        Ok((endpoint.name.clone(), Backend::Hosted(Hosted::new(endpoint).into()), facts))
     }
 
     fn preset<'n>(&self, provider: &str, model: &'n str, whole_name: &'n str) -> Option<(&'static Preset, &'n str)> {
-        if let Some(preset) = Preset::named(provider) {
+        let providers = &self.config.providers;
+        let has_own_endpoint = providers.openai.base_url.is_some();
+        let is_meant = |preset: &&Preset| !(preset.is_also_a_prefix && has_own_endpoint) || preset.is_set_up(providers);
+        if let Some(preset) = Preset::named(provider).filter(is_meant) {
             return Some((preset, model));
         }
         // An endpoint of the user's own can have models of any name, but for a provider's with a slip in it.
-        let is_misspelt =
-            PRESETS.iter().any(|preset| strsim::damerau_levenshtein(&provider.to_lowercase(), preset.name) <= 1);
-        if self.config.providers.openai.base_url.is_some() && !is_misspelt {
+        let is_near = |preset: &Preset| strsim::damerau_levenshtein(&provider.to_lowercase(), preset.name) <= 1;
+        if has_own_endpoint && !PRESETS.iter().filter(is_meant).any(is_near) {
             return Some((&PRESETS[0], whole_name));
         }
-        let is_of_family = |preset: &&Preset| {
-            provider.is_empty() && preset.family.is_some_and(|(prefix, _)| model.starts_with(prefix))
-        };
+        let is_of_family =
+            |preset: &&Preset| provider.is_empty() && preset.family.is_some_and(|prefix| model.starts_with(prefix));
         PRESETS.iter().find(is_of_family).map(|preset| (preset, model))
     }
 }
@@ -182,7 +203,9 @@ mod tests {
 
     fn default_model(settings: serde_json::Value) -> Result<String, String> {
         let config: ModelsConfig = serde_json::from_value(settings).unwrap();
-        Roles::new(&config).map(|roles| roles.get("any").name().to_owned()).map_err(|error| error.to_string())
+        Roles::new(&config, &Facts::new(&config))
+            .map(|roles| roles.get("any").name().to_owned())
+            .map_err(|error| error.to_string())
     }
 
     #[test]
@@ -192,7 +215,7 @@ mod tests {
             (json!({ "default": "a", "tiers": { "a": "b", "b": ["openai/m", "a"] } }), "leads back to itself"),
             (json!({ "default": "chaep", "tiers": { "cheap": "openai/m" } }), "did you mean `cheap`"),
             (json!({ "default": [{ "model": "openai/m", "temperature": 7 }] }), "from 0 to 2"),
-            (json!({ "known": { "gpt-4.1": { "at_once": 1 } } }), "write its name as `openai/gpt-4.1`"),
+            (json!({ "known": { "gpt-6-luna": { "at_once": 1 } } }), "write its name as `openai/gpt-6-luna`"),
             (json!({ "known": { "openai/m": { "input_price": 1 } } }), "give both"),
             (json!({ "known": { "openai/m": { "requests_per_minute": 0 } } }), "at least 1"),
         ] {
@@ -211,17 +234,21 @@ mod tests {
                 json!({ "default": "builtin/HuggingFaceTB/SmolLM2-1.7B-Instruct" }),
                 "builtin/HuggingFaceTB/SmolLM2-1.7B-Instruct",
             ),
-            (json!({ "providers": { "anthropic": { "api_key": "k" } } }), "anthropic/claude-sonnet-4-5"),
-            (json!({ "default": "claude-opus-4-1" }), "anthropic/claude-opus-4-1"),
+            (json!({ "providers": { "anthropic": { "api_key": "k" } } }), "anthropic/claude-sonnet-5-5"),
+            (json!({ "default": "claude-opus-5-5" }), "anthropic/claude-opus-5-5"),
             (json!({ "default": "openrouter/meta-llama/llama-4" }), "openrouter/meta-llama/llama-4"),
+            (json!({ "default": "deepseek/v4", "providers": own_endpoint }), "openai/deepseek/v4"),
+            (json!({ "default": "deepseek/v4" }), "deepseek/v4"),
             (json!({ "default": "meta-llama/llama-4", "providers": own_endpoint }), "openai/meta-llama/llama-4"),
         ] {
             assert_eq!(default_model(settings).unwrap(), expected);
         }
         assert!(
-            default_model(json!({ "default": "opnai/gpt-4.1" })).unwrap_err().contains("did you mean `openai/gpt-4.1`")
+            default_model(json!({ "default": "opnai/gpt-6-luna" }))
+                .unwrap_err()
+                .contains("did you mean `openai/gpt-6-luna`")
         );
-        assert!(default_model(json!({ "default": "opnai/gpt-4.1", "providers": own_endpoint })).is_err());
+        assert!(default_model(json!({ "default": "opnai/gpt-6-luna", "providers": own_endpoint })).is_err());
         assert!(default_model(json!({ "default": "openai/" })).unwrap_err().contains("provider/model"));
     }
 }

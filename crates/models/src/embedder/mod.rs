@@ -11,10 +11,13 @@ use candle_nn::VarBuilder;
 use tokio::sync::OnceCell;
 
 use crate::{
-    Error, ModelsConfig, Readiness,
-    error::Fault,
+    catalogue::Facts,
+    config::ModelsConfig,
+    error::{Error, Fault},
+    facts::ModelFacts,
     hub::Source,
-    providers::{Endpoint, Preset},
+    probe::Readiness,
+    providers::{Endpoint, presets::Preset},
 };
 use encoder::Encoder;
 use remote::Remote;
@@ -44,6 +47,9 @@ pub(crate) fn cosine(one: &[f32], other: &[f32]) -> f64 {
 }
 
 /// An embedding model. It loads on first use and works off the async threads; clones share it.
+///
+/// A provider's is paid for by the step that calls it, or outside a step by the tenant of
+/// [`Client::paying`](tidegate_engine::Client::paying).
 #[derive(Clone)]
 pub struct Embedder {
     name: Arc<str>,
@@ -61,7 +67,7 @@ impl Embedder {
         Ok(Self { name: name.into(), backend: Backend::InProcess(Source::parse(name)?, OnceCell::new()).into() })
     }
 
-    pub(crate) fn configured(config: &ModelsConfig) -> Result<Self, Error> {
+    pub(crate) fn configured(config: &ModelsConfig, facts: &Facts<'_>) -> Result<Self, Error> {
         let name = config.embeddings.as_str();
         // `google` is also an owner on the hub.
         let hosted = name.split_once('/').and_then(|(provider, model)| {
@@ -70,11 +76,11 @@ impl Embedder {
         let Some((preset, model)) = hosted.filter(|_| !Path::new(name).is_dir()) else {
             return Self::new(name);
         };
-        let remote = Remote::new(
-            Endpoint::new(preset, &config.providers)?,
-            model,
-            Duration::from_secs(config.timeout_seconds.into()),
-        );
+        // A server of the user's own charges nothing, unless the config says otherwise.
+        let price = preset.is_local().then_some(0.0);
+        let facts = facts.of(name)?.or(ModelFacts { input_price: price, output_price: price, ..ModelFacts::default() });
+        let endpoint = Endpoint::new(preset, &config.providers, model)?.compatible();
+        let remote = Remote::new(endpoint, facts, Duration::from_secs(config.timeout_seconds.into()));
         Ok(Self { name: name.into(), backend: Backend::Remote(remote.into()).into() })
     }
 
@@ -87,15 +93,20 @@ impl Embedder {
     pub async fn prepare(&self) -> Result<(), Error> {
         match &*self.backend {
             Backend::InProcess(source, loaded) => self.encoder(source, loaded).await.map(drop),
-            Backend::Remote(remote) => remote.endpoint.check_key(&self.name),
+            Backend::Remote(remote) => remote.endpoint.check(),
         }
     }
 
     pub(crate) async fn probe(&self) -> Readiness {
         match &*self.backend {
             Backend::InProcess(source, _) => source.probe(),
-            Backend::Remote(remote) => remote.endpoint.probe(self.name.split_once('/').unwrap_or_default().1).await,
+            Backend::Remote(remote) => remote.endpoint.probe(&remote.facts).await,
         }
+    }
+
+    /// Those of a provider's model.
+    pub(crate) fn facts(&self) -> Option<&ModelFacts> {
+        if let Backend::Remote(remote) = &*self.backend { Some(&remote.facts) } else { None }
     }
 
     /// The embedding of one text.
@@ -111,7 +122,7 @@ impl Embedder {
                 let encoder = self.encoder(source, loaded).await?;
                 off_thread(&self.name, move || encoder.embed(&texts)).await?
             }
-            Backend::Remote(remote) => remote.embed(&self.name, &texts).await?,
+            Backend::Remote(remote) => remote.embed(&texts).await?,
         };
         Ok(vectors.into_iter().map(|values| Embedding { model: self.name.clone(), values }).collect())
     }

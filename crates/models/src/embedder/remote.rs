@@ -1,28 +1,38 @@
-//! Embeddings from an OpenAI-compatible endpoint.
+//! Embeddings from an OpenAI-compatible endpoint, in the ledger and under the budgets of whoever asks for them.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-use async_openai::config::Config;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use text_splitter::TextSplitter;
-use tidegate_engine::error_chain;
+use tidegate_engine::{CarriedStepError, Payer, StepResult, Usage, error_chain};
 use tokio::sync::OnceCell;
 
 use crate::{
-    Error,
-    chat::failure::{Failure, Refusal},
-    providers::{Endpoint, http_client},
+    error::Error,
+    exchange::{
+        failure::Failure,
+        request::{estimate, saturated},
+    },
+    facts::{ModelFacts, Tokens},
+    http::{client, read_up_to},
+    providers::{Endpoint, refusal::Refusal},
 };
 
 /// Short enough for a model that reads 512 tokens.
 const CHUNK_CHARACTERS: usize = 1000;
 const LONGEST_TEXT_BYTES: usize = 8000;
 const TEXTS_PER_REQUEST: usize = 64;
+const LONGEST_REPLY: usize = 32 << 20;
+/// What a tokenizer adds around a text.
+const TOKENS_PER_TEXT: usize = 2;
 
 pub(super) struct Remote {
     pub endpoint: Endpoint,
-    model: String,
+    pub facts: ModelFacts,
     timeout: Duration,
     client: OnceCell<reqwest::Client>,
 }
@@ -30,6 +40,8 @@ pub(super) struct Remote {
 #[derive(Deserialize)]
 struct Reply {
     data: Vec<Item>,
+    #[serde(default)]
+    usage: Value,
 }
 
 #[derive(Deserialize)]
@@ -40,59 +52,101 @@ struct Item {
     embedding: Vec<f32>,
 }
 
+/// Why no vectors came, and whether the provider may have charged all the same.
+type Lost = (Failure, bool);
+
 impl Remote {
-    pub fn new(endpoint: Endpoint, model: &str, timeout: Duration) -> Self {
-        Self { endpoint, model: model.to_owned(), timeout, client: OnceCell::new() }
+    pub fn new(endpoint: Endpoint, facts: ModelFacts, timeout: Duration) -> Self {
+        Self { endpoint, facts, timeout, client: OnceCell::new() }
     }
 
     pub fn split(text: &str) -> Vec<String> {
         TextSplitter::new(CHUNK_CHARACTERS).chunks(text).map(str::to_owned).collect()
     }
 
-    pub async fn embed(&self, name: &str, texts: &[String]) -> Result<Vec<Arc<[f32]>>, Error> {
-        self.endpoint.check_key(name)?;
+    pub async fn embed(&self, texts: &[String]) -> Result<Vec<Arc<[f32]>>, Error> {
+        self.endpoint.check()?;
         let mut vectors = Vec::new();
         for batch in texts.chunks(TEXTS_PER_REQUEST) {
-            let items =
-                self.request(name, batch).await.map_err(|failure| Error::Provider(Failure::of_all(&[failure])))?;
+            // An empty text is refused.
+            let input = batch
+                .iter()
+                .map(|text| if text.is_empty() { " " } else { &text[..text.floor_char_boundary(LONGEST_TEXT_BYTES)] });
+            let items = Box::pin(self.metered(&Vec::from_iter(input)))
+                .await
+                .map_err(|error| Error::Provider(CarriedStepError(error)))?;
             vectors.extend(items.into_iter().map(|item| item.embedding.into()));
         }
         Ok(vectors)
     }
 
-    async fn request(&self, name: &str, texts: &[String]) -> Result<Vec<Item>, Failure> {
+    async fn metered(&self, texts: &[&str]) -> StepResult<Vec<Item>> {
+        let usage = |tokens: u32| {
+            let mut usage = Usage::of(&self.endpoint.name);
+            (usage.input_tokens, usage.cost_usd) = (tokens, self.facts.cost(Tokens::plain(tokens, 0)));
+            usage
+                .detail
+                .extend([("operation".to_owned(), "embeddings".into()), ("texts".to_owned(), texts.len().into())]);
+            usage
+        };
+        let size = |measure: fn(&str) -> usize| {
+            saturated(texts.iter().map(|text| measure(text) + TOKENS_PER_TEXT).sum::<usize>())
+        };
+        let (most, likely) = (size(str::len), size(estimate));
+        let reservation = match Payer::current() {
+            Some(payer) => Some(payer.reserve(&usage(most), &usage(likely)).await?),
+            None => None,
+        };
+        let began = Instant::now();
+        let reply = self.request(texts).await;
+        if let Some(reservation) = reservation {
+            let (counted, cost) = match &reply {
+                Ok(reply) => (reply.usage["prompt_tokens"].as_u64().map(saturated), reply.usage["cost"].as_f64()),
+                Err((_, false)) => (Some(0), Some(0.0)),
+                Err((_, true)) => (None, None),
+            };
+            let mut used = usage(counted.unwrap_or(if reservation.is_binding() { most } else { likely }));
+            (used.cost_usd, used.is_estimate, used.duration) =
+                (cost.or(used.cost_usd), counted.is_none(), Some(began.elapsed()));
+            used.detail
+                .extend(reply.as_ref().err().map(|(failure, _)| ("error".to_owned(), failure.message.as_str().into())));
+            reservation.settle(used).await?;
+        }
+        reply.map(|reply| reply.data).map_err(|(failure, _)| Failure::of_all(&[failure]))
+    }
+
+    async fn request(&self, texts: &[&str]) -> Result<Reply, Lost> {
+        let (name, access) = (&self.endpoint.name, self.endpoint.access().await.map_err(|failure| (failure, false))?);
         let unreachable = |error: reqwest::Error| {
-            let cause = self.endpoint.redact(&error_chain(&error));
-            Failure::outage(format!(
-                "cannot get embeddings from {name}: {cause}. Check the network and the provider's base URL"
-            ))
+            let cause = access.secret.redact(&error_chain(&error));
+            let failure =
+                format!("cannot get embeddings from {name}: {cause}. Check the network and the provider's base URL");
+            (Failure::outage(failure), !error.is_connect())
         };
-        // An empty text is refused.
-        let input: Vec<&str> = texts
-            .iter()
-            .map(|text| if text.is_empty() { " " } else { &text[..text.floor_char_boundary(LONGEST_TEXT_BYTES)] })
-            .collect();
-        let client = self.client.get_or_try_init(|| async { http_client() }).await.map_err(unreachable)?;
+        let client = self.client.get_or_try_init(|| async { client() }).await.map_err(unreachable)?;
         let request =
-            client.post(self.endpoint.url("/embeddings")).headers(self.endpoint.headers()).timeout(self.timeout);
-        let response = request
-            .json(&json!({ "model": self.model, "input": input, "encoding_format": "float" }))
-            .send()
-            .await
-            .map_err(unreachable)?;
+            client.post(self.endpoint.url("/embeddings")).headers(access.headers.clone()).timeout(self.timeout);
+        let body = json!({ "model": self.endpoint.model, "input": texts, "encoding_format": "float" });
+        let response = request.json(&body).send().await.map_err(unreachable)?;
         if !response.status().is_success() {
-            return Err(Refusal::read(response).await.sort(name, &self.endpoint));
+            return Err((Refusal::read(response).await.sort(name, self.endpoint.preset, &access.secret), false));
         }
-        let mut items = response.json::<Reply>().await.map_err(unreachable)?.data;
-        items.sort_by_key(|item| item.index);
-        let is_usable = |item: &Item| {
-            item.embedding.len() == items[0].embedding.len() && item.embedding.iter().any(|value| *value != 0.0)
+        let reply = serde_json::from_slice::<Reply>(&read_up_to(response, LONGEST_REPLY).await.map_err(unreachable)?);
+        let is_usable = |items: &[Item]| {
+            let is_sound = |item: &Item| {
+                item.embedding.len() == items[0].embedding.len() && item.embedding.iter().any(|value| *value != 0.0)
+            };
+            items.len() == texts.len() && items.iter().all(is_sound)
         };
-        if items.len() != texts.len() || !items.iter().all(is_usable) {
-            return Err(Failure::bad_answer(format!(
-                "{name} did not give one vector for each text; check that it is an embedding model"
-            )));
-        }
-        Ok(items)
+        let mut reply = reply.ok().filter(|reply| is_usable(&reply.data)).ok_or_else(|| {
+            (
+                Failure::bad_answer(format!(
+                    "{name} did not give one vector for each text; check that it is an embedding model"
+                )),
+                true,
+            )
+        })?;
+        reply.data.sort_by_key(|item| item.index);
+        Ok(reply)
     }
 }

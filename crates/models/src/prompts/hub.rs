@@ -15,9 +15,10 @@ use url::Url;
 use super::{PromptVersion, manifest};
 use crate::{
     Error, PromptsConfig,
-    providers::{http_client, secret_header},
+    http::{client, read_up_to, secret_header},
 };
 
+const LONGEST_COMMIT: usize = 16 << 20;
 const TIMEOUT: Duration = Duration::from_secs(5);
 /// So that a burst of runs asks once, and a hub that is down does not slow each of them.
 const REMEMBER_FOR: Duration = Duration::from_secs(30);
@@ -78,13 +79,14 @@ impl Hub {
     /// An error's body is not quoted, since it could echo the key.
     async fn fetch(&self, prompt: &str, id: &str, url: &Url) -> Pulled {
         let unreachable = |error: reqwest::Error| error_chain(&error.without_url());
-        let request =
-            http_client().map_err(unreachable)?.get(url.clone()).headers(self.headers.clone()).timeout(TIMEOUT);
+        let request = client().map_err(unreachable)?.get(url.clone()).headers(self.headers.clone()).timeout(TIMEOUT);
         let response = request.send().await.map_err(unreachable)?;
         if !response.status().is_success() {
             return Err(format!("LangSmith answered {}; check LANGSMITH_API_KEY and the name", response.status()));
         }
-        let commit: Value = response.json().await.map_err(unreachable)?;
+        let commit = read_up_to(response, LONGEST_COMMIT).await.map_err(unreachable)?;
+        let commit: Value =
+            serde_json::from_slice(&commit).map_err(|error| format!("its answer is no commit: {error}"))?;
         let origin =
             format!("{}:{}", id.split(':').next().unwrap_or(id), commit["commit_hash"].as_str().unwrap_or("unknown"));
         PromptVersion::new(prompt, origin, &manifest::template(&commit["manifest"])?).map_err(|error| error.to_string())

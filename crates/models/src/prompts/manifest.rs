@@ -109,7 +109,7 @@ mod tests {
                 json!({ "first": chat("ChatPromptTemplate"), "last": node("ChatOpenAI", json!({ "base_url": "x" })) }),
             ),
         ] {
-            let rendered = crate::prompts::render(
+            let rendered = crate::prompts::template::render(
                 &template(&manifest).unwrap(),
                 json!({ "topic": "<a & b>" }),
                 UndefinedBehavior::Strict,

@@ -2,16 +2,21 @@
 
 mod hub;
 mod manifest;
+pub(crate) mod template;
+mod text;
 
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
-use minijinja::{AutoEscape, Environment, UndefinedBehavior, syntax::SyntaxConfig, value::Serde};
+use minijinja::UndefinedBehavior;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use tidegate_engine::{StepContext, StepError, StepResult};
+use tidegate_engine::{OrFatal, StepContext, StepError, StepResult};
 
 use crate::{Error, PromptsConfig};
 use hub::Hub;
+use template::environment;
+pub(crate) use text::Part;
+pub use text::Text;
 
 /// A Jinja template. Values are inserted as text, and are never read as a template themselves.
 #[derive(Debug, Clone, Copy)]
@@ -81,19 +86,6 @@ impl PromptVersion {
     }
 }
 
-/// The text of a message. One that came from a [`Prompt`] carries its name and hash into the ledger.
-#[derive(Debug, Clone)]
-pub struct Text {
-    pub(crate) content: String,
-    pub(crate) origin: Option<(String, String)>,
-}
-
-impl<T: AsRef<str>> From<T> for Text {
-    fn from(text: T) -> Self {
-        Self { content: text.as_ref().to_owned(), origin: None }
-    }
-}
-
 /// Finds the current version of each prompt.
 pub struct Prompts {
     folder: Option<PathBuf>,
@@ -132,8 +124,8 @@ impl Prompts {
             Some(version) => version,
             None => self.local(&prompt).map_err(Error::in_step)?,
         };
-        match render(&version.source, values, UndefinedBehavior::Strict) {
-            Ok(text) => Ok(Text { content: text.trim().to_owned(), origin: Some((version.name, version.hash)) }),
+        match Text::rendered(version.source, serde_json::to_value(values).or_fatal()?, (version.name, version.hash)) {
+            Ok(text) => Ok(text),
             Err(error) => {
                 ctx.spoil(&[pin_key(set)]).await?;
                 Err(StepError::fatal(format!(
@@ -197,20 +189,4 @@ impl Prompts {
 
 fn pin_key(set: &PromptSet) -> String {
     format!("prompts:{}", set.name)
-}
-
-fn environment<'a>(undefined: UndefinedBehavior) -> Result<Environment<'a>, minijinja::Error> {
-    let mut environment = Environment::new();
-    environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
-    environment.set_undefined_behavior(undefined);
-    environment.set_auto_escape_callback(|_| AutoEscape::None);
-    Ok(environment)
-}
-
-pub(crate) fn render(
-    source: &str,
-    values: impl Serialize,
-    undefined: UndefinedBehavior,
-) -> Result<String, minijinja::Error> {
-    environment(undefined)?.render_str(source, Serde(values))
 }

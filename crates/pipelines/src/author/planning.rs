@@ -98,7 +98,7 @@ async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outlin
         let has_sections = |outline: &ArticleOutline| {
             has_sections(&outline.title, outline.sections.iter().map(|section| &section.heading))
         };
-        model.ask(prompt).checked(ctx, has_sections).await?.value
+        model.ask(prompt.may_shorten("report.sources")).checked(ctx, has_sections).await?.value
     };
 
     // On the second try, the editor's own topic is a better title than one that cannot pass.

@@ -132,7 +132,7 @@ async fn summarise(ctx: &Ctx, brief: &Brief, page: &Page) -> StepResult<Source> 
     let small = model.is_builtin();
     let text = opening(&page.text, if small { 600 } else { 8000 });
     let prompt = prompts::render(ctx, prompts::SUMMARY, json!({ "small": small, "topic": brief.topic, "language": brief.language_name(), "title": page.title, "url": page.url, "text": text })).await?;
-    let answer = model.ask(prompt).documents([&page.url]).wind_up_after(25).text(ctx).await?;
+    let answer = model.ask(prompt.may_shorten("text")).documents([&page.url]).wind_up_after(25).text(ctx).await?;
     ctx.progress(format!("Read: {}", page.title));
     let summary = sentences(&paragraphs(&answer).join(" ")).into_iter().take(3).collect::<Vec<_>>().join(" ");
     Ok(Source { key: page.key.clone(), title: page.title.clone(), url: page.url.clone(), summary })
@@ -148,7 +148,7 @@ async fn synthesise(ctx: &Ctx, brief: &Brief, sources: &[Source]) -> StepResult<
         json!({ "small": small, "topic": brief.topic, "language": brief.language_name(), "sources": sources }),
     )
     .await?;
-    let mut paragraphs = paragraphs(&model.ask(prompt).wind_up_after(90).text(ctx).await?);
+    let mut paragraphs = paragraphs(&model.ask(prompt.may_shorten("sources")).wind_up_after(90).text(ctx).await?);
     if paragraphs.len() > 3 {
         let rest = paragraphs.split_off(2).join(" ");
         paragraphs.push(rest);

@@ -82,7 +82,7 @@ impl<'a> Writer<'a> {
         let system = prompts::render(ctx, prompts::WRITER, json!({
             "small": model.is_builtin(), "topic": brief.topic, "keywords": brief.keywords, "language": brief.language_name(),
             "fragments": state.fragments, "outline": state.outline.to_markdown(), "report": state.report, "posts": posts,
-        })).await?;
+        })).await?.may_shorten("posts").may_shorten("report.sources");
         // Recorded, so that a retry sends the very same prompts and gets its recorded answers.
         let notes = ctx.once("notes", async { take_notes(ctx, state, &draft).await.map_err(Error::in_step) }).await?;
         Ok(Self { ctx, state, model, system, notes, draft })
@@ -120,6 +120,9 @@ impl<'a> Writer<'a> {
             "is_introduction": index == 0, "heading": self.draft.heading_of(Part::Section(index)), "has_subsections": self.has_subsections(index),
             "notes": notes, "article": self.draft.to_markdown(), "present": section.body, "instructions": self.told(part, instructions),
         })).await?;
+        // A later round works on the section's present text, which is in the article.
+        let prompt =
+            if instructions.round.is_none() { prompt.may_shorten("article") } else { prompt }.may_shorten("notes");
         let heading = section.heading.as_ref().map(|heading| heading.to_markdown()).unwrap_or_default();
         self.ctx.token(&format!("{heading}\n\n"));
         let answer = self

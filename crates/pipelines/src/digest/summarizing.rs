@@ -104,8 +104,10 @@ async fn ask(ctx: &Ctx, entries: &[Entry], reports: &[Report], basis: Basis, top
             }
         }
     };
+    let prompt = models.prompts().render(ctx, &PROMPTS, SUMMARY, values).await?;
+    // Of several reports, the last would be credited and not read.
     let chat = model
-        .ask(models.prompts().render(ctx, &PROMPTS, SUMMARY, values).await?)
+        .ask(if reports.len() == 1 { prompt.may_shorten("text") } else { prompt })
         .temperature(0.2)
         .documents(entries.iter().map(|entry| &entry.item_id));
     let answer =

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use tidegate_engine::{StepContext, StepResult};
-use tidegate_models::{Chat, Models, Prompt};
+use tidegate_models::{Chat, Models, Prompt, Text};
 
 prompts!(
     "research":
@@ -16,6 +16,7 @@ prompts!(
 );
 
 /// The instructions go in the system message, and `data` alone, as JSON, in the user's: no abstract can end its own quotation.
+/// Its lists of evidence are best first, and lose their end where the context is small.
 pub(super) async fn ask<'a>(
     ctx: &StepContext,
     models: &'a Models,
@@ -25,5 +26,7 @@ pub(super) async fn ask<'a>(
 ) -> StepResult<Chat<'a>> {
     let model = models.role(role);
     let instructions = models.prompts().render(ctx, &PROMPTS, prompt, json!({ "small": model.is_builtin() })).await?;
-    Ok(model.ask(format!("{data:#}")).system(instructions))
+    Ok(model
+        .ask(Text::json(data).may_shorten("snippets").may_shorten("sources").may_shorten("findings"))
+        .system(instructions))
 }

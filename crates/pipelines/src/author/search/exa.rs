@@ -3,10 +3,11 @@
 use reqwest::{StatusCode, header::HeaderValue};
 use secrecy::ExposeSecret;
 use serde::Deserialize;
-use serde_json::{Value, json};
-use tidegate_engine::{StepContext, StepError, StepResult, Usage};
+use serde_json::json;
+use tidegate_engine::{StepContext, StepError, StepResult};
 
-use super::{Brief, Page, WebSearch, endpoint};
+use super::{Brief, Page, WebSearch, endpoint, understand};
+use crate::service::Price;
 
 /// Exa gives no more of a page.
 const MOST_CHARACTERS: usize = 10_000;
@@ -15,11 +16,8 @@ const MOST_PER_SEARCH: f64 = 0.007;
 const MOST_PER_PAGE: f64 = 0.002;
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 struct Reply {
     results: Vec<Found>,
-    #[serde(default)]
-    cost_dollars: Value,
 }
 
 #[derive(Deserialize)]
@@ -33,23 +31,17 @@ struct Found {
 
 pub(super) async fn search(web: &WebSearch, ctx: &StepContext, brief: &Brief, wanted: usize) -> StepResult<Vec<Page>> {
     let ask = async {
-        let key = web.config.exa_api_key.as_ref().map_or("", |key| key.expose_secret().trim());
-        let mut key = HeaderValue::from_str(key)
+        let secret = web.config.exa_api_key.as_ref().map_or("", |key| key.expose_secret().trim());
+        let mut key = HeaderValue::from_str(secret)
             .map_err(|_| StepError::fatal("EXA_API_KEY holds a control character; paste it again"))?;
         key.set_sensitive(true);
         let body = json!({ "query": brief.query(), "type": "auto", "numResults": wanted, "contents": { "text": { "maxCharacters": MOST_CHARACTERS } } });
         let url = endpoint(web.config.exa_base_url.as_ref(), "https://api.exa.ai", "/search");
         let request = web.client.http()?.post(url).header("x-api-key", key).json(&body);
 
-        let mut usage = Usage::of("exa");
-        usage.cost_usd = Some(MOST_PER_SEARCH + MOST_PER_PAGE * wanted as f64);
-        let reservation = ctx.reserve(&usage).await?;
-        let reply: StepResult<Reply> = web.call("Exa", request, remedy).await;
-        let reported = reply.as_ref().map_or(Some(0.0), |reply| reply.cost_dollars["total"].as_f64());
-        usage.is_estimate = reported.is_none() && reservation.is_binding();
-        usage.cost_usd = if usage.is_estimate { usage.cost_usd } else { reported };
-        reservation.settle(usage).await?;
-        let reply = reply?;
+        let most_usd = MOST_PER_SEARCH + MOST_PER_PAGE * wanted as f64;
+        let price = Price { service: "exa", most_usd, reported_at: "/costDollars/total" };
+        let reply: Reply = understand("Exa", web.client.send_paid(ctx, request, Some(secret), price).await?, remedy)?;
         let pages = reply.results.into_iter().filter_map(|found| {
             let texts = [found.text, found.summary, found.highlights.map(|highlights| highlights.join("\n\n"))];
             texts.iter().flatten().find_map(|text| Page::from_web(&found.url, found.title.as_deref(), text))

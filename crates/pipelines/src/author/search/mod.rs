@@ -8,7 +8,6 @@ mod wikipedia;
 use std::{collections::HashSet, time::Duration};
 
 use reqwest::{RequestBuilder, StatusCode};
-use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tidegate_engine::{Error, StepContext, StepError, StepResult};
 use tidegate_sources::as_url;
@@ -87,23 +86,30 @@ impl WebSearch {
         request: RequestBuilder,
         remedy: fn(StatusCode) -> &'static str,
     ) -> StepResult<T> {
-        let unreachable = |cause| {
-            StepError::retryable(format!(
-                "cannot reach {service}: {cause}. Check the network, or research a folder with `--sources DIR`"
-            ))
-        };
-        let key = self.config.exa_api_key.as_ref().map(|key| key.expose_secret().trim());
-        let Answer { status, pause, body } = self.client.send(request, key).await.map_err(unreachable)?;
-        if status.is_success() {
-            return serde_json::from_str(&body).map_err(|error| {
-                StepError::retryable(format!("the answer of {service} cannot be read ({error}); check its address"))
-            });
-        }
-        let cause = format!("{service} answered HTTP {}: {}", status.as_u16(), opening(&one_line(&body), 300));
-        Err(match (status.as_u16(), pause) {
-            (429, Some(pause)) => StepError::not_before(pause, cause),
-            (408 | 429 | 500.., _) => StepError::retryable(cause),
-            _ => StepError::fatal(format!("{cause}. {}", remedy(status))),
-        })
+        understand(service, self.client.send(request, None).await, remedy)
     }
+}
+
+fn understand<T: DeserializeOwned>(
+    service: &str,
+    answer: Result<Answer, String>,
+    remedy: fn(StatusCode) -> &'static str,
+) -> StepResult<T> {
+    let unreachable = |cause| {
+        StepError::retryable(format!(
+            "cannot reach {service}: {cause}. Check the network, or research a folder with `--sources DIR`"
+        ))
+    };
+    let Answer { status, pause, body } = answer.map_err(unreachable)?;
+    if status.is_success() {
+        return serde_json::from_str(&body).map_err(|error| {
+            StepError::retryable(format!("the answer of {service} cannot be read ({error}); check its address"))
+        });
+    }
+    let cause = format!("{service} answered HTTP {}: {}", status.as_u16(), opening(&one_line(&body), 300));
+    Err(match (status.as_u16(), pause) {
+        (429, Some(pause)) => StepError::not_before(pause, cause),
+        (408 | 429 | 500.., _) => StepError::retryable(cause),
+        _ => StepError::fatal(format!("{cause}. {}", remedy(status))),
+    })
 }

@@ -18,7 +18,7 @@ pub(super) use work::{Service, Work, merge};
 use super::ResearchConfig;
 use crate::{
     Fetcher,
-    service::{Answer, ServiceClient, endpoint},
+    service::{Answer, Price, ServiceClient, endpoint},
     text::{one_line, opening, sha256},
 };
 
@@ -26,6 +26,7 @@ const TIMEOUT: Duration = Duration::from_secs(30);
 /// Both services want every word of a query, so a longer one finds nothing.
 const MOST_KEYWORDS: usize = 6;
 const LONGEST_KEYWORD: usize = 60;
+const OPENALEX_SEARCH: Price = Price { service: "openalex", most_usd: 0.001, reported_at: "/meta/cost_usd" };
 /// A service that asks for a longer pause is gone for this run.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const FILLER: &str = "a about after all an and any are as at be been best between by can could did do does for from has have \
@@ -127,7 +128,10 @@ impl Library {
 
         let permit = ctx.acquire_amount(&limit, 0, Duration::ZERO).await?;
         let began = std::time::Instant::now();
-        let answer = self.client.send(request, key).await;
+        let answer = match service {
+            Service::OpenAlex => self.client.send_paid(ctx, request, key, OPENALEX_SEARCH).await?,
+            Service::Arxiv => self.client.send(request, key).await,
+        };
         permit.release(0, began.elapsed()).await?;
         let Answer { status, pause, body } = match answer {
             Ok(answer) => answer,
