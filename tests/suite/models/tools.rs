@@ -176,12 +176,14 @@ async fn the_support_agent_is_killed_at_each_point_and_repeats_no_recorded_turn_
     let blocked = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
     let end_blocked = format!("SELECT pg_terminate_backend(pid) FROM {blocked}");
 
+    let mut next_request = async || tokio::time::timeout(PATIENCE, arrived.recv()).await.unwrap().unwrap();
+
     for turn in 1..=3 {
         // While the call is in flight; and when its answer is on record, but the step has not committed.
-        let in_flight = arrived.recv().await.unwrap();
+        let in_flight = next_request().await;
         worker = replace(worker).await;
         drop(in_flight);
-        let release = arrived.recv().await.unwrap();
+        let release = next_request().await;
         let mut lock = engine.pool().begin().await.unwrap();
         sqlx::query("SELECT FROM tidegate.runs FOR NO KEY UPDATE").execute(&mut *lock).await.unwrap();
         release.send(()).unwrap();
@@ -208,9 +210,7 @@ async fn the_support_agent_is_killed_at_each_point_and_repeats_no_recorded_turn_
         }
     }
     assert_eq!(ended(&engine, run).await.output, Some(json!("We have paid you $20.")));
-    assert_eq!(
-        (answered.lock().unwrap().clone(), count(&engine, "shop_refunds WHERE cents = 2000").await),
-        (vec![0, 2, 3], 1)
-    );
+    assert_eq!(*answered.lock().unwrap(), [0, 2, 3]);
+    assert_eq!(count(&engine, "shop_refunds WHERE cents = 2000").await, 1);
     assert_eq!(nodes(&engine, run).await.iter().filter(|node| *node == "look_up").count(), 2);
 }

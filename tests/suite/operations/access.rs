@@ -129,7 +129,7 @@ async fn the_document_holds_each_workflows_schemas_and_no_dangling_reference() {
     let reply = drill.api.get("/openapi.json").await;
     let document = reply.expect(200);
     let schemas = &document["components"]["schemas"];
-    assert!(schemas["author.v1.input"]["properties"]["topic"].is_object());
+    assert!(schemas["author.v2.input"]["properties"]["topic"].is_object());
     assert_eq!(schemas["drill.v1.review.decision"]["properties"]["action"]["enum"], json!(["approve", "reject"]));
     for reference in reply.text.split("\"$ref\":\"#").skip(1).map(|rest| rest.split('"').next().unwrap()) {
         assert!(document.pointer(reference).is_some(), "{reference}");

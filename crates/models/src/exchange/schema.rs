@@ -201,7 +201,7 @@ mod tests {
             assert!(!is_strict(&schema) && !schema.to_string().contains(r#""additionalProperties":false"#), "{schema}");
         }
         let line = &for_anthropic(&of::<Holder<Shape>>())["properties"]["held"]["anyOf"][1]["properties"];
-        assert_eq!(line["length"], json!({ "type": "integer", "description": r#"{"minimum":0,"maximum":255}"# }));
+        assert_eq!(line["length"], json!({ "type": "integer", "description": r#"{"maximum":255,"minimum":0}"# }));
         let line = &for_gemini(&of::<Holder<Shape>>())["properties"]["held"]["anyOf"][1]["properties"];
         assert_eq!((&line["kind"]["enum"], &line["length"]["maximum"]), (&json!(["Line"]), &json!(255)));
     }

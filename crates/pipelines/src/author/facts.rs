@@ -31,7 +31,7 @@ static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"</?[a-z][a-z0-9]*(?:\s[
 /// Speaks to the reader or of the article.
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^(?:Let['’]s|Let us|Imagine|Suppose|Picture|Read on|Read more|Learn (?:how|why|what)|In this (?:article|post|section),? (?:we|I))\b[^\d:;]*$",
+        r"^(?:Let['’]s|Let us|Imagine|Suppose|Picture|Read on|Read more|See (?:also|the)|Learn (?:how|why|what)|In this (?:article|post|section),? (?:we|I))\b[^\d:;]*$",
     )
 });
 

@@ -24,6 +24,8 @@ fn notice(gap: &Gap, is_all_lost: bool) -> Option<Notice<'_>> {
         "persist_error" => return None,
         "summary_error" => "could not be summarised.",
         "unreadable_date" => &gap.error_message,
+        // The item is named, and the parser's own words that follow are left out.
+        "parse_error" if !is_all_lost => gap.error_message.split_inclusive("cannot be read").next().unwrap_or_default(),
         _ if !is_all_lost => "some of it could not be read.",
         "connection_error" | "timeout" | "redirect_loop" => "could not be reached.",
         "http_error" => "answered with an error.",
