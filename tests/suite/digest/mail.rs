@@ -54,7 +54,7 @@ impl Imap {
                  passdb {{\n driver = passwd-file\n mechanisms = xoauth2\n args = {root}tokens\n}}\n\
                  userdb {{\n driver = static\n args = uid={user} gid={group}\n}}\n\
                  service anvil {{\n chroot =\n unix_listener anvil-auth-penalty {{\n mode = 0\n}}\n}}\n\
-                 service imap-login {{\n chroot =\n inet_listener imap {{\n port = {number}\n}}\n}}\n"
+                 service imap-login {{\n chroot =\n inet_listener imap {{\n port = {number}\n}}\n inet_listener imaps {{\n port = 0\n}}\n}}\n"
             ),
         );
         for folder in ["", "mail", "mail/new"] {

@@ -91,8 +91,14 @@ async fn the_official_sdks_take_our_requests_and_read_the_mock_as_we_do() {
             Some(message) => assert_mentions(ours["error"].as_str().unwrap(), &[message.trim_end_matches('.')]),
             None => assert_eq!(ours, theirs, "{sent:?}"),
         }
-        let form =
-            |sent: &Sent| (sent.path.clone(), sent.key_header.clone(), sent.body.get("anthropic_version").cloned());
+        let form = |sent: &Sent| {
+            (
+                sent.path.clone(),
+                sent.key_header.clone(),
+                sent.version_header.clone().filter(|_| !sent.path.contains("/publishers/")),
+                sent.body.get("anthropic_version").cloned(),
+            )
+        };
         assert_eq!(form(sent), form(resent));
     }
     println!("{} requests and their answers were witnessed", sent.len());

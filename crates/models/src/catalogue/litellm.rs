@@ -76,7 +76,6 @@ fn facts(name: &str, entry: &Value) -> Option<ModelFacts> {
     let is_budgeted = is_claude && entry["supports_adaptive_thinking"] != true || name.contains("gemini-2.5");
     let is_openais = name.starts_with("openai/") || name.starts_with("azure/");
     let takes_temperature = match entry["supports_sampling_params"].as_bool() {
-        None if is_claude => Some(true),
         None if is_openais && !efforts.is_empty() => Some(false),
         stated => stated,
     };

@@ -13,6 +13,8 @@ use crate::{
     facts::Effort,
 };
 
+/// The version of the API that this speaks. It has no temperature.
+pub(crate) const ANTHROPIC_VERSION: &str = "2026-10-21";
 /// It refuses a lower budget for thinking.
 const LEAST_THINKING: u32 = 1024;
 /// Where a tool's arguments gather while they arrive in pieces.
@@ -34,7 +36,7 @@ impl Codec for Messages {
         }
         let mut body = json!({ "messages": messages, "max_tokens": request.max_tokens, "stream": true });
         match asked.dialect {
-            Dialect::Vertex => body["anthropic_version"] = "vertex-2023-10-16".into(),
+            Dialect::Vertex => body["anthropic_version"] = ANTHROPIC_VERSION.into(),
             _ => body["model"] = asked.model.into(),
         }
         if let Some(text) = asked.system() {
@@ -56,9 +58,6 @@ impl Codec for Messages {
                 body["output_config"] = json!({ "effort": effort.max(Effort::Low) });
             }
         }
-        // The API has dropped the temperature, and older models take one only while they do not think.
-        let takes_temperature = asked.facts.takes_temperature == Some(true) && body.get("thinking").is_none();
-        put(&mut body, "temperature", request.temperature.filter(|_| takes_temperature).map(|warmth| warmth.min(1.0)));
         if let Some(schema) = &request.schema {
             body["output_config"]["format"] = json!({ "type": "json_schema", "schema": schema::for_anthropic(schema) });
         }

@@ -20,6 +20,8 @@ use crate::{
     facts::{Effort, ModelFacts},
 };
 
+pub(crate) use messages::ANTHROPIC_VERSION;
+
 /// The protocol that a provider is spoken to in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]

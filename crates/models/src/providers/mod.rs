@@ -14,7 +14,7 @@ use crate::{
     error::Error,
     exchange::{failure::Failure, secret::Secret},
     http::secret_header,
-    protocols::{Dialect, Protocol},
+    protocols::{ANTHROPIC_VERSION, Dialect, Protocol},
 };
 use presets::Preset;
 use token::TokenCommand;
@@ -105,7 +105,9 @@ impl Endpoint {
             _ if key.is_empty() => Vec::new(),
             Protocol::Gemini if !is_token => vec![("x-goog-api-key", key.to_owned())],
             // Anthropic's SDK sends the first, and proxies that were made for its earlier ones read the second.
-            Protocol::Messages if !is_token => vec![bearer, ("x-api-key", key.to_owned())],
+            Protocol::Messages if !is_token && self.base_url.as_deref() != self.preset.base_url => {
+                vec![bearer, ("x-api-key", key.to_owned())]
+            }
             _ => vec![bearer],
         };
         for (name, value) in carriers {
@@ -114,7 +116,7 @@ impl Endpoint {
             headers.insert(name, value);
         }
         if self.protocol == Protocol::Messages {
-            headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
+            headers.insert("anthropic-version", HeaderValue::from_static(ANTHROPIC_VERSION));
         }
         Ok(Access { headers, secret })
     }

@@ -97,6 +97,7 @@ pub struct Sent {
     pub path: String,
     /// The header that held the key.
     pub key_header: Option<String>,
+    pub version_header: Option<String>,
     pub body: Value,
 }
 
@@ -174,8 +175,14 @@ impl Host {
             };
             let keys = headers.iter().filter(|(_, value)| value.to_str().unwrap().trim_start_matches("Bearer ") == KEY);
             let key = keys.min_by_key(|(name, _)| name.as_str());
-            let sent =
-                Sent { protocol, path: uri.to_string(), key_header: key.map(|(name, _)| name.to_string()), body };
+            let version_header = headers.get("anthropic-version").map(|version| version.to_str().unwrap().to_owned());
+            let sent = Sent {
+                protocol,
+                path: uri.to_string(),
+                key_header: key.map(|(name, _)| name.to_string()),
+                version_header,
+                body,
+            };
             log.lock().unwrap().push(sent.clone());
             let said = if key.is_some() { answer(sent.clone()).await } else { Said::failing(Fault::BadKey) };
             match said.fault.and_then(|fault| fault.response(protocol)) {
