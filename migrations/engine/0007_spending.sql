@@ -14,17 +14,13 @@ CREATE TABLE tidegate.tenant_usage (
 
 CREATE INDEX tenant_usage_by_tenant ON tidegate.tenant_usage (tenant, at);
 
--- A step's reservation is settled by the end of its claim. One outside a run has no claim, so time settles it.
-CREATE OR REPLACE VIEW tidegate.ledger AS
-SELECT run_id, id, root_id, tenant, step_id, node, attempt, service, input_tokens, output_tokens, cost_usd, duration_ms, detail, at,
-       CASE WHEN state <> 'reserved' THEN state
-            WHEN EXISTS (SELECT FROM tidegate.jobs j
-                         WHERE (j.run_id, j.step_id, j.epoch) = (u.run_id, u.step_id, u.attempt) AND j.worker_id IS NOT NULL)
-            THEN 'reserved' ELSE 'estimated' END AS state
-FROM tidegate.usage u
+-- The runs' ledger and these calls together. What reads one run keeps to `ledger`, which its indexes serve.
+-- A reservation outside a run has no claim whose end would settle it, so time does.
+CREATE VIEW tidegate.spending AS
+SELECT id, run_id, root_id, tenant, service, input_tokens, output_tokens, cost_usd, at, state FROM tidegate.ledger
 UNION ALL
-SELECT NULL::uuid, id, NULL::uuid, tenant, NULL::int, NULL::text, NULL::int, service, input_tokens, output_tokens, cost_usd, duration_ms,
-       detail, at, CASE WHEN state = 'reserved' AND at < tidegate.now() - interval '10 minutes' THEN 'estimated' ELSE state END
+SELECT id, NULL::uuid, NULL::uuid, tenant, service, input_tokens, output_tokens, cost_usd, at,
+       CASE WHEN state = 'reserved' AND at < tidegate.now() - interval '10 minutes' THEN 'estimated' ELSE state END
 FROM tidegate.tenant_usage;
 
 -- The steps that a service's pause has turned away, so that waking one can end that pause and no other.

@@ -131,20 +131,24 @@ pub(crate) async fn sums(
     except: Uuid,
 ) -> Result<(Amount, Amount), Error> {
     macro_rules! sums_where {
-        ($condition:literal) => {
+        ($view:literal, $condition:literal) => {
             concat!(
                 "SELECT state = 'reserved', coalesce(sum(cost_usd), 0)::float8, sum(input_tokens + output_tokens)::bigint
-                 FROM tidegate.ledger WHERE id <> $1 AND ",
+                 FROM tidegate.",
+                $view,
+                " WHERE id <> $1 AND ",
                 $condition,
                 " GROUP BY 1"
             )
         };
     }
     let query = match root {
-        Some(root) => sqlx::query_as(sums_where!("root_id = $2")).bind(except).bind(root),
-        None => sqlx::query_as(sums_where!("tenant = $2 AND at >= date_trunc('day', tidegate.now(), 'UTC')"))
-            .bind(except)
-            .bind(tenant),
+        Some(root) => sqlx::query_as(sums_where!("ledger", "root_id = $2")).bind(except).bind(root),
+        None => {
+            sqlx::query_as(sums_where!("spending", "tenant = $2 AND at >= date_trunc('day', tidegate.now(), 'UTC')"))
+                .bind(except)
+                .bind(tenant)
+        }
     };
     let rows: Vec<(bool, f64, i64)> = query.fetch_all(conn).await?;
     let sum = |reserved: bool| {

@@ -201,7 +201,7 @@ impl Engine {
             "SELECT {key} AS key, count(*) AS calls, sum(input_tokens)::bigint AS input_tokens, sum(output_tokens)::bigint AS output_tokens,
                     CASE WHEN count(cost_usd) = count(*) THEN sum(cost_usd)::float8 END AS cost_usd,
                     coalesce(sum(cost_usd), 0)::float8 AS known_cost_usd, count(*) - count(cost_usd) AS unpriced_calls
-             FROM tidegate.ledger u LEFT JOIN tidegate.runs r ON r.id = u.run_id
+             FROM tidegate.spending u LEFT JOIN tidegate.runs r ON r.id = u.run_id
              WHERE state <> 'reserved' AND ($1::text IS NULL OR u.tenant = $1) AND ($2::uuid IS NULL OR $2 IN (u.run_id, u.root_id))
              AND ($3::text IS NULL OR r.workflow = $3) AND ($4::text IS NULL OR u.service = $4) AND ($5::text IS NULL OR r.project = $5)
              AND ($6::timestamptz IS NULL OR u.at >= $6) AND ($7::timestamptz IS NULL OR u.at < $7) AND ($8::text IS NULL OR {key} > $8)

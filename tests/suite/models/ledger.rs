@@ -140,5 +140,5 @@ async fn hosted_embeddings_are_in_the_ledger_and_under_the_budgets_in_a_run_and_
     assert_eq!(client.daily_budget().await.unwrap().spent_usd, 0.9);
     advance_clock(&engine, DAY * 2).await.unwrap();
     engine.prune(DAY).await.unwrap();
-    assert_eq!(count(&engine, "tidegate.ledger").await, 0);
+    assert_eq!(count(&engine, "tidegate.spending").await, 0);
 }

@@ -52,7 +52,7 @@ const FROM_SQL: [(&[Gauge], &str); 6] = [
             Gauge { name: "model_cost_today_usd", help: "The known cost since midnight, UTC", labels: &["model"] },
         ],
         "SELECT ARRAY[service], json_build_array(count(*), sum(input_tokens + output_tokens), coalesce(sum(cost_usd), 0))
-         FROM tidegate.ledger WHERE tenant = $1 AND at >= date_trunc('day', tidegate.now(), 'UTC') AND state <> 'reserved' GROUP BY service",
+         FROM tidegate.spending WHERE tenant = $1 AND at >= date_trunc('day', tidegate.now(), 'UTC') AND state <> 'reserved' GROUP BY service",
     ),
     (
         &[Gauge { name: "deliveries_failing", help: "Notices whose last attempt failed", labels: &["destination", "status"] }],
