@@ -11,7 +11,7 @@ use tidegate_models::Models;
 type Fault = Box<dyn std::error::Error>;
 
 const ASK: Node = Node::new("ask");
-const ROUNDS: u32 = 10;
+const ROUNDS: u32 = 3;
 
 #[derive(serde::Serialize, serde::Deserialize)]
 struct State {
