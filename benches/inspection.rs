@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use tidegate_engine::{Ctx, END, Engine, Gate, Next, Node, Role, RunStatus, Workflow, sqlx, testing::TestKit};
+use tidegate_engine::{Ctx, END, Engine, Gate, Next, Node, Role, Workflow, runs::RunStatus, sqlx, testing::TestKit};
 
 type Fault = Box<dyn std::error::Error>;
 

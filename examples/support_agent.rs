@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tidegate_engine::{
-    BranchResult, Commit, Definition, END, Error, FanOut, Gate, Migration, Node, StepError, StepResult, Workflow, sqlx,
+    BranchResult, Commit, Definition, END, Error, FanOut, Gate, Node, StepError, StepResult, Workflow, ops::Migration,
+    sqlx,
 };
 use tidegate_models::{Message, Models, Tool, ToolCall};
 
@@ -70,7 +71,7 @@ async fn turn(ctx: Ctx, mut state: State) -> StepResult<Next> {
     if state.turns == MOST_TURNS {
         return Err(StepError::fatal(format!("the model has no answer after {MOST_TURNS} turns; answer by hand")));
     }
-    tidegate_engine::migrate(ctx.pool(), "support_agent", SHOP).await?;
+    tidegate_engine::ops::migrate(ctx.pool(), "support_agent", SHOP).await?;
     let tools =
         [Tool::of::<FindOrder>("find_order"), Tool::of::<ReadPolicy>("read_policy"), Tool::of::<Refund>("refund")];
     let chat = ctx.services().role("support").converse(&state.messages).system(INSTRUCTIONS).tools(tools);

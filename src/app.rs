@@ -5,7 +5,7 @@ use std::{cell::Cell, path::Path, time::Duration};
 use secrecy::ExposeSecret;
 use tidegate_delivery::{Courier, CourierHandle};
 use tidegate_embedded::Postgres;
-use tidegate_engine::{Client, Definition, Engine, EngineBuilder, Error, Graph, connect_pool};
+use tidegate_engine::{Client, Definition, Engine, EngineBuilder, Error, Graph, ops::connect_pool};
 use tidegate_models::Models;
 use tidegate_pipelines::{BUILT_IN, Fetcher, author, digest, research, study, validate};
 use tidegate_worker::Worker;

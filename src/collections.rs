@@ -6,7 +6,7 @@ use futures::future::BoxFuture;
 use tidegate_api::{
     CollectionInfo, Collections, DocumentFilter, DocumentInfo, FileInfo, Match, Removal, Upload, Uploaded,
 };
-use tidegate_engine::{Client, Error, Page};
+use tidegate_engine::{Client, Error, runs::Page};
 use tidegate_models::{Collection, Embedder, Hit, Search};
 use tidegate_pipelines::{
     Fetcher,

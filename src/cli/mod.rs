@@ -10,7 +10,7 @@ use std::{path::PathBuf, time::Duration};
 
 use chrono::{DateTime, Utc};
 use clap::{Args, Parser, Subcommand, builder::NonEmptyStringValueParser};
-use tidegate_engine::{DEFAULT_TENANT, GateId, RunId, RunStatus, json::parse_time};
+use tidegate_engine::{DEFAULT_TENANT, GateId, RunId, json::parse_time, runs::RunStatus};
 
 pub use collections::{DateOrder, Import, Shelf, SourceType};
 pub use gateway::{BudgetArgs, GatewayCommand, ModelCommand, PromptCommand};

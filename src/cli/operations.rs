@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clap::Subcommand;
-use tidegate_engine::{KeyId, Role, RunId, StuckReason};
+use tidegate_engine::{Role, RunId, access::KeyId, ops::StuckReason};
 
 use super::{Paging, duration};
 

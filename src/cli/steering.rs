@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 use clap::{Args, Subcommand};
-use tidegate_engine::{RunId, RunStatus, json::parse_time};
+use tidegate_engine::{RunId, json::parse_time, runs::RunStatus};
 
 #[derive(Subcommand)]
 pub enum Control {

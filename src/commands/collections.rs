@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, path::Path};
 
 use serde_json::json;
-use tidegate_engine::Page;
+use tidegate_engine::runs::Page;
 use tidegate_models::{Collection, Document, Embedded, Search};
 use tidegate_pipelines::{
     author,

@@ -1,7 +1,10 @@
 //! `cancel`, `pause`, `retry`, `wake`, `fork`, `signal` and `move`.
 
 use serde_json::{Value, json};
-use tidegate_engine::{BulkAction, Client, RunId, Selection};
+use tidegate_engine::{
+    Client, RunId,
+    ops::{BulkAction, Selection},
+};
 
 use super::files::read_json;
 use crate::{

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use tidegate_embedded::Status;
-use tidegate_engine::connect_pool;
+use tidegate_engine::ops::connect_pool;
 
 use crate::{app::App, cli::Db, failure::Failure, terminal};
 

@@ -1,7 +1,10 @@
 //! `decide`, and asking a gate in place.
 
 use serde_json::{Value, json};
-use tidegate_engine::{Client, Error, GateStatus, GateVisit, RunId};
+use tidegate_engine::{
+    Client, Error, RunId,
+    runs::{GateStatus, GateVisit},
+};
 
 use super::files::{read_json, read_text};
 use crate::{

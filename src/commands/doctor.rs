@@ -2,7 +2,13 @@
 
 use serde::Serialize;
 use tidegate_delivery::Mailer;
-use tidegate_engine::{Client, DeliveryFilter, Page, StuckReason, connect_pool, pending_engine_migrations, sqlx};
+use tidegate_engine::{
+    Client,
+    ops::{StuckReason, connect_pool, pending_engine_migrations},
+    outbox::DeliveryFilter,
+    runs::Page,
+    sqlx,
+};
 use tidegate_models::Readiness;
 
 use crate::{

@@ -8,7 +8,7 @@ use std::{
 };
 
 use serde_json::Value;
-use tidegate_engine::{Client, Run};
+use tidegate_engine::{Client, runs::Run};
 use tidegate_sources::Label;
 
 use crate::{app::App, failure::Failure, terminal};

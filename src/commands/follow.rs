@@ -5,7 +5,10 @@ use std::{collections::HashSet, time::Duration};
 use futures::StreamExt;
 use serde_json::json;
 use tidegate_engine::{
-    BUDGET_GATE, Client, Error, EventKind, GateId, Run, RunId, RunStatus, Stuck, StuckReason, WaitKind,
+    Client, Error, GateId, RunId,
+    ops::{Stuck, StuckReason},
+    runs::{EventKind, Run, RunStatus, WaitKind},
+    spend::BUDGET_GATE,
 };
 
 use super::{decide, files};

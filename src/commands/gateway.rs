@@ -1,7 +1,12 @@
 //! `calls`, `usage`, `budget`, `models`, `prompts` and `reembed`.
 
 use serde_json::json;
-use tidegate_engine::{Budget, Page, UsageFilter, closest, json::decode};
+use tidegate_engine::{
+    closest,
+    json::decode,
+    runs::Page,
+    spend::{Budget, UsageFilter},
+};
 use tidegate_models::{Catalogue, Collection, Prompt};
 use tidegate_pipelines::BUILT_IN;
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tidegate_engine::{RunFilter, RunId};
+use tidegate_engine::{RunId, runs::RunFilter};
 
 use super::files;
 use crate::{

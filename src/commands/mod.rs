@@ -18,7 +18,7 @@ mod services;
 pub mod setup;
 mod start;
 
-use tidegate_engine::{Graph, RunFilter};
+use tidegate_engine::{Graph, runs::RunFilter};
 
 pub use files::read_text;
 pub use gateway::{built_in_prompts, no_such_prompt};

@@ -1,7 +1,11 @@
 //! `stuck`, `workers`, `queues`, `audit`, `deliveries`, `trace` and `keys`.
 
 use serde_json::json;
-use tidegate_engine::{AuditFilter, DeliveryFilter, Page, StuckFilter};
+use tidegate_engine::{
+    ops::{AuditFilter, StuckFilter},
+    outbox::DeliveryFilter,
+    runs::Page,
+};
 
 use crate::{
     app::App,

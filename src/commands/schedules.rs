@@ -1,7 +1,10 @@
 //! `schedule`.
 
 use serde_json::json;
-use tidegate_engine::{Page, ScheduleSpec, json::decode};
+use tidegate_engine::{
+    json::decode,
+    runs::{Page, ScheduleSpec},
+};
 
 use super::files::read_json;
 use crate::{

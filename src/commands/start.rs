@@ -1,7 +1,7 @@
 //! `run` and `submit`.
 
 use serde_json::Value;
-use tidegate_engine::{Budget, Page, RunId, Submission};
+use tidegate_engine::{RunId, Submission, runs::Page, spend::Budget};
 use tidegate_models::Collection;
 use tidegate_pipelines::{
     author::{SOURCES, STYLE},

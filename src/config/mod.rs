@@ -11,7 +11,7 @@ use std::{
 use secrecy::SecretString;
 use serde::Deserialize;
 use tidegate_delivery::{Courier, MailConfig, Mailer, NotifyConfig, Settings, TracesConfig};
-use tidegate_engine::{DEFAULT_POOL_SIZE, DEFAULT_TENANT, Error, Limits, Occasion, ScheduleSpec};
+use tidegate_engine::{DEFAULT_TENANT, Error, Limits, ops::DEFAULT_POOL_SIZE, outbox::Occasion, runs::ScheduleSpec};
 use tidegate_models::ModelsConfig;
 use tidegate_pipelines::{
     BUILT_IN, Fetcher,

@@ -4,7 +4,7 @@ use std::{io::Write, process::Command};
 
 use inquire::{Confirm, InquireError, MultiSelect, Select, Text};
 use serde_json::{Map, Value};
-use tidegate_engine::GateVisit;
+use tidegate_engine::runs::GateVisit;
 
 use super::{harmless, value::inline};
 use crate::{commands::read_text, failure::Failure};

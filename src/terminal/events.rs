@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use console::style;
-use tidegate_engine::{Event, EventKind};
+use tidegate_engine::runs::{Event, EventKind};
 
 use super::harmless;
 

@@ -1,7 +1,12 @@
 //! Stuck runs, workers, queues, keys, the audit log and deliveries in words.
 
 use chrono::Utc;
-use tidegate_engine::{ApiKey, AuditEntry, Delivery, Page, QueueDepth, Stuck, WorkerInfo};
+use tidegate_engine::{
+    access::ApiKey,
+    ops::{AuditEntry, QueueDepth, Stuck, WorkerInfo},
+    outbox::Delivery,
+    runs::Page,
+};
 
 use super::{
     value::inline,
@@ -44,7 +49,7 @@ pub fn workers(page: &Page<WorkerInfo>) -> String {
         ]
     };
     let running = page.items.iter().flat_map(|worker| {
-        let line = |step: &tidegate_engine::RunningStep| {
+        let line = |step: &tidegate_engine::ops::RunningStep| {
             format!("{} runs `{}` of {}, since {}\n", worker.name, step.node, step.run_id, time(step.started_at))
         };
         worker.running.iter().map(line)

@@ -1,6 +1,10 @@
 //! Calls, sums, budgets, models and prompts in words.
 
-use tidegate_engine::{Call, Page, Spending, UsageSum};
+use tidegate_engine::{
+    Call,
+    runs::Page,
+    spend::{Spending, UsageSum},
+};
 use tidegate_models::{ModelFacts, PromptVersion};
 
 use super::{

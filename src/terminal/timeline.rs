@@ -1,7 +1,7 @@
 //! A run's attempts, one to a line, each with a bar that shows when it ran.
 
 use chrono::{DateTime, Utc};
-use tidegate_engine::{Attempt, Step};
+use tidegate_engine::runs::{Attempt, Step};
 
 use super::view::{brief, table, time};
 

@@ -3,7 +3,12 @@
 use chrono::{DateTime, Local, Utc};
 use console::{Alignment, measure_text_width, pad_str, truncate_str};
 use serde_json::Value;
-use tidegate_engine::{BUDGET_GATE, GateVisit, Page, Run, RunId, RunStatus, Schedule, Step, Stuck, WaitKind, Waiting};
+use tidegate_engine::{
+    RunId,
+    ops::Stuck,
+    runs::{GateVisit, Page, Run, RunStatus, Schedule, Step, WaitKind, Waiting},
+    spend::BUDGET_GATE,
+};
 use tidegate_models::{Hit, StoredDocument, StoredFile};
 use tidegate_pipelines::documents::Skipped;
 

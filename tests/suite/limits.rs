@@ -4,7 +4,10 @@ use std::{convert::Infallible, path::Path};
 
 use axum::{Router, body::Body, routing::get};
 use serde_json::{Value, json};
-use tidegate_engine::{Engine, Run, RunStatus};
+use tidegate_engine::{
+    Engine,
+    runs::{Run, RunStatus},
+};
 
 use crate::support::{
     process::{Finished, Process, Shell, example},

@@ -3,7 +3,7 @@
 use std::{os::unix::fs::PermissionsExt, path::Path};
 
 use rustix::process::{Signal, geteuid};
-use tidegate_engine::connect_pool;
+use tidegate_engine::ops::connect_pool;
 
 use crate::support::{
     process::{Process, Shell},

@@ -7,7 +7,7 @@ use axum::{
     http::{HeaderMap, StatusCode, header, request::Parts},
 };
 use sha2::{Digest, Sha256};
-use tidegate_engine::{ApiKey, Client, Engine, Error, Role};
+use tidegate_engine::{Client, Engine, Error, Role, access::ApiKey};
 
 use crate::{Api, problem::Problem};
 

@@ -11,7 +11,12 @@ use axum::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tidegate_engine::{BulkAction, BulkOutcome, Error, Moved, Run, RunId, json::decode_object};
+use tidegate_engine::{
+    Error, RunId,
+    json::decode_object,
+    ops::{BulkAction, BulkOutcome},
+    runs::{Moved, Run},
+};
 
 use crate::{
     Api,

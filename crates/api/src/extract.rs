@@ -10,7 +10,7 @@ use axum::{
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
-use tidegate_engine::{Client, Error, Run, RunId};
+use tidegate_engine::{Client, Error, RunId, runs::Run};
 
 use crate::{Api, problem::Problem};
 

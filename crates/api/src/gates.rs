@@ -1,7 +1,10 @@
 //! `/v1/gates`.
 
 use axum::{Json, extract::State};
-use tidegate_engine::{GateId, GateVisit, Page, Run};
+use tidegate_engine::{
+    GateId,
+    runs::{GateVisit, Page, Run},
+};
 
 use crate::{
     Api,

@@ -3,7 +3,12 @@
 use axum::{Json, http::StatusCode};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tidegate_engine::{ApiKey, KeyId, NewKey, Page, Role, json::decode_object};
+use tidegate_engine::{
+    Role,
+    access::{ApiKey, KeyId, NewKey},
+    json::decode_object,
+    runs::Page,
+};
 
 use crate::{
     auth::Caller,

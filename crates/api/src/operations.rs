@@ -4,7 +4,10 @@ use axum::Json;
 use schemars::JsonSchema;
 use serde::Serialize;
 use tidegate_engine::{
-    AuditEntry, AuditFilter, Delivery, DeliveryFilter, Page, QueueDepth, RunId, Stuck, StuckFilter, WorkerInfo,
+    RunId,
+    ops::{AuditEntry, AuditFilter, QueueDepth, Stuck, StuckFilter, WorkerInfo},
+    outbox::{Delivery, DeliveryFilter},
+    runs::Page,
 };
 
 use crate::{

@@ -3,11 +3,13 @@
 use axum::http::Method;
 use serde_json::{Map, Value};
 use tidegate_engine::{
-    ApiKey, AuditEntry, AuditFilter, Budget, BulkOutcome, Call, Delivery, DeliveryFilter, GateVisit, Graph, Moved,
-    NewKey, NodeTally, Page, QueueDepth,
+    Call, Graph,
     Role::{Admin, Reviewer, Submitter},
-    Run, RunFilter, Schedule, ScheduleSpec, Selection, Spending, Step, StepFilter, Stuck, StuckFilter, Trace,
-    UsageFilter, UsageSum, WorkerInfo,
+    access::{ApiKey, NewKey},
+    ops::{AuditEntry, AuditFilter, BulkOutcome, QueueDepth, Selection, Stuck, StuckFilter, Trace, WorkerInfo},
+    outbox::{Delivery, DeliveryFilter},
+    runs::{GateVisit, Moved, NodeTally, Page, Run, RunFilter, Schedule, ScheduleSpec, Step, StepFilter},
+    spend::{Budget, Spending, UsageFilter, UsageSum},
 };
 
 use crate::{

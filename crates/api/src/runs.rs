@@ -10,7 +10,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use tidegate_engine::{
-    Error, GateVisit, NodeTally, Page, Run, RunFilter, RunId, Step, StepFilter, Submission, Trace, json,
+    Error, RunId, Submission, json,
+    ops::Trace,
+    runs::{GateVisit, NodeTally, Page, Run, RunFilter, Step, StepFilter},
 };
 
 use crate::{

@@ -1,7 +1,10 @@
 //! `/v1/schedules`.
 
 use axum::{Json, http::StatusCode};
-use tidegate_engine::{Page, Schedule, json::decode_object};
+use tidegate_engine::{
+    json::decode_object,
+    runs::{Page, Schedule},
+};
 
 use crate::{
     auth::Caller,

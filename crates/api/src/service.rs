@@ -9,7 +9,7 @@ use axum::{
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tidegate_engine::{Graph, Page};
+use tidegate_engine::{Graph, runs::Page};
 
 use crate::{
     Api,

@@ -1,7 +1,12 @@
 //! The ledger, its sums, and the tenant's budget.
 
 use axum::Json;
-use tidegate_engine::{Call, Page, RunId, Spending, UsageFilter, UsageSum, json::decode_object};
+use tidegate_engine::{
+    Call, RunId,
+    json::decode_object,
+    runs::Page,
+    spend::{Spending, UsageFilter, UsageSum},
+};
 
 use crate::{
     auth::Caller,

@@ -7,7 +7,7 @@ use std::{
 };
 
 use serde_json::{Map, Value};
-use tidegate_engine::{Client, Engine, EngineBuilder, RunId, RunStatus, Submission, sqlx};
+use tidegate_engine::{Client, Engine, EngineBuilder, RunId, Submission, runs::RunStatus, sqlx};
 use tidegate_worker::{Worker, WorkerHandle};
 
 use crate::{
@@ -100,7 +100,7 @@ impl<'a> Rig<'a> {
     pub async fn check(&self, runs: &[RunId], steps: usize, output: usize) -> Result<Vec<Vec<Instant>>, Fault> {
         let ended = self.client.runs_by_id(runs).await?;
         let is_right =
-            |run: &&tidegate_engine::Run| run.status == RunStatus::Succeeded && run.output == Some(output.into());
+            |run: &&tidegate_engine::runs::Run| run.status == RunStatus::Succeeded && run.output == Some(output.into());
         let right = ended.iter().filter(is_right).count();
         if right != runs.len() {
             return Err(format!("only {right} of {} runs succeeded with the output {output}", runs.len()).into());

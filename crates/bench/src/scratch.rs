@@ -1,7 +1,7 @@
 //! A database that exists for one benchmark.
 
 use tidegate_engine::{
-    connect_pool,
+    ops::connect_pool,
     sqlx::{self, AssertSqlSafe, PgPool},
 };
 use url::Url;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
-use tidegate_engine::{Error, Occasion};
+use tidegate_engine::{Error, outbox::Occasion};
 use url::Url;
 
 /// All that a [`Courier`](crate::Courier) needs. The default sends nothing.

@@ -3,7 +3,10 @@
 use std::{pin::pin, time::Duration};
 
 use futures::{StreamExt, stream::FuturesUnordered};
-use tidegate_engine::{Delivery, Destination, Engine, Error, Occasion, Outbox, Undelivered};
+use tidegate_engine::{
+    Engine, Error,
+    outbox::{Delivery, Destination, Occasion, Outbox, Undelivered},
+};
 use tokio::{sync::watch, task::JoinSet, time::timeout};
 
 use crate::{

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use object_store::{ObjectStore, ObjectStoreExt, RetryConfig, local::LocalFileSystem, path::Path};
-use tidegate_engine::{Client, Error, RunId, Undelivered, error_chain};
+use tidegate_engine::{Client, Error, RunId, error_chain, outbox::Undelivered};
 use tokio::sync::OnceCell;
 
 use crate::aws;

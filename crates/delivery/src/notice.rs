@@ -1,7 +1,11 @@
 //! What a delivery says, to a person and to a program.
 
 use serde_json::{Value, json};
-use tidegate_engine::{Client, DEFAULT_TENANT, Delivery, GateStatus, GateVisit, Occasion, Run, Undelivered};
+use tidegate_engine::{
+    Client, DEFAULT_TENANT,
+    outbox::{Delivery, Occasion, Undelivered},
+    runs::{GateStatus, GateVisit, Run},
+};
 
 use crate::Letter;
 

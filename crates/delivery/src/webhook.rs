@@ -9,7 +9,7 @@ use reqwest::{
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
 use sha2::Sha256;
-use tidegate_engine::{Error, Undelivered};
+use tidegate_engine::{Error, outbox::Undelivered};
 use url::Url;
 
 use crate::{BodyFormat, NotifyConfig, config::web_address, notice::Notice};

@@ -41,7 +41,7 @@ mod ledger;
 mod limits;
 mod once;
 mod operations;
-mod outbox;
+pub mod outbox;
 #[doc(hidden)]
 pub mod queue;
 mod reservation;
@@ -55,36 +55,68 @@ mod transition;
 mod upgrading;
 mod workflow;
 
-pub use budget::{BUDGET_GATE, Budget, Spending};
-pub use client::{
-    Artifact, ArtifactInfo, Attempt, Client, Event, EventKind, GateStatus, GateVisit, Moved, NodeTally, Page, Run,
-    RunError, RunFilter, RunStatus, RunUsage, SkippedRun, Step, StepFilter, StepStatus, Submission, Submitted,
-    WaitKind, Waiting,
-};
+pub use client::{Client, RunError, Submission};
 pub use context::{Ctx, StepContext};
-pub use engine::{DEFAULT_POOL_SIZE, DEFAULT_TENANT, Engine, EngineBuilder};
+pub use engine::{DEFAULT_TENANT, Engine, EngineBuilder};
 pub use error::{Error, closest, error_chain};
 pub use failure::{CarriedStepError, OrFatal, StepError, StepResult};
-pub use ids::{GateId, KeyId, RunId, WorkerId};
-pub use keys::{ApiKey, NewKey, Role};
-pub use ledger::{Call, CallState, Grouping, Usage, UsageFilter, UsageSum};
+pub use ids::{GateId, RunId};
+pub use keys::Role;
+pub use ledger::{Call, Usage};
 pub use limits::Limits;
-pub use operations::{
-    AuditEntry, AuditFilter, BulkAction, BulkOutcome, QueueDepth, Reading, RunningStep, Selection, Stuck, StuckFilter,
-    StuckReason, Trace, WorkerInfo,
-};
-pub use outbox::{Delivery, DeliveryFilter, DeliveryStatus, Destination, Occasion, Outbox, Undelivered};
-pub use reservation::{Payer, Reservation};
-pub use schedules::{Missed, Overlap, Schedule, ScheduleSpec};
+pub use reservation::Reservation;
 pub use shared_limit::{Permit, SharedLimit};
-pub use sign_ins::{LINK_LIFETIME, SIGN_IN_LIFETIME};
 pub use sqlx;
-pub use store::{
-    connect_pool,
-    migrate::{Migration, migrate, pending_engine_migrations, pending_migrations},
-};
-pub use transition::AttemptOutcome;
 pub use workflow::{
     BranchError, BranchResult, Check, Child, Commit, DEFAULT_QUEUE, Definition, END, End, FanOut, Gate, GateTerms,
     Graph, GraphNode, Next, Node, NodeKind, RetryPolicy, Signal, Target, Upgrade, Workflow,
 };
+
+#[allow(unused_imports)]
+pub(crate) use {access::*, ops::*, outbox::*, runs::*, spend::*};
+
+/// What a [`Client`] reads of runs, and the schedules that start them.
+pub mod runs {
+    pub use crate::{
+        client::{
+            Artifact, ArtifactInfo, Attempt, Event, EventKind, GateStatus, GateVisit, Moved, NodeTally, Page, Run,
+            RunFilter, RunStatus, RunUsage, SkippedRun, Step, StepFilter, StepStatus, Submitted, WaitKind, Waiting,
+        },
+        schedules::{Missed, Overlap, Schedule, ScheduleSpec},
+        transition::AttemptOutcome,
+    };
+}
+
+/// Budgets and the ledger.
+pub mod spend {
+    pub use crate::{
+        budget::{BUDGET_GATE, Budget, Spending},
+        ledger::{CallState, Grouping, UsageFilter, UsageSum},
+        reservation::Payer,
+    };
+}
+
+/// What an operator sees and does, and the database's schema.
+pub mod ops {
+    pub use crate::{
+        engine::DEFAULT_POOL_SIZE,
+        ids::WorkerId,
+        operations::{
+            AuditEntry, AuditFilter, BulkAction, BulkOutcome, QueueDepth, Reading, RunningStep, Selection, Stuck,
+            StuckFilter, StuckReason, Trace, WorkerInfo,
+        },
+        store::{
+            connect_pool,
+            migrate::{Migration, migrate, pending_engine_migrations, pending_migrations},
+        },
+    };
+}
+
+/// API keys and sign-ins.
+pub mod access {
+    pub use crate::{
+        ids::KeyId,
+        keys::{ApiKey, NewKey},
+        sign_ins::{LINK_LIFETIME, SIGN_IN_LIFETIME},
+    };
+}

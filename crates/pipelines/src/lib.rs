@@ -29,7 +29,7 @@ mod text;
 pub mod validate;
 
 use sqlx::PgPool;
-use tidegate_engine::{Error, Migration};
+use tidegate_engine::{Error, ops::Migration};
 use tidegate_models::PromptSet;
 
 pub use gates::GateConfig;
@@ -72,10 +72,10 @@ const MIGRATIONS: &[Migration] = &[
 
 /// Creates or upgrades the pipelines' own tables. The engine's must exist.
 pub async fn migrate(pool: &PgPool) -> Result<(), Error> {
-    tidegate_engine::migrate(pool, "pipelines", MIGRATIONS).await
+    tidegate_engine::ops::migrate(pool, "pipelines", MIGRATIONS).await
 }
 
 /// How many of this crate's migrations the database lacks. It writes nothing.
 pub async fn pending_migrations(pool: &PgPool) -> Result<usize, Error> {
-    tidegate_engine::pending_migrations(pool, "pipelines", MIGRATIONS).await
+    tidegate_engine::ops::pending_migrations(pool, "pipelines", MIGRATIONS).await
 }

@@ -6,7 +6,7 @@
 use std::{collections::HashMap, time::Duration};
 
 use tidegate_engine::{
-    WorkerId,
+    ops::WorkerId,
     queue::{Claim, ClaimId, Committed, Handoff, Queue, Report},
 };
 use tokio::{

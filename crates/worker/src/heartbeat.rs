@@ -4,7 +4,8 @@
 use std::time::Duration;
 
 use tidegate_engine::{
-    Error, WorkerId,
+    Error,
+    ops::WorkerId,
     queue::{LeaseKeeper, Renewal},
 };
 use tokio::{

@@ -5,7 +5,7 @@ use std::time::Instant;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tidegate_engine::{BranchResult, Ctx, END, FanOut, Gate, Next, RunStatus, StepError};
+use tidegate_engine::{BranchResult, Ctx, END, FanOut, Gate, Next, StepError, runs::RunStatus};
 
 use super::{SCRIPT, browser::Browser};
 use crate::support::{

@@ -1,6 +1,10 @@
 use reqwest::Method;
 use serde_json::{Value, json};
-use tidegate_engine::{LINK_LIFETIME, Role, SIGN_IN_LIFETIME, testing::TestKit};
+use tidegate_engine::{
+    Role,
+    access::{LINK_LIFETIME, SIGN_IN_LIFETIME},
+    testing::TestKit,
+};
 
 use crate::{
     operations::reviewed,

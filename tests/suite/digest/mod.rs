@@ -17,7 +17,7 @@ use axum::{
 };
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use tidegate_engine::{Engine, Run, testing::TestKit};
+use tidegate_engine::{Engine, runs::Run, testing::TestKit};
 use tidegate_models::Models;
 use tidegate_pipelines::{Fetcher, digest};
 

@@ -4,7 +4,11 @@ use axum::{Router, body::Body, http::StatusCode, response::Redirect, routing::ge
 use futures::stream;
 use rustix::process::Signal;
 use serde_json::{Value, json};
-use tidegate_engine::{RunFilter, ScheduleSpec, Submission, testing::advance_clock};
+use tidegate_engine::{
+    Submission,
+    runs::{RunFilter, ScheduleSpec},
+    testing::advance_clock,
+};
 use tidegate_models::{Collection, Search};
 
 use super::*;

@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 use tidegate_engine::{
-    BranchResult, Child, Ctx, Definition, END, Engine, Error, FanOut, Gate, Next, RunStatus, StepError, StepResult,
-    StepStatus, Usage, WaitKind, Workflow, testing::TestKit,
+    BranchResult, Child, Ctx, Definition, END, Engine, Error, FanOut, Gate, Next, StepError, StepResult, Usage,
+    Workflow,
+    runs::{RunStatus, StepStatus, WaitKind},
+    testing::TestKit,
 };
 
 use crate::support::{

@@ -1,7 +1,7 @@
 //! A step commits whole, and once.
 
 use serde_json::json;
-use tidegate_engine::{AttemptOutcome::*, Commit, Ctx, END, Engine, Next, RetryPolicy, StepError, Usage};
+use tidegate_engine::{Commit, Ctx, END, Engine, Next, RetryPolicy, StepError, Usage, runs::AttemptOutcome::*};
 
 use crate::support::{
     by_hand::ByHand,

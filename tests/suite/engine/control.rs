@@ -4,8 +4,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tidegate_engine::{
-    AttemptOutcome::*, BranchResult, Commit, Ctx, END, Error, GateStatus, Next, Node, RetryPolicy, RunError, RunStatus,
-    StepError, StepResult, Submission, Workflow, testing::advance_clock,
+    AttemptOutcome::*,
+    BranchResult, Commit, Ctx, END, Error, Next, Node, RetryPolicy, RunError, StepError, StepResult, Submission,
+    Workflow,
+    runs::{GateStatus, RunStatus},
+    testing::advance_clock,
 };
 
 use super::{

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tidegate_engine::{
-    Definition, END, Engine, Error, Gate, Next, RunStatus, StepError, Workflow,
+    Definition, END, Engine, Error, Gate, Next, StepError, Workflow,
+    runs::RunStatus,
     testing::{TestKit, advance_clock},
 };
 
@@ -48,7 +49,7 @@ async fn connect(url: &str, definitions: impl IntoIterator<Item = Definition>) -
         .await
 }
 
-async fn parked(engine: &Engine) -> tidegate_engine::Run {
+async fn parked(engine: &Engine) -> tidegate_engine::runs::Run {
     let run = submit(engine, json!({ "name": "acme" })).await;
     ByHand::join(engine).await.finish_all().await;
     at_rest(engine, run).await

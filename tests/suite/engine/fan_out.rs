@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use tidegate_engine::{BranchResult, Ctx, END, EventKind, FanOut, Next, StepError, StepResult};
+use tidegate_engine::{BranchResult, Ctx, END, FanOut, Next, StepError, StepResult, runs::EventKind};
 
 use crate::support::{
     by_hand::ByHand,
@@ -49,7 +49,7 @@ async fn a_join_that_passes_a_failure_on_is_not_tried_again() {
     let gather = async |_, state, mut results: Vec<BranchResult<i64>>| Ok(Next::end(json!(results.remove(0)?), state));
     let (engine, run) = run_once(workflow.fan_out(DOUBLE, double, gather).to(END)).await;
     assert_eq!(at_rest(&engine, run).await.error.unwrap().message, "negative");
-    assert_eq!(outcomes(&engine, run, 3).await, [tidegate_engine::AttemptOutcome::Failed]);
+    assert_eq!(outcomes(&engine, run, 3).await, [tidegate_engine::runs::AttemptOutcome::Failed]);
 }
 
 #[tokio::test]

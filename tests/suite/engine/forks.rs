@@ -2,7 +2,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tidegate_engine::{
-    BranchResult, Ctx, Definition, END, Error, FanOut, Gate, Next, Run, RunStatus, Workflow, testing::TestKit,
+    BranchResult, Ctx, Definition, END, Error, FanOut, Gate, Next, Workflow,
+    runs::{Run, RunStatus},
+    testing::TestKit,
 };
 
 use super::children::{asking_child, family_kit, items, parent};

@@ -1,5 +1,8 @@
 use serde_json::json;
-use tidegate_engine::{END, Engine, Error, Gate, GateVisit, Next, RunId, RunStatus};
+use tidegate_engine::{
+    END, Engine, Error, Gate, Next, RunId,
+    runs::{GateVisit, RunStatus},
+};
 
 use crate::support::{by_hand::ByHand, *};
 

@@ -1,5 +1,5 @@
 use serde_json::json;
-use tidegate_engine::{Ctx, END, Engine, Next, Node, RunStatus, StepResult, Workflow};
+use tidegate_engine::{Ctx, END, Engine, Next, Node, StepResult, Workflow, runs::RunStatus};
 
 use crate::support::{by_hand::ByHand, *};
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::json;
 use tidegate_embedded::testing::TemporaryHome;
-use tidegate_engine::{AttemptOutcome::*, Ctx, Engine, RetryPolicy, RunStatus, queue::Renewal};
+use tidegate_engine::{Ctx, Engine, RetryPolicy, queue::Renewal, runs::AttemptOutcome::*, runs::RunStatus};
 use tidegate_worker::Worker;
 
 use super::gates::reviewed;

@@ -2,8 +2,9 @@
 
 use serde_json::json;
 use tidegate_engine::{
-    END, Engine, EventKind, Next, RunId, RunStatus, Submission,
+    END, Engine, Next, RunId, Submission,
     queue::{Claim, Handoff},
+    runs::{EventKind, RunStatus},
     testing::advance_clock,
 };
 

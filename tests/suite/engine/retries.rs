@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use tidegate_engine::{AttemptOutcome::*, Ctx, RetryPolicy, StepError, testing::advance_clock};
+use tidegate_engine::{Ctx, RetryPolicy, StepError, runs::AttemptOutcome::*, testing::advance_clock};
 
 use crate::support::{
     by_hand::ByHand,

@@ -1,7 +1,11 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use serde_json::json;
-use tidegate_engine::{Client, Error, Missed, Overlap, Run, ScheduleSpec, testing::advance_clock};
+use tidegate_engine::{
+    Client, Error,
+    runs::{Missed, Overlap, Run, ScheduleSpec},
+    testing::advance_clock,
+};
 
 use super::gates::reviewed;
 use crate::support::{by_hand::ByHand, *};

@@ -1,5 +1,5 @@
 use serde_json::json;
-use tidegate_engine::{AttemptOutcome::*, Ctx, END, Next, RetryPolicy};
+use tidegate_engine::{Ctx, END, Next, RetryPolicy, runs::AttemptOutcome::*};
 
 use crate::support::{
     latch::{Latch, with},

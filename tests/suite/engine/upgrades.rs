@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tidegate_engine::{
-    BranchResult, Definition, END, Engine, FanOut, Gate, Next, Node, Run, RunId, RunStatus, StepError, Upgrade,
-    Workflow, testing::TestKit,
+    BranchResult, Definition, END, Engine, FanOut, Gate, Next, Node, RunId, StepError, Upgrade, Workflow,
+    runs::{Run, RunStatus},
+    testing::TestKit,
 };
 
 use crate::support::*;

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tidegate_engine::{
-    Ctx, END, Error, EventKind, Gate, GateStatus, GateTerms, Next, Role, RunStatus, Signal, StepResult, WaitKind,
+    Ctx, END, Error, Gate, GateTerms, Next, Role, Signal, StepResult,
+    runs::{EventKind, GateStatus, RunStatus, WaitKind},
     testing::advance_clock,
 };
 

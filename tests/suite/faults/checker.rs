@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 use sqlx::AssertSqlSafe;
-use tidegate_engine::{Client, RunStatus};
+use tidegate_engine::{Client, runs::RunStatus};
 
 use super::{clients::Told, cluster::Cluster, provider::Request};
 use crate::support::{

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use tidegate_engine::{
-    Budget, Ctx, END, Engine, Next, Role, RunId, RunStatus, Submission, Workflow, testing::advance_clock,
+    Ctx, END, Engine, Next, Role, RunId, Submission, Workflow, runs::RunStatus, spend::Budget, testing::advance_clock,
 };
 use tidegate_models::Models;
 

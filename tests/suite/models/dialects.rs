@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use axum::{Router, body::Body, http::StatusCode};
 use serde_json::{Value, json};
-use tidegate_engine::AttemptOutcome::*;
+use tidegate_engine::runs::AttemptOutcome::*;
 
 use super::{asking, error_body, mocked, models, tools::conversing, watched, work};
 use crate::support::{

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tidegate_engine::{AttemptOutcome::*, RunStatus, testing::advance_clock};
+use tidegate_engine::{runs::AttemptOutcome::*, runs::RunStatus, testing::advance_clock};
 
 use super::{asking, error_body, mocked, watched, work};
 use crate::support::{

@@ -1,7 +1,7 @@
 //! Each provider's errors and deviations, in chat completions.
 
 use serde_json::{Value, json};
-use tidegate_engine::{AttemptOutcome::*, Engine, RunId, Submission};
+use tidegate_engine::{Engine, RunId, Submission, runs::AttemptOutcome::*};
 
 use super::{asking, error_body, mocked, models, watched, work};
 use crate::support::{

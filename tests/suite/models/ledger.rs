@@ -1,5 +1,10 @@
 use serde_json::{Value, json};
-use tidegate_engine::{Budget, CallState, Ctx, Role, RunStatus, Submission, testing::advance_clock};
+use tidegate_engine::{
+    Ctx, Role, Submission,
+    runs::RunStatus,
+    spend::{Budget, CallState},
+    testing::advance_clock,
+};
 
 use super::{asking, mocked, models, work};
 use crate::support::{

@@ -77,6 +77,6 @@ fn error_body(message: &str, code: Value) -> String {
 /// What a watcher is left with, who drops the tokens so far at each `error`.
 async fn watched(engine: &Engine, run: RunId) -> String {
     let events = engine.client().events(run).await.unwrap();
-    let standing = events.rsplit(|event| event.kind == tidegate_engine::EventKind::Error).next().unwrap();
+    let standing = events.rsplit(|event| event.kind == tidegate_engine::runs::EventKind::Error).next().unwrap();
     standing.iter().map(|event| event.text("text")).collect()
 }

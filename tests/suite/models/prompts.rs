@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use tidegate_engine::{Ctx, END, Gate, Next, Run, testing::TestKit};
+use tidegate_engine::{Ctx, END, Gate, Next, runs::Run, testing::TestKit};
 use tidegate_models::{Models, Prompt, PromptSet};
 
 use super::mocked;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use tidegate_engine::{AttemptOutcome::*, Ctx, Engine, RetryPolicy, RunId, Submission};
+use tidegate_engine::{Ctx, Engine, RetryPolicy, RunId, Submission, runs::AttemptOutcome::*};
 use tidegate_models::{Models, Text};
 
 use super::{asking, models, watched, work};

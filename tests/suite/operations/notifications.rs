@@ -4,7 +4,11 @@ use base64::{Engine as _, engine::general_purpose::STANDARD};
 use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
 use tidegate_delivery::{Courier, CourierHandle};
-use tidegate_engine::{Delivery, DeliveryFilter, DeliveryStatus, Engine, RunId, Submission, testing::advance_clock};
+use tidegate_engine::{
+    Engine, RunId, Submission,
+    outbox::{Delivery, DeliveryFilter, DeliveryStatus},
+    testing::advance_clock,
+};
 
 use super::{Drill, reviewed};
 use crate::support::{

@@ -4,7 +4,7 @@ use opentelemetry_proto::tonic::{collector::trace::v1::ExportTraceServiceRequest
 use prost::Message;
 use rustix::process::Signal;
 use serde_json::{Value, json};
-use tidegate_engine::{Ctx, DeliveryStatus, END, Next, RunId, RunStatus};
+use tidegate_engine::{Ctx, END, Next, RunId, outbox::DeliveryStatus, runs::RunStatus};
 use tidegate_models::Models;
 
 use super::{

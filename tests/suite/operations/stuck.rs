@@ -1,6 +1,10 @@
 use rustix::process::Signal;
 use serde_json::{Value, json};
-use tidegate_engine::{Ctx, Engine, SharedLimit, StuckFilter, StuckReason, Submission, testing::advance_clock};
+use tidegate_engine::{
+    Ctx, Engine, SharedLimit, Submission,
+    ops::{StuckFilter, StuckReason},
+    testing::advance_clock,
+};
 
 use super::{Drill, reviewed};
 use crate::support::{

@@ -1,4 +1,4 @@
-use tidegate_engine::{RunStatus, Submission};
+use tidegate_engine::{Submission, runs::RunStatus};
 
 use super::*;
 use crate::support::process::Shell;

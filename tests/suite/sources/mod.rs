@@ -56,7 +56,7 @@ async fn exponents_tables_and_pdfs_are_imported_whole_and_validate_reads_the_sam
 #[tokio::test]
 async fn pgvector_may_be_in_a_schema_that_the_role_does_not_search() {
     let url = database().await;
-    let pool = tidegate_engine::connect_pool(&url, 2).await.unwrap();
+    let pool = tidegate_engine::ops::connect_pool(&url, 2).await.unwrap();
     let elsewhere =
         "DROP EXTENSION IF EXISTS vector; CREATE SCHEMA extensions; CREATE EXTENSION vector WITH SCHEMA extensions";
     sqlx::raw_sql(elsewhere).execute(&pool).await.unwrap();

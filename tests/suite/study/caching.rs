@@ -1,6 +1,6 @@
 use futures::future::join_all;
 use serde_json::json;
-use tidegate_engine::{Ctx, RetryPolicy, RunStatus, StepError, StuckReason, Submission};
+use tidegate_engine::{Ctx, RetryPolicy, StepError, Submission, ops::StuckReason, runs::RunStatus};
 
 use super::*;
 use crate::support::{by_hand::ByHand, http::Api};

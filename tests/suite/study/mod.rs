@@ -10,7 +10,7 @@ use std::sync::{
 
 use axum::{Json, Router, http::StatusCode, response::IntoResponse};
 use serde_json::{Value, json};
-use tidegate_engine::{Engine, Run, testing::TestKit};
+use tidegate_engine::{Engine, runs::Run, testing::TestKit};
 use tidegate_models::Models;
 use tidegate_pipelines::study::{self, BibleFile};
 

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use tidegate_engine::{RunStatus, Submission, testing::advance_clock};
+use tidegate_engine::{Submission, runs::RunStatus, testing::advance_clock};
 
 use super::*;
 use crate::support::{

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use tidegate_engine::{
-    Engine, WorkerId,
+    Engine,
+    ops::WorkerId,
     queue::{Claim, Committed, LeaseKeeper, Member, Queue, Renewal, Report},
 };
 

@@ -14,8 +14,10 @@ use std::{path::PathBuf, sync::LazyLock, time::Duration};
 use serde_json::{Map, Value, json};
 use sqlx::AssertSqlSafe;
 use tidegate_engine::{
-    AttemptOutcome, Ctx, Definition, END, Engine, Next, Node, Run, RunId, StepResult, Submission, Workflow,
-    connect_pool, testing::TestKit,
+    Ctx, Definition, END, Engine, Next, Node, RunId, StepResult, Submission, Workflow,
+    ops::connect_pool,
+    runs::{AttemptOutcome, Run},
+    testing::TestKit,
 };
 use tidegate_models::{Embedder, ModelsConfig};
 use tidegate_worker::{Worker, WorkerHandle};

@@ -1,7 +1,7 @@
 //! What was not checked does not pass, and what was found is not lost.
 
 use serde_json::json;
-use tidegate_engine::{RunStatus, StuckReason};
+use tidegate_engine::{ops::StuckReason, runs::RunStatus};
 
 use super::*;
 use crate::support::process::Shell;

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use axum::{Json, Router, http::StatusCode, response::IntoResponse};
 use serde_json::{Value, json};
-use tidegate_engine::{Engine, Run, testing::TestKit};
+use tidegate_engine::{Engine, runs::Run, testing::TestKit};
 use tidegate_models::{Collection, Models};
 use tidegate_pipelines::{Fetcher, validate};
 

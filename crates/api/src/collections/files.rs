@@ -4,7 +4,7 @@ use axum::{Json, extract::State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tidegate_engine::{Error, Page};
+use tidegate_engine::{Error, runs::Page};
 
 use super::having;
 use crate::{

@@ -12,7 +12,7 @@ use futures::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use tidegate_engine::{Client, Error, Page};
+use tidegate_engine::{Client, Error, runs::Page};
 
 pub use files::{DocumentFilter, DocumentInfo, FileInfo, Removal};
 

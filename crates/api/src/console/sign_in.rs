@@ -7,7 +7,10 @@ use axum::{
     response::IntoResponse,
 };
 use serde::{Deserialize, Serialize};
-use tidegate_engine::{ApiKey, SIGN_IN_LIFETIME, json};
+use tidegate_engine::{
+    access::{ApiKey, SIGN_IN_LIFETIME},
+    json,
+};
 
 use crate::{
     Api,

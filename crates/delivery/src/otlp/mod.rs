@@ -17,7 +17,10 @@ use prost::Message;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use secrecy::ExposeSecret;
 use serde_json::json;
-use tidegate_engine::{Client, Delivery, Error, Undelivered};
+use tidegate_engine::{
+    Client, Error,
+    outbox::{Delivery, Undelivered},
+};
 use url::Url;
 
 use crate::{TracesConfig, config::web_address};

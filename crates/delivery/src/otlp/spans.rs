@@ -9,7 +9,12 @@ use opentelemetry_proto::tonic::{
 };
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use tidegate_engine::{AttemptOutcome, Call, Delivery, Event, EventKind, RunId, Trace};
+use tidegate_engine::{
+    Call, RunId,
+    ops::Trace,
+    outbox::Delivery,
+    runs::{AttemptOutcome, Event, EventKind},
+};
 
 /// A prompt or an answer is cut here, so that no span is too large for a collector.
 const LONGEST_TEXT: usize = 256 * 1024;

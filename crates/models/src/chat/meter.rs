@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use serde_json::{Map, Value, json};
-use tidegate_engine::{Payer, Reservation, StepContext, StepResult, Usage};
+use tidegate_engine::{Reservation, StepContext, StepResult, Usage, spend::Payer};
 
 use crate::{
     exchange::{failure::Failure, message::Message, received::Received, request::Request},

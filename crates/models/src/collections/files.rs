@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use sqlx::{PgConnection, PgPool};
-use tidegate_engine::{Page, json::clean_text};
+use tidegate_engine::{json::clean_text, runs::Page};
 
 use super::{Collection, Document, Embedded};
 use crate::Error;

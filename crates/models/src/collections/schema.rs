@@ -1,7 +1,7 @@
 //! The tables of collections, and the extension that they need.
 
 use sqlx::{PgConnection, PgPool};
-use tidegate_engine::Migration;
+use tidegate_engine::ops::Migration;
 
 use crate::Error;
 
@@ -57,10 +57,10 @@ pub(super) async fn see_pgvector(transaction: &mut PgConnection) -> sqlx::Result
 /// Creates or upgrades the tables of collections. The engine's tables must exist.
 pub async fn migrate(pool: &PgPool) -> Result<(), Error> {
     require_pgvector(pool).await?;
-    Ok(tidegate_engine::migrate(pool, "models", MIGRATIONS).await?)
+    Ok(tidegate_engine::ops::migrate(pool, "models", MIGRATIONS).await?)
 }
 
 /// How many of this crate's migrations the database lacks. It writes nothing.
 pub async fn pending_migrations(pool: &PgPool) -> Result<usize, Error> {
-    Ok(tidegate_engine::pending_migrations(pool, "models", MIGRATIONS).await?)
+    Ok(tidegate_engine::ops::pending_migrations(pool, "models", MIGRATIONS).await?)
 }

@@ -8,7 +8,7 @@ use std::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 use text_splitter::TextSplitter;
-use tidegate_engine::{CarriedStepError, Payer, StepResult, Usage, error_chain};
+use tidegate_engine::{CarriedStepError, StepResult, Usage, error_chain, spend::Payer};
 use tokio::sync::OnceCell;
 
 use crate::{

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use tidegate_engine::{GateVisit, StepResult};
+use tidegate_engine::{StepResult, runs::GateVisit};
 
 use super::{
     AFTER_THE_GATE, Ctx, JUDGE_ROLE, Next, REVIEW,
