@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tidegate_engine::{
-    AttemptOutcome::*,
     BranchResult, Commit, Ctx, END, Error, Next, Node, RetryPolicy, RunError, StepError, StepResult, Submission,
     Workflow,
+    runs::AttemptOutcome::*,
     runs::{GateStatus, RunStatus},
     testing::advance_clock,
 };

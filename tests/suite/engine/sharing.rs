@@ -10,7 +10,7 @@ use std::{
 
 use serde_json::json;
 use tidegate_engine::{
-    AttemptOutcome::*, Ctx, END, Next, RetryPolicy, SharedLimit, Submission, queue::Handoff, runs::RunStatus,
+    Ctx, END, Next, RetryPolicy, SharedLimit, Submission, queue::Handoff, runs::AttemptOutcome::*, runs::RunStatus,
 };
 
 use crate::support::{
