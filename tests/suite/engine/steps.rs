@@ -2,7 +2,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tidegate_engine::{
-    Ctx, END, Engine, Error, EventKind::*, Limits, Next, StepError, Submission, runs::RunStatus, testing::advance_clock,
+    Ctx, END, Engine, Error, Limits, Next, StepError, Submission, runs::EventKind::*, runs::RunStatus,
+    testing::advance_clock,
 };
 
 use crate::support::{by_hand::ByHand, *};

@@ -1,7 +1,7 @@
 //! Steps that harm their worker, beside steps that only share it.
 
 use serde_json::json;
-use tidegate_engine::{AttemptOutcome::Crashed, Engine, RunId};
+use tidegate_engine::{Engine, RunId, runs::AttemptOutcome::Crashed};
 
 use crate::support::{
     process::{Shell, example},
