@@ -85,7 +85,7 @@ def describe(error: BaseException) -> str:
         frames = frames.tb_next
     is_own = isinstance(error, StepError | BranchError | Invalid | AppError)
     headline = str(error) if is_own else f"{type(error).__name__}: {error}".removesuffix(": ")
-    headline = headline.encode(errors="replace")[:_HEADLINE_BYTES].decode(errors="ignore")
+    headline = headline.encode(errors="replace")[: None if is_own else _HEADLINE_BYTES].decode(errors="ignore")
     if frames is None and (is_own or not isinstance(error, SyntaxError)):
         return headline
     text = "".join(traceback.format_exception(type(error), error, frames)).rstrip().encode(errors="replace")

@@ -75,14 +75,15 @@ async def begin(
     answers: int = 1,
     is_whole: bool = True,
     address: str | None = None,
+    scope: str = "",
 ) -> Recorded | Reserved:
     """Finds the answer on record, or else reserves the call's worst case. Past a budget it raises `Wait`.
 
     `model` is `provider/model`. `request` is all that is sent, and must be the same in each attempt. It is not
     `is_whole` if the provider adds input of its own, such as a stored conversation. An `address` that is a known provider's
-    names the provider.
+    names the provider. Like requests of different `scope`s have records of their own, whichever comes first.
     """
-    digest, mine = hashlib.sha256(f"{model}\n{request}".encode()).hexdigest(), object()
+    digest, mine = hashlib.sha256(f"{scope}\n{model}\n{request}".encode()).hexdigest(), object()
     keys = (f"own:{digest}#{number}" for number in itertools.count(1))
     key = next(key for key in keys if step.notes.setdefault(key, mine) is mine)
     asked = {"model": model, "request": request, "max_tokens": max_tokens, "answers": answers, "is_whole": is_whole}
