@@ -4,13 +4,11 @@
 
 use std::sync::LazyLock;
 
-use tidegate_pipelines::properties;
-
 static PROPERTY: LazyLock<fn(&str)> = LazyLock::new(|| match std::env::var("PARSER").as_deref() {
-    Ok("references") => properties::references,
-    Ok("sentences") => properties::sentences,
-    Ok("citations") => properties::citations,
-    Ok("sections") => properties::sections,
+    Ok("references") => tidegate_study::properties::references,
+    Ok("sentences") => tidegate_pipelines::properties::sentences,
+    Ok("citations") => tidegate_research::properties::citations,
+    Ok("sections") => tidegate_author::properties::sections,
     Ok("chunks") => tidegate_models::properties::chunks,
     _ => panic!("set PARSER to references, sentences, citations, sections or chunks"),
 });

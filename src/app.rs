@@ -1,38 +1,32 @@
 //! Wires the crates together from the config.
 
-use std::{cell::Cell, path::Path, time::Duration};
+use std::{cell::RefCell, collections::HashMap, path::Path, time::Duration};
 
 use secrecy::ExposeSecret;
 use tidegate_delivery::{Courier, CourierHandle};
 use tidegate_embedded::Postgres;
-use tidegate_engine::{Client, Definition, Engine, EngineBuilder, Error, Graph, ops::connect_pool};
+use tidegate_engine::{Client, Definition, Engine, EngineBuilder, Error, Graph, RunId, ops::connect_pool};
 use tidegate_models::Models;
-use tidegate_pipelines::{BUILT_IN, Fetcher, author, digest, research, study, validate};
+use tidegate_pipelines::{Exit, Failure, Fetcher, Needs, Pipeline, Resources};
 use tidegate_worker::Worker;
 
-use crate::{
-    cli::Global,
-    config::Config,
-    failure::{Exit, Failure},
-};
+use crate::{arguments::Global, config::Config, library::Library, pipelines::Pipelines};
 
-/// What the config gives a program's own workflows.
-#[non_exhaustive]
-pub struct Resources {
-    /// Chat models, embeddings and prompts.
-    pub models: Models,
-    /// For [`tidegate_pipelines::documents::read`].
-    pub fetcher: Fetcher,
-}
+/// Makes a program's own workflows, which belong to no pipeline.
+pub type MakeWorkflows<'a> = Box<dyn FnOnce(&Resources) -> Result<Vec<Definition>, Error> + 'a>;
 
 /// What a command has before it needs the database, so that bad input is refused without one.
 pub struct App {
     pub config: Config,
-    pub models: Models,
-    pub fetcher: Fetcher,
+    pub resources: Resources,
+    pub pipelines: Pipelines,
+    pub library: Library,
     pub json: bool,
     tenant: String,
-    builder: Cell<Option<EngineBuilder>>,
+    /// Until the engine takes them.
+    workflows: RefCell<Option<Vec<Definition>>>,
+    /// By the name of a workflow.
+    owners: HashMap<String, Pipeline>,
     engine: tokio::sync::OnceCell<Engine>,
 }
 
@@ -40,91 +34,89 @@ impl App {
     pub fn new(
         config: Config,
         global: Global,
-        own_workflows: impl FnOnce(&Resources) -> Result<Vec<Definition>, Error>,
+        pipelines: Pipelines,
+        own_workflows: MakeWorkflows<'_>,
     ) -> Result<Self, Failure> {
-        let models = Models::new(&config.models)?;
-        let fetcher = Fetcher::new(&config.fetch.allow_hosts, config.limits.fetched_bytes);
-        let fetcher = fetcher.with_timeout(Duration::from_secs_f64(config.fetch.timeout_seconds));
-        let fetcher =
-            fetcher.with_contact(config.fetch.contact.as_deref()).with_proxy_as_guard(config.fetch.proxy_is_guard);
-        let mut workflows = own_workflows(&Resources { models: models.clone(), fetcher: fetcher.clone() })?;
+        let fetcher = Fetcher::new(&config.fetch.allow_hosts, config.limits.fetched_bytes)
+            .with_timeout(Duration::from_secs_f64(config.fetch.timeout_seconds))
+            .with_contact(config.fetch.contact.as_deref())
+            .with_proxy_as_guard(config.fetch.proxy_is_guard);
+        let resources = Resources::new(Models::new(&config.models)?, fetcher.clone(), config.settings.clone());
+        let (mut workflows, mut owners) = (own_workflows(&resources)?, HashMap::new());
+        // Workflows that belong to no pipeline may ask for any role or prompt.
         if workflows.is_empty() {
-            config.check_roles()?;
-            let is_known = |name: &&String| crate::commands::built_in_prompts().any(|prompt| prompt.name() == *name);
-            if let Some(unknown) = config.models.prompts.hub.keys().find(|name| !is_known(name)) {
-                return Err(crate::commands::no_such_prompt(unknown));
+            pipelines.check_names(&config.models)?;
+        }
+        for pipeline in pipelines.iter() {
+            for workflow in (pipeline.workflows)(&resources)? {
+                owners.insert(workflow.graph().name.to_string(), *pipeline);
+                workflows.push(workflow);
             }
         }
-        workflows.push(author::workflow(
-            models.clone(),
-            config.author.clone(),
-            config.search.clone(),
-            fetcher.clone(),
-        )?);
-        workflows.push(digest::workflow(models.clone(), config.digest.clone(), fetcher.clone())?);
-        workflows.push(research::workflow(models.clone(), config.research.clone(), fetcher.clone())?);
-        workflows.push(research::claims_workflow(models.clone(), config.research.clone())?);
-        workflows.push(study::workflow(models.clone(), config.study.clone())?);
-        workflows.push(validate::workflow(models.clone(), config.validate.clone(), fetcher.clone())?);
-        workflows.push(validate::site_workflow(config.validate.clone(), fetcher.clone())?);
-        let builder = workflows.into_iter().fold(Engine::builder().limits(config.limits), EngineBuilder::workflow);
         Ok(Self {
-            models,
-            fetcher,
+            library: Library {
+                embedder: resources.models.embedder().clone(),
+                fetcher,
+                importers: pipelines.importers(),
+            },
             config,
+            resources,
+            pipelines,
             json: global.json,
             tenant: global.tenant,
-            builder: Some(builder).into(),
+            workflows: Some(workflows).into(),
+            owners,
             engine: Default::default(),
         })
     }
 
-    pub fn embedded(&self) -> Result<Postgres, Failure> {
-        let Some(home) = &self.config.database.home else {
-            return Ok(Postgres::in_default_home()?);
-        };
-        // No shell has seen a path in the config or in `.env`.
-        let expanded = home.strip_prefix("~").ok().zip(dirs::home_dir()).map(|(rest, user_home)| user_home.join(rest));
-        Ok(Postgres::in_home(expanded.as_ref().unwrap_or(home))?)
+    /// Adds `workflows` to the engine, which must not have been built yet.
+    pub fn add_workflows(&self, workflows: Vec<Definition>) {
+        self.workflows.borrow_mut().get_or_insert_default().extend(workflows);
     }
 
-    /// A workflow's graph. It needs no database.
-    pub fn graph(&self, workflow: &str, version: Option<i32>) -> Result<Graph, Failure> {
-        Ok(self.take_builder()?.graph(workflow, version)?.clone())
-    }
-
-    /// Adds `workflows` to the engine, which must not have connected yet.
-    pub fn add_workflows(&self, workflows: Vec<Definition>) -> Result<(), Failure> {
-        self.builder.set(Some(workflows.into_iter().fold(self.take_builder()?, EngineBuilder::workflow)));
-        Ok(())
-    }
-
-    fn take_builder(&self) -> Result<EngineBuilder, Failure> {
-        self.builder
-            .take()
-            .ok_or_else(|| Failure::failed("the workflows could not be registered; run the command again"))
-    }
-
-    pub async fn database_url(&self) -> Result<String, Failure> {
-        match &self.config.database.url {
-            Some(url) => Ok(url.expose_secret().trim().to_owned()),
-            None => Ok(self.embedded()?.start().await?),
-        }
+    /// The one place where the engine gets its workflows. It runs at most once, and needs no database.
+    async fn builder(&self) -> Result<EngineBuilder, Failure> {
+        let taken = || Failure::failed("the workflows could not be registered; run the command again");
+        let workflows = self.workflows.take().ok_or_else(taken)?;
+        Ok(workflows.into_iter().fold(Engine::builder().limits(self.config.limits), EngineBuilder::workflow))
     }
 
     /// The engine with every workflow, on a database that is up to date.
     pub async fn engine(&self) -> Result<&Engine, Failure> {
         let connect = || async {
-            let config = &self.config;
-            let pool = connect_pool(&self.database_url().await?, config.database.pool_size).await?;
+            let pool = connect_pool(&self.database_url().await?, self.config.database.pool_size).await?;
             // First, so that a database that will not do is left as it was.
             tidegate_models::require_pgvector(&pool).await?;
-            let engine = self.take_builder()?.with_pool(pool).await?;
+            let engine = self.builder().await?.with_pool(pool).await?;
             tidegate_models::migrate(engine.pool()).await?;
-            tidegate_pipelines::migrate(engine.pool()).await?;
+            for tables in self.pipelines.tables() {
+                tables.migrate(engine.pool()).await?;
+            }
             Ok(engine)
         };
         self.engine.get_or_try_init(connect).await
+    }
+
+    /// A workflow's graph. It needs no database.
+    pub async fn graph(&self, workflow: &str, version: Option<i32>) -> Result<Graph, Failure> {
+        Ok(self.builder().await?.graph(workflow, version)?.clone())
+    }
+
+    pub fn embedded(&self) -> Result<Postgres, Failure> {
+        let Some(home) = &self.config.database.home else {
+            return Postgres::in_default_home().map_err(Failure::failed);
+        };
+        // No shell has seen a path in the config or in `.env`.
+        let expanded = home.strip_prefix("~").ok().zip(dirs::home_dir()).map(|(rest, user_home)| user_home.join(rest));
+        Postgres::in_home(expanded.as_ref().unwrap_or(home)).map_err(Failure::failed)
+    }
+
+    pub async fn database_url(&self) -> Result<String, Failure> {
+        match &self.config.database.url {
+            Some(url) => Ok(url.expose_secret().trim().to_owned()),
+            None => self.embedded()?.start().await.map_err(Failure::failed),
+        }
     }
 
     pub async fn client(&self) -> Result<Client, Failure> {
@@ -132,7 +124,7 @@ impl App {
     }
 
     pub async fn worker(&self) -> Result<Worker, Failure> {
-        self.models.retiring().iter().for_each(|warning| tracing::warn!("{warning}"));
+        self.resources.models.retiring().iter().for_each(|warning| tracing::warn!("{warning}"));
         let settings = &self.config.worker;
         let worker = Worker::new(self.engine().await?.clone()).concurrency(settings.concurrency);
         Ok(worker
@@ -156,41 +148,35 @@ impl App {
         Ok(self.courier(&self.config.server.listen)?.start(self.engine().await?).await?)
     }
 
+    /// What a run of `workflow` needs, if it is a pipeline's. Of any other, nothing is known.
+    pub fn needs(&self, workflow: &str) -> Result<Option<Needs>, Error> {
+        self.owners.get(workflow).map(|pipeline| pipeline.needs_of(&self.resources, workflow)).transpose()
+    }
+
     /// Downloads what `workflow` needs and checks its keys, so that neither fails a run halfway.
     pub async fn prepare_models(&self, workflow: &str) -> Result<(), Failure> {
-        let judges = [research::NAME, research::CLAIMS_NAME].contains(&workflow);
-        let (judge, infers) = (self.config.research.judge, judges && self.config.research.judge.infers());
-        let mut roles = match workflow {
-            research::NAME => vec![research::PLAN_ROLE, research::REPORT_ROLE],
-            // These never ask the trial model, so it is not downloaded for them.
-            validate::NAME | validate::SITE_NAME => Vec::from_iter(
-                [validate::CHECKER_ROLE, validate::JUDGE_ROLE]
-                    .into_iter()
-                    .filter(|role| !self.models.role(role).is_builtin()),
-            ),
-            _ => BUILT_IN
-                .iter()
-                .filter(|pipeline| pipeline.name == workflow)
-                .flat_map(|pipeline| pipeline.roles)
-                .copied()
-                .collect(),
-        };
-        roles.extend(judge.chat_role(&self.models, research::REPORT_ROLE).filter(|_| judges));
-        for role in roles {
-            self.models.role(role).prepare().await?;
+        let (needs, models) = (self.needs(workflow)?.unwrap_or_default(), &self.resources.models);
+        for role in needs.roles {
+            models.role(role).prepare().await?;
         }
-        if [author::NAME, research::NAME].contains(&workflow)
-            || workflow == digest::NAME && self.config.digest.embeddings
-        {
-            self.models.embedder().prepare().await?;
+        if needs.embedder {
+            models.embedder().prepare().await?;
         }
-        if infers {
-            self.models.inference().prepare().await?;
+        if needs.inference {
+            models.inference().prepare().await?;
         }
-        if workflow == research::NAME || infers {
-            self.models.reranker().prepare().await?;
+        if needs.reranker {
+            models.reranker().prepare().await?;
         }
         Ok(())
+    }
+
+    /// Says that something was `done` to `run`, and how it goes on.
+    pub fn taken_on(&self, done: &str, run: RunId) -> String {
+        format!(
+            "{done}. A worker takes the run on; if none is running:\n  {}",
+            self.command(format_args!("resume {run}"))
+        )
     }
 
     /// A command line that goes on in this tenant.

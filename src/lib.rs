@@ -6,56 +6,49 @@
 //! ```
 
 mod app;
-mod cli;
-mod collections;
+mod arguments;
 mod commands;
 mod config;
-mod failure;
-mod importing;
+mod files;
+mod host;
+mod library;
+mod pipelines;
 mod signals;
 mod terminal;
 
-use clap::Parser;
 use tidegate_engine::{Definition, Error};
+pub use tidegate_pipelines::{Pipeline, Resources};
 
-use app::App;
-pub use app::Resources;
-use cli::{Cli, Task};
-use config::Config;
-use failure::{Exit, Failure};
+use pipelines::Pipelines;
+
+#[rustfmt::skip]
+const BUILT_IN: &[Pipeline] = &[
+    tidegate_author::PIPELINE,
+    tidegate_digest::PIPELINE,
+    tidegate_research::PIPELINE,
+    tidegate_validate::PIPELINE,
+    tidegate_study::PIPELINE,
+];
 
 /// Runs the command that the process was started with, on the built-in pipelines and on those that
 /// `workflows` makes, and exits. Call it first in `main`, before any thread starts: it reads `.env`
 /// into the environment.
 pub fn main_with(workflows: impl FnOnce(&Resources) -> Result<Vec<Definition>, Error>) -> ! {
-    let exit = run(workflows).unwrap_or_else(|failure| {
+    run(&[], Box::new(workflows))
+}
+
+/// Like [`main_with`], for whole `pipelines`, with their settings, prompts, importers, tables and commands.
+pub fn main_with_pipelines(pipelines: &[Pipeline]) -> ! {
+    run(pipelines, Box::new(|_| Ok(Vec::new())))
+}
+
+fn run(own: &[Pipeline], workflows: app::MakeWorkflows<'_>) -> ! {
+    let pipelines = config::load_dotenv().and_then(|()| Pipelines::new([BUILT_IN, own].concat()));
+    let exit = pipelines.and_then(|pipelines| commands::run(pipelines, workflows)).unwrap_or_else(|failure| {
         terminal::error(&failure.message);
         failure.exit
     });
     std::process::exit(exit as i32)
-}
-
-fn run(workflows: impl FnOnce(&Resources) -> Result<Vec<Definition>, Error>) -> Result<Exit, Failure> {
-    config::load_dotenv()?;
-    let Cli { global, task } = Cli::parse();
-    let command = match task {
-        Task::Command(command) => *command,
-        Task::Setup(setup) => return commands::setup::execute(setup, &global),
-    };
-    let config = Config::load(global.config.as_deref())?;
-    terminal::start_logging(command.is_service(), config.log.format);
-    let app = App::new(config, global, workflows)?;
-    let runtime =
-        tokio::runtime::Runtime::new().map_err(|error| Failure::failed(format!("cannot start threads: {error}")))?;
-    let exit = runtime.block_on(async {
-        let exit = commands::execute(&app, command).await;
-        app.finish().await;
-        drop(app);
-        exit
-    });
-    // A model may still be computing on a thread of its own; nothing waits for it.
-    runtime.shutdown_background();
-    exit
 }
 
 /// The guide's code is compiled and run as tests.

@@ -1,8 +1,7 @@
 //! Ctrl-C and SIGTERM.
 
+use tidegate_pipelines::Failure;
 use tokio::signal::unix::{Signal, SignalKind, signal};
-
-use crate::failure::Failure;
 
 /// Once this exists, neither signal ends the process by itself.
 pub struct StopSignals {

@@ -1,36 +1,64 @@
 //! `db`.
 
+use std::time::Duration;
+
+use clap::Subcommand;
 use serde_json::json;
 use tidegate_embedded::Status;
 use tidegate_engine::ops::connect_pool;
+use tidegate_pipelines::Failure;
 
-use crate::{app::App, cli::Db, failure::Failure, terminal};
+use crate::{app::App, arguments::duration, terminal};
 
-pub async fn execute(app: &App, command: Db) -> Result<(), Failure> {
+#[derive(Subcommand)]
+pub enum Command {
+    /// Say which database is used, and whether it is running
+    #[command(after_help = "Example: tidegate db status")]
+    Status,
+    /// Print the database's URL, starting the embedded one if need be
+    #[command(after_help = "Example: tidegate db url")]
+    Url,
+    /// Stop the embedded database. Its data stays
+    #[command(after_help = "Example: tidegate db stop")]
+    Stop,
+    /// Create or upgrade the tables. Every other command does this too
+    #[command(after_help = "Example: tidegate db migrate")]
+    Migrate,
+    /// Delete the tenant's runs that ended long ago, with all that they stored
+    #[command(after_help = "Example: tidegate db prune --older-than 90d")]
+    Prune {
+        /// How long ago, such as 90d
+        #[arg(long, value_name = "DURATION", value_parser = duration)]
+        older_than: Duration,
+    },
+}
+
+pub async fn execute(app: &App, command: Command) -> Result<(), Failure> {
     let is_external = app.config.database.url.is_some();
     let (document, text) = match command {
-        Db::Url => {
+        Command::Url => {
             let url = app.database_url().await?;
             (json!({ "url": url }), url)
         }
-        Db::Migrate => {
+        Command::Migrate => {
             app.engine().await?;
             (json!({ "migrated": true }), "The database is up to date.".to_owned())
         }
-        Db::Prune { older_than } => {
+        Command::Prune { older_than } => {
             let pruned = app.client().await?.prune(older_than).await?;
             (json!({ "pruned": pruned }), format!("Runs pruned: {pruned}."))
         }
-        Db::Status if is_external => {
+        Command::Status if is_external => {
             tidegate_models::require_pgvector(&connect_pool(&app.database_url().await?, 2).await?).await?;
             (
                 json!({ "embedded": false, "running": true }),
                 "The database at DATABASE_URL is running, and has pgvector.".to_owned(),
             )
         }
-        Db::Status => {
+        Command::Status => {
             let postgres = app.embedded()?;
-            let (status, folder) = (postgres.status().await?, postgres.data_folder().display().to_string());
+            let (status, folder) =
+                (postgres.status().await.map_err(Failure::failed)?, postgres.data_folder().display().to_string());
             let words = match status {
                 Status::Running => "is running",
                 Status::NotCreated => "does not exist yet; the first command that needs it creates it",
@@ -41,13 +69,13 @@ pub async fn execute(app: &App, command: Db) -> Result<(), Failure> {
                 format!("The embedded database in {folder} {words}."),
             )
         }
-        Db::Stop if is_external => {
+        Command::Stop if is_external => {
             return Err(Failure::bad_input(
                 "DATABASE_URL is set, and Tidegate stops only its embedded database; unset it to stop that one",
             ));
         }
-        Db::Stop => {
-            let stopped = app.embedded()?.stop().await?;
+        Command::Stop => {
+            let stopped = app.embedded()?.stop().await.map_err(Failure::failed)?;
             (
                 json!({ "stopped": stopped }),
                 format!("The embedded database {}.", if stopped { "is stopped" } else { "was not running" }),

@@ -1,5 +1,6 @@
 //! `doctor`: checks all that a run depends on, and changes no table.
 
+use clap::Subcommand;
 use serde::Serialize;
 use tidegate_delivery::Mailer;
 use tidegate_engine::{
@@ -10,12 +11,19 @@ use tidegate_engine::{
     sqlx,
 };
 use tidegate_models::Readiness;
+use tidegate_pipelines::{Exit, Failure};
 
 use crate::{
     app::App,
-    failure::{Exit, Failure},
-    terminal::{self, view::counted},
+    terminal::{self, table::counted},
 };
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check the database, the models, mail and the workers, and say what to do
+    #[command(after_help = "Example: tidegate doctor")]
+    Doctor,
+}
 
 const OLDEST_POSTGRES: i32 = 15;
 
@@ -58,7 +66,7 @@ pub async fn execute(app: &App) -> Result<Exit, Failure> {
     if let Err(failure) = database(app, &mut findings).await {
         findings.add("database", Status::Failed, failure.message);
     }
-    for (model, readiness) in app.models.probe().await {
+    for (model, readiness) in app.resources.models.probe().await {
         let (status, detail) = match readiness {
             Readiness::Ready(detail) if model.starts_with("builtin/") => (
                 Status::Warning,
@@ -113,11 +121,11 @@ async fn database(app: &App, findings: &mut Findings) -> Result<(), Failure> {
     let has_pgvector =
         findings.add_result("pgvector", tidegate_models::require_pgvector(&pool).await.map(|()| "it is there"));
     let pending = async {
-        Ok::<_, Failure>(
-            pending_engine_migrations(&pool).await?
-                + tidegate_models::pending_migrations(&pool).await?
-                + tidegate_pipelines::pending_migrations(&pool).await?,
-        )
+        let mut pending = pending_engine_migrations(&pool).await? + tidegate_models::pending_migrations(&pool).await?;
+        for tables in app.pipelines.tables() {
+            pending += tables.pending(&pool).await?;
+        }
+        Ok::<_, Failure>(pending)
     };
     match pending.await {
         Ok(0) => findings.add("migrations", Status::Ok, "the tables are up to date"),

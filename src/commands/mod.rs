@@ -1,94 +1,179 @@
-//! What each command does.
+//! The command line. Each feature has a file or a folder, with its arguments, its action and its printing.
 
 mod bench;
-mod claims;
 mod collections;
 mod control;
 mod database;
-mod decide;
 mod doctor;
-mod files;
 mod follow;
-mod gateway;
-mod inspect;
+mod gates;
+mod graph;
+mod keys;
+mod models;
 mod operations;
 mod pipelines;
+mod prompts;
+mod runs;
 mod schedules;
 mod services;
-pub mod setup;
+mod setup;
+mod spending;
 mod start;
+mod stuck;
 
-use tidegate_engine::{Graph, runs::RunFilter};
-
-pub use files::read_text;
-pub use gateway::{built_in_prompts, no_such_prompt};
+use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
+use tidegate_pipelines::{Exit, Failure, command::Action};
 
 use crate::{
-    app::App,
-    cli::{Command, FollowOptions},
-    failure::{Exit, Failure},
+    app::{App, MakeWorkflows},
+    arguments::Global,
+    config::Config,
+    pipelines::Pipelines,
     terminal,
 };
-use follow::Executor;
 
-pub async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Start(start::Command),
+    #[command(flatten)]
+    Follow(follow::Command),
+    #[command(flatten)]
+    Services(services::Command),
+    #[command(flatten)]
+    Runs(runs::Command),
+    #[command(flatten)]
+    Gates(gates::Command),
+    #[command(flatten)]
+    Control(control::Command),
+    #[command(flatten)]
+    Spending(spending::Command),
+    /// See what is known of the configured models, and renew it
+    #[command(subcommand)]
+    Models(models::Command),
+    /// See and replace the pipelines' prompts
+    #[command(subcommand)]
+    Prompts(prompts::Command),
+    /// Manage runs that start by the calendar
+    #[command(subcommand)]
+    Schedule(schedules::Command),
+    #[command(flatten)]
+    Graph(graph::Command),
+    #[command(flatten)]
+    Collections(collections::Command),
+    #[command(flatten)]
+    Stuck(stuck::Command),
+    #[command(flatten)]
+    Operations(operations::Command),
+    /// Manage API keys
+    #[command(subcommand)]
+    Keys(keys::Command),
+    #[command(flatten)]
+    Doctor(doctor::Command),
+    #[command(flatten)]
+    Bench(bench::Command),
+    /// Manage the database
+    #[command(subcommand)]
+    Db(database::Command),
+}
+
+async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
     match command {
-        Command::Pipeline(command) => return pipelines::run(app, command).await,
-        Command::Run { request, follow } => {
-            return start::run(
-                app,
-                &request.workflow,
-                files::read_json(app, "--input", &request.input)?,
-                request.options,
-                follow,
-            )
-            .await;
-        }
-        Command::Submit { request, batch: true, .. } => start::submit_batch(app, request).await?,
-        Command::Submit { request, wait, .. } => {
-            let run = start::submit(
-                app,
-                &request.workflow,
-                files::read_json(app, "--input", &request.input)?,
-                request.options,
-                Executor::Workers,
-            )
-            .await?;
-            if wait {
-                return follow::follow(app, run, Executor::Workers, &FollowOptions::default()).await;
-            }
-            terminal::result(app.json, &app.client().await?.run(run).await?, |run| run.id.to_string());
-        }
-        Command::Resume { run, follow } => return follow::resume(app, run, &follow).await,
-        Command::Watch { run, follow } => return follow::follow(app, run, Executor::Workers, &follow).await,
-        Command::Serve { listen, workers } => services::serve(app, listen, workers).await?,
-        Command::Worker { concurrency, queues } => services::work(app, concurrency, queues).await?,
-        Command::Runs { workflow, status, project, parent, schedule, paging } => {
-            let mut filter = RunFilter::default();
-            (filter.workflow, filter.status, filter.project) = (workflow, status, project);
-            (filter.parent_id, filter.schedule) = (parent, schedule);
-            (filter.limit, filter.cursor) = (Some(paging.limit), paging.cursor);
-            inspect::runs(app, &filter).await?;
-        }
-        Command::Show { run, out } => inspect::show(app, run, out.as_deref()).await?,
-        Command::Gates { paging } => inspect::gates(app, &paging).await?,
-        Command::Decide(decision) => return decide::decide(app, decision).await,
+        Command::Start(command) => return start::execute(app, command).await,
+        Command::Follow(command) => return follow::execute(app, command).await,
+        Command::Services(command) => services::execute(app, command).await?,
+        Command::Runs(command) => runs::execute(app, command).await?,
+        Command::Gates(command) => return gates::execute(app, command).await,
         Command::Control(command) => return control::execute(app, command).await,
-        Command::Gateway(command) => gateway::execute(app, command).await?,
+        Command::Spending(command) => spending::execute(app, command).await?,
+        Command::Models(command) => models::execute(app, command).await?,
+        Command::Prompts(command) => prompts::execute(app, command).await?,
         Command::Schedule(command) => schedules::execute(app, command).await?,
-        Command::Graph { workflow, workflow_version } => {
-            terminal::result(app.json, &app.graph(&workflow, workflow_version)?, Graph::to_mermaid);
-        }
-        Command::Shelf(command) => collections::manage(app, command).await?,
-        Command::Import(import) => collections::import(app, import).await?,
-        Command::Search { collection, text, limit } => {
-            collections::search(app, &collection, &text, limit.into()).await?
-        }
+        Command::Graph(command) => graph::execute(app, command).await?,
+        Command::Collections(command) => collections::execute(app, command).await?,
+        Command::Stuck(command) => stuck::execute(app, command).await?,
         Command::Operations(command) => operations::execute(app, command).await?,
-        Command::Doctor => return doctor::execute(app).await,
-        Command::Bench(options) => bench::measure(app, &options).await?,
-        Command::BenchWorker { slots } => bench::work(app, slots).await?,
+        Command::Keys(command) => keys::execute(app, command).await?,
+        Command::Doctor(_) => return doctor::execute(app).await,
+        Command::Bench(command) => bench::execute(app, command).await?,
         Command::Db(command) => database::execute(app, command).await?,
     }
     Ok(Exit::Done)
+}
+
+/// Every command: the pipelines', then Tidegate's own.
+fn command_line(pipelines: &Pipelines) -> Result<clap::Command, Failure> {
+    let all = clap::Command::new("tidegate").subcommands(pipelines.commands().map(pipelines::arguments));
+    let all = Global::augment_args(setup::Command::augment_subcommands(Command::augment_subcommands(all)));
+    crate::pipelines::refuse_twins("command", all.get_subcommands().map(clap::Command::get_name))?;
+    Ok(all
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Durable workflows for language-model pipelines that wait for people")
+        .after_help("Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 parked, 130 interrupted.")
+        .subcommand_required(true)
+        .arg_required_else_help(true))
+}
+
+enum Chosen<'a> {
+    Own(Box<Command>),
+    OfPipeline(Action, &'a ArgMatches),
+}
+
+fn parsed<T: FromArgMatches>(given: &ArgMatches) -> Result<T, Failure> {
+    T::from_arg_matches(given).map_err(Failure::bad_input)
+}
+
+/// Runs the command that the process was started with.
+pub fn run(pipelines: Pipelines, workflows: MakeWorkflows<'_>) -> Result<Exit, Failure> {
+    let given = command_line(&pipelines)?.get_matches();
+    let (global, (name, arguments)) = (parsed::<Global>(&given)?, given.subcommand().expect("one is required"));
+    if setup::Command::has_subcommand(name) {
+        return setup::execute(parsed(&given)?, &global, &pipelines, command_line(&pipelines)?);
+    }
+    let chosen = match pipelines.commands().find(|command| (command.arguments)().get_name() == name) {
+        Some(command) => Chosen::OfPipeline(command.action, arguments),
+        None => Chosen::Own(parsed(&given)?),
+    };
+    let config = Config::load(global.config.as_deref(), &pipelines)?;
+    terminal::start_logging(services::Command::has_subcommand(name), config.log.format);
+    let app = App::new(config, global, pipelines, workflows)?;
+    let runtime =
+        tokio::runtime::Runtime::new().map_err(|error| Failure::failed(format!("cannot start threads: {error}")))?;
+    let exit = runtime.block_on(async {
+        let exit = match chosen {
+            Chosen::Own(command) => execute(&app, *command).await,
+            Chosen::OfPipeline(action, arguments) => pipelines::execute(&app, action, arguments).await,
+        };
+        app.finish().await;
+        drop(app);
+        exit
+    });
+    // A model may still be computing on a thread of its own; nothing waits for it.
+    runtime.shutdown_background();
+    exit
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_has_an_example_that_parses() {
+        let (cli, id) = (
+            command_line(&Pipelines::new(crate::BUILT_IN.to_vec()).unwrap()).unwrap(),
+            "01900000-0000-7000-8000-000000000000",
+        );
+        let mut commands = Vec::from_iter(cli.get_subcommands().filter(|command| !command.is_hide_set()));
+        while let Some(command) = commands.pop() {
+            commands.extend(command.get_subcommands());
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples = Vec::from_iter(help.lines().filter_map(|line| Some(&line[line.find("tidegate ")?..])));
+            assert!(command.has_subcommands() || !examples.is_empty(), "{} has no example", command.get_name());
+            for example in examples {
+                let words =
+                    shlex::split(&example.replace("RUN", id).replace("GATE", id).replace("KEY_ID", id)).unwrap();
+                assert!(cli.clone().try_get_matches_from(words).is_ok(), "{example}");
+            }
+        }
+    }
 }

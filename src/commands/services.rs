@@ -2,13 +2,46 @@
 
 use std::time::Duration;
 
+use clap::Subcommand;
 use tidegate_api::Server;
+use tidegate_pipelines::Failure;
 use tidegate_worker::{Worker, WorkerHandle};
 use tokio::net::TcpListener;
 
-use crate::{app::App, collections::Library, failure::Failure, signals::StopSignals};
+use crate::{app::App, signals::StopSignals};
 
-pub async fn serve(app: &App, listen: Option<String>, workers: Option<usize>) -> Result<(), Failure> {
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve the HTTP API
+    #[command(after_help = "Example: tidegate serve --listen 0.0.0.0:8080 --workers 0")]
+    Serve {
+        /// The address to listen on [default: 127.0.0.1:8080]
+        #[arg(long, value_name = "ADDR")]
+        listen: Option<String>,
+        /// How many steps to run at once in this process; 0 for none [default: 16]
+        #[arg(long, value_name = "N")]
+        workers: Option<usize>,
+    },
+    /// Execute steps until stopped
+    #[command(after_help = "Example: tidegate worker --concurrency 32")]
+    Worker {
+        /// How many steps to run at once [default: 16]
+        #[arg(long, value_name = "N")]
+        concurrency: Option<usize>,
+        /// Take steps only from these queues [default: all]
+        #[arg(long, value_name = "QUEUE", value_delimiter = ',', num_args = 1..)]
+        queues: Option<Vec<String>>,
+    },
+}
+
+pub async fn execute(app: &App, command: Command) -> Result<(), Failure> {
+    match command {
+        Command::Serve { listen, workers } => serve(app, listen, workers).await,
+        Command::Worker { concurrency, queues } => work(app, concurrency, queues).await,
+    }
+}
+
+async fn serve(app: &App, listen: Option<String>, workers: Option<usize>) -> Result<(), Failure> {
     let address = listen.unwrap_or_else(|| app.config.server.listen.clone());
     let refused = |error| {
         Failure::bad_input(format!(
@@ -32,8 +65,7 @@ pub async fn serve(app: &App, listen: Option<String>, workers: Option<usize>) ->
             app.sign_in_link(&address.to_string()).await?
         );
     }
-    let library = Library { embedder: app.models.embedder().clone(), fetcher: app.fetcher.clone() };
-    let server = Server::new(engine).collections(library);
+    let server = Server::new(engine).collections(app.library.clone());
     let served = server.serve(listener, signals.next()).await;
     if let Some(worker) = worker {
         drain(&worker, &mut signals).await;
@@ -42,7 +74,7 @@ pub async fn serve(app: &App, listen: Option<String>, workers: Option<usize>) ->
     served.map_err(|error| Failure::failed(format!("the server stopped: {error}")))
 }
 
-pub async fn work(app: &App, concurrency: Option<usize>, queues: Option<Vec<String>>) -> Result<(), Failure> {
+async fn work(app: &App, concurrency: Option<usize>, queues: Option<Vec<String>>) -> Result<(), Failure> {
     app.engine().await?;
     sync_schedules(app).await?;
     let mut signals = StopSignals::catch()?;

@@ -1,26 +1,117 @@
 //! `run` and `submit`.
 
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use clap::{Args, Subcommand};
 use serde_json::Value;
-use tidegate_engine::{RunId, Submission, runs::Page, spend::Budget};
+use tidegate_engine::{RunId, Submission, json::parse_time, runs::Page, spend::Budget};
 use tidegate_models::Collection;
 use tidegate_pipelines::{
-    author::{SOURCES, STYLE},
-    digest,
-    documents::{self, Purpose},
-    research, study, validate,
+    Exit, Failure,
+    documents::{self, Found, Purpose, SOURCES, STYLE, Skipped},
 };
 
 use super::{
-    collections::{embed, report_skipped},
-    files,
-    follow::{Executor, follow},
+    collections::embed,
+    follow::{Executor, FollowOptions, follow},
 };
 use crate::{
     app::App,
-    cli::{FollowOptions, Request, SubmitOptions},
-    failure::{Exit, Failure},
+    arguments::duration,
+    files::{check_writable, read_json, read_json_list},
     terminal,
 };
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Start a run, work it in this process and follow it
+    #[command(after_help = "Example: tidegate run author --input '{\"topic\": \"Queues\", \"keywords\": [\"queue\"]}'")]
+    Run {
+        #[command(flatten)]
+        request: Request,
+        #[command(flatten)]
+        follow: FollowOptions,
+    },
+    /// Enqueue a run for the workers, and print its id
+    #[command(after_help = "Example: tidegate submit author --input @brief.json --key week-52")]
+    Submit {
+        #[command(flatten)]
+        request: Request,
+        /// Follow the run until it is parked or finished
+        #[arg(long)]
+        wait: bool,
+        /// The input is a JSON list, or JSON Lines: enqueue a run for each item, all or none
+        #[arg(long, conflicts_with_all = ["wait", "sources", "style"])]
+        batch: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct Request {
+    /// The workflow's name
+    pub workflow: String,
+    /// The input: JSON, @FILE, or - for standard input
+    #[arg(long, value_name = "JSON|@FILE|-")]
+    pub input: String,
+    #[command(flatten)]
+    pub options: SubmitOptions,
+}
+
+#[derive(Args)]
+pub struct SubmitOptions {
+    /// Documents for this run alone: `author` reads them instead of the web, `research` beside what it finds
+    #[arg(long, value_name = "DIR")]
+    pub sources: Vec<String>,
+    /// Take the voice from this folder instead of the house corpus, for this run alone
+    #[arg(long, value_name = "DIR")]
+    pub style: Vec<String>,
+    /// An idempotency key: the same key again gives the same run
+    #[arg(long)]
+    pub key: Option<String>,
+    /// A label to filter runs by
+    #[arg(long)]
+    pub project: Option<String>,
+    /// Among the tenant's steps, those with a higher priority go first [default: 0]
+    #[arg(long, allow_negative_numbers = true)]
+    pub priority: Option<i16>,
+    /// Start no sooner than this, such as 2027-01-31T09:00:00+01:00
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    pub start_at: Option<DateTime<Utc>>,
+    /// Fail the run if it has not ended after this long, such as 3d
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    pub deadline: Option<Duration>,
+    /// Fail the run once its steps have executed for this long, such as 20m
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    pub execution_deadline: Option<Duration>,
+    /// The most that the run may spend before it parks, in US dollars
+    #[arg(long, value_name = "USD")]
+    pub budget_usd: Option<f64>,
+    /// The same, in tokens
+    #[arg(long, value_name = "N")]
+    pub budget_tokens: Option<u64>,
+    /// Which version of the workflow [default: the highest]
+    #[arg(long, value_name = "N")]
+    pub workflow_version: Option<i32>,
+}
+
+pub async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
+    let input = |request: &Request| read_json(&app.config.limits, "--input", &request.input);
+    match command {
+        Command::Run { request, follow } => {
+            return run(app, &request.workflow, input(&request)?, request.options, follow).await;
+        }
+        Command::Submit { request, batch: true, .. } => submit_batch(app, request).await?,
+        Command::Submit { request, wait, .. } => {
+            let run = submit(app, &request.workflow, input(&request)?, request.options, Executor::Workers).await?;
+            if wait {
+                return follow(app, run, Executor::Workers, &FollowOptions::default()).await;
+            }
+            terminal::result(app.json, &app.client().await?.run(run).await?, |run| run.id.to_string());
+        }
+    }
+    Ok(Exit::Done)
+}
 
 pub async fn run(
     app: &App,
@@ -29,19 +120,19 @@ pub async fn run(
     options: SubmitOptions,
     following: FollowOptions,
 ) -> Result<Exit, Failure> {
-    following.out.as_deref().map(files::check_writable).transpose()?;
+    following.out.as_deref().map(check_writable).transpose()?;
     let run = submit(app, workflow, input, options, Executor::ThisProcess).await?;
     follow(app, run, Executor::ThisProcess, &following).await
 }
 
-pub async fn submit_batch(app: &App, request: Request) -> Result<(), Failure> {
+async fn submit_batch(app: &App, request: Request) -> Result<(), Failure> {
     let numbered = |(place, input)| {
         let mut one = submission(&request.workflow, input, &request.options);
         one.idempotency_key = one.idempotency_key.map(|key| format!("{key}#{place}"));
         one
     };
     let submissions =
-        files::read_json_list(app, "--input", &request.input)?.into_iter().enumerate().map(numbered).collect();
+        read_json_list(&app.config.limits, "--input", &request.input)?.into_iter().enumerate().map(numbered).collect();
     let client = app.client().await?;
     let ids: Vec<RunId> = client.submit_batch(submissions).await?.iter().map(|run| run.id).collect();
     let runs = if app.json { client.runs_by_id(&ids).await? } else { Vec::new() };
@@ -61,32 +152,23 @@ fn submission(workflow: &str, input: Value, options: &SubmitOptions) -> Submissi
     submission
 }
 
-/// Whether `workflow` is known to leave the run's own `collection` unread. A user's workflow may read either.
-fn ignores(workflow: &str, collection: &str) -> bool {
-    match workflow {
-        research::NAME => collection == STYLE,
-        digest::NAME | study::NAME | validate::NAME | validate::SITE_NAME | research::CLAIMS_NAME => true,
-        _ => false,
-    }
-}
-
 /// Everything that can fail comes first; then the run and its own documents are stored together.
-pub async fn submit(
+async fn submit(
     app: &App,
     workflow: &str,
     input: Value,
     options: SubmitOptions,
     executor: Executor,
 ) -> Result<RunId, Failure> {
-    let mut folders: Vec<(&str, documents::Found)> = Vec::new();
+    let mut folders: Vec<(&str, Found)> = Vec::new();
     for (name, places, purpose) in
         [(SOURCES, &options.sources, Purpose::Reference), (STYLE, &options.style, Purpose::Style { own: true })]
     {
         if !places.is_empty() {
-            if ignores(workflow, name) {
+            if app.needs(workflow)?.is_some_and(|needs| !needs.own_documents.contains(&name)) {
                 return Err(Failure::bad_input(format!("`{workflow}` reads no `--{name}`; leave it out")));
             }
-            folders.push((name, documents::read(places, purpose, &app.fetcher).await?));
+            folders.push((name, documents::read(places, purpose, &app.resources.fetcher).await?));
         }
     }
     let submission = submission(workflow, input, &options);
@@ -101,7 +183,7 @@ pub async fn submit(
 
     let mut embedded = Vec::new();
     for (name, found) in folders {
-        report_skipped(&found.skipped);
+        terminal::note(Skipped::in_words(&found.skipped).trim_end());
         embedded.push((name, embed(app, name, found.documents).await?));
     }
     let mut transaction = client.pool().begin().await?;

@@ -2,7 +2,9 @@
 
 use std::{collections::BTreeMap, env, path::Path};
 
-use crate::{commands::read_text, failure::Failure};
+use tidegate_pipelines::Failure;
+
+use crate::{files::read_text, pipelines::Pipelines};
 
 const PREFIX: &str = "TIDEGATE__";
 
@@ -28,12 +30,6 @@ const NAMED: &[(&str, &str)] = &[
     ("LANGSMITH_API_KEY", "models.prompts.langsmith.api_key"),
     ("LANGSMITH_ENDPOINT", "models.prompts.langsmith.base_url"),
     ("TIDEGATE_PROMPTS", "models.prompts.folder"),
-    ("EXA_API_KEY", "search.exa_api_key"),
-    ("EXA_BASE_URL", "search.exa_base_url"),
-    ("SEARXNG_BASE_URL", "search.searxng_base_url"),
-    ("OPENALEX_API_KEY", "research.openalex_api_key"),
-    ("OPENALEX_BASE_URL", "research.openalex_base_url"),
-    ("ARXIV_BASE_URL", "research.arxiv_base_url"),
     ("TIDEGATE_ALLOW_HOSTS", "fetch.allow_hosts"),
     ("TIDEGATE_PUBLIC_URL", "server.public_url"),
     ("TIDEGATE_LOG_FORMAT", "log.format"),
@@ -47,12 +43,10 @@ const NAMED: &[(&str, &str)] = &[
     ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "traces.otlp_endpoint"),
     ("OTEL_EXPORTER_OTLP_HEADERS", "traces.otlp_headers"),
     ("OTEL_SERVICE_NAME", "traces.service_name"),
-    ("DUPLICATE_THRESHOLD", "author.duplicate_threshold"),
-    ("MIN_WORD_COUNT", "author.min_word_count"),
 ];
 
 /// Each variable that is set and not empty, with its key and its value. Later ones win.
-pub fn settings() -> Result<Vec<(String, String, String)>, Failure> {
+pub fn settings(pipelines: &Pipelines) -> Result<Vec<(String, String, String)>, Failure> {
     let general = env::vars_os().filter_map(|(name, _)| {
         let name = name.into_string().ok()?;
         let key = name.strip_prefix(PREFIX)?.to_lowercase().replace("__", ".");
@@ -63,7 +57,12 @@ pub fn settings() -> Result<Vec<(String, String, String)>, Failure> {
     if let Some(port) = env::var("PORT").ok().and_then(|port| port.trim().parse::<u16>().ok()) {
         settings.push(("PORT".to_owned(), "server.listen".to_owned(), format!("0.0.0.0:{port}")));
     }
-    for (name, key) in NAMED.iter().map(|&(name, key)| (name.to_owned(), key.to_owned())).chain(general) {
+    let of_pipelines = pipelines.sections().flat_map(|section| {
+        section.variables.iter().map(|(name, key)| ((*name).to_owned(), format!("{}.{key}", section.name)))
+    });
+    for (name, key) in
+        NAMED.iter().map(|&(name, key)| (name.to_owned(), key.to_owned())).chain(of_pipelines).chain(general)
+    {
         match env::var(&name) {
             Ok(value) if !value.trim().is_empty() => settings.push((name, key, value)),
             Err(env::VarError::NotUnicode(_)) => {

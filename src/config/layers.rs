@@ -2,26 +2,57 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tidegate_engine::{Error, closest};
+use tidegate_pipelines::{
+    Failure,
+    settings::{Misfit, Settings},
+};
 use toml::de::{DeTable, DeValue};
 
 use super::Config;
-use crate::failure::Failure;
+use crate::pipelines::Pipelines;
 
-pub struct Layers {
+pub struct Layers<'a> {
+    pipelines: &'a Pipelines,
     merged: Value,
     origins: BTreeMap<String, String>,
 }
 
-impl Default for Layers {
-    fn default() -> Self {
-        Self { merged: json!({}), origins: BTreeMap::new() }
+impl<'a> Layers<'a> {
+    pub fn new(pipelines: &'a Pipelines) -> Self {
+        Self { pipelines, merged: json!({}), origins: BTreeMap::new() }
     }
-}
 
-impl Layers {
+    /// `all` as a config, or else the key whose name or type is wrong, and why.
+    fn read(&self, mut all: Value) -> Result<Config, (String, String)> {
+        let mut sections = Map::new();
+        for section in self.pipelines.sections() {
+            if let Some(value) = all.as_object_mut().and_then(|all| all.remove(section.name)) {
+                let in_section = |misfit: Misfit| {
+                    (format!("{}.{}", section.name, misfit.path()), explain(&misfit.inner().to_string()))
+                };
+                (section.fits)(&value).map_err(in_section)?;
+                sections.insert(section.name.to_owned(), value);
+            }
+        }
+        let config: Config = serde_path_to_error::deserialize(&all).map_err(|misfit| {
+            let mut message = misfit.inner().to_string();
+            if message.starts_with("unknown field") && misfit.path().iter().count() == 1 {
+                message.extend(self.pipelines.sections().map(|section| format!(", `{}`", section.name)));
+            }
+            (misfit.path().to_string(), explain(&message))
+        })?;
+        Ok(Config { settings: Settings::new(sections), ..config })
+    }
+
+    /// A fault of `key`, with the line or variable that set it or what holds it.
+    fn blame(&self, key: &str, fault: impl std::fmt::Display) -> Failure {
+        let mut holders = std::iter::successors(Some(key), |key| Some(key.rsplit_once(['.', '['])?.0));
+        let origin = holders.find_map(|key| self.origins.get(key)).map_or(key, String::as_str);
+        Failure::bad_input(format!("{origin}: {fault}"))
+    }
+
     pub fn add_file(&mut self, path: &Path, text: &str) -> Result<(), Failure> {
         let place = |offset: usize| {
             format!("{}, line {}", path.display(), text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1)
@@ -34,7 +65,6 @@ impl Layers {
                 explain(error.message())
             ))
         };
-        toml::from_str::<Config>(text).map_err(refuse)?;
         self.merged = toml::from_str(text).map_err(refuse)?;
 
         let document = DeTable::parse(text).map_err(refuse)?;
@@ -48,7 +78,7 @@ impl Layers {
                 self.origins.insert(key, place(name.span().start));
             }
         }
-        Ok(())
+        self.read(self.merged.clone()).map(drop).map_err(|(key, fault)| self.blame(&key, fault))
     }
 
     /// A variable is only text, so it is read as text, a number or a list: whichever `key` takes.
@@ -57,11 +87,10 @@ impl Layers {
         let mut readings = vec![Value::from(text)];
         readings.extend(serde_json::from_str::<Value>(text).ok());
         readings.push(text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect());
-        let alone = |value: &Value| {
-            Config::deserialize(key.rsplit('.').fold(value.clone(), |inner, part| json!({ part: inner })))
-        };
+        let alone =
+            |value: &Value| self.read(key.rsplit('.').fold(value.clone(), |inner, part| json!({ part: inner })));
         let Some(value) = readings.iter().find(|value| alone(value).is_ok()) else {
-            let fault = alone(&readings[0]).err().map(|error| explain(&error.to_string())).unwrap_or_default();
+            let fault = alone(&readings[0]).err().map(|(_, fault)| fault).unwrap_or_default();
             return Err(Failure::bad_input(format!("{name}: {fault}")));
         };
         let slot = key.split('.').fold(&mut self.merged, |table, part| {
@@ -76,9 +105,9 @@ impl Layers {
     }
 
     pub fn finish(self) -> Result<Config, Failure> {
-        let config = tidegate_engine::json::decode::<Config>("", &self.merged)
-            .and_then(|config| config.check().map(|()| config));
-        config.map_err(|error| match &error {
+        let mut config =
+            self.read(self.merged.clone()).map_err(|(key, fault)| self.blame(&key, format!("{key}: {fault}")))?;
+        config.complete(self.pipelines).map(|()| config).map_err(|error| match &error {
             Error::Invalid { field, .. } if self.origins.contains_key(field) => {
                 Failure::bad_input(format!("{}: {error}", self.origins[field]))
             }

@@ -13,23 +13,26 @@ use serde::Deserialize;
 use tidegate_delivery::{Courier, MailConfig, Mailer, NotifyConfig, Settings, TracesConfig};
 use tidegate_engine::{DEFAULT_TENANT, Error, Limits, ops::DEFAULT_POOL_SIZE, outbox::Occasion, runs::ScheduleSpec};
 use tidegate_models::ModelsConfig;
-use tidegate_pipelines::{
-    BUILT_IN, Fetcher,
-    author::{AuthorConfig, SearchConfig},
-    digest::{self, DigestConfig},
-    research::ResearchConfig,
-    study::StudyConfig,
-    validate::ValidateConfig,
-};
+use tidegate_pipelines::{Failure, Fetcher};
 use tidegate_worker::Worker;
 
 pub use environment::load_dotenv;
 
-use crate::{failure::Failure, terminal::LogFormat};
+use crate::{
+    files::read_text,
+    pipelines::{Pipelines, refuse_twins},
+    terminal::LogFormat,
+};
 use layers::Layers;
 
 pub const DEFAULT_FILE: &str = "tidegate.toml";
-pub const EXAMPLE: &str = include_str!("../../config/tidegate.toml");
+const EXAMPLE: &str = include_str!("../../config/tidegate.toml");
+
+/// A file that states every setting.
+pub fn example(pipelines: &Pipelines) -> String {
+    let parts = pipelines.iter().map(|pipeline| pipeline.example_settings).filter(|part| !part.is_empty());
+    Vec::from_iter([EXAMPLE].into_iter().chain(parts)).join("\n")
+}
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -38,13 +41,7 @@ pub struct Config {
     pub server: ServerConfig,
     pub worker: WorkerConfig,
     pub models: ModelsConfig,
-    pub search: SearchConfig,
     pub fetch: FetchConfig,
-    pub author: AuthorConfig,
-    pub digest: DigestConfig,
-    pub research: ResearchConfig,
-    pub study: StudyConfig,
-    pub validate: ValidateConfig,
     pub limits: Limits,
     pub log: LogConfig,
     pub mail: MailConfig,
@@ -52,6 +49,9 @@ pub struct Config {
     pub traces: TracesConfig,
     pub retention: RetentionConfig,
     pub schedules: Option<BTreeMap<String, ScheduleSpec>>,
+    /// The sections of the pipelines.
+    #[serde(skip)]
+    pub settings: tidegate_pipelines::settings::Settings,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -135,12 +135,17 @@ impl Default for WorkerConfig {
 }
 
 impl Config {
-    pub fn load(file: Option<&Path>) -> Result<Self, Failure> {
-        let mut layers = Layers::default();
+    pub fn load(file: Option<&Path>, pipelines: &Pipelines) -> Result<Self, Failure> {
+        let own = EXAMPLE
+            .lines()
+            .filter_map(|line| line.trim_start_matches("# ").strip_prefix('[')?.split(['.', ']']).next());
+        let own = std::collections::BTreeSet::from_iter(own);
+        refuse_twins("section of the config", own.into_iter().chain(pipelines.sections().map(|section| section.name)))?;
+        let mut layers = Layers::new(pipelines);
         if let Some(file) = file.or(Some(Path::new(DEFAULT_FILE)).filter(|file| file.exists())) {
-            layers.add_file(file, &crate::commands::read_text(file)?)?;
+            layers.add_file(file, &read_text(file)?)?;
         }
-        for (variable, key, value) in environment::settings()? {
+        for (variable, key, value) in environment::settings(pipelines)? {
             layers.add_variable(&variable, &key, &value)?;
         }
         layers.finish()
@@ -154,17 +159,11 @@ impl Config {
         });
         (settings.mail, settings.notify, settings.traces) =
             (self.mail.clone(), self.notify.clone(), self.traces.clone());
-        if !self.digest.recipients.is_empty() {
-            let mut readers = NotifyConfig::default();
-            (readers.mail, readers.artifact) = (self.digest.recipients.clone(), Some(digest::NAME.to_owned()));
-            (readers.on, readers.workflows) = (vec![Occasion::RunSucceeded], vec![digest::NAME.to_owned()]);
-            settings.notify.insert("digest.recipients".to_owned(), readers);
-        }
         settings
     }
 
-    /// What the types alone do not refuse.
-    fn check(&self) -> Result<(), Error> {
+    /// Refuses what the types alone do not, and adds the receivers of the pipelines' results.
+    fn complete(&mut self, pipelines: &Pipelines) -> Result<(), Error> {
         let ranges = [
             ("database.pool_size", self.database.pool_size >= 3, "must be at least 3"),
             ("worker.concurrency", self.worker.concurrency >= 1, "must be at least 1"),
@@ -200,34 +199,35 @@ impl Config {
         for (name, schedule) in self.schedules.iter().flatten() {
             schedule.check_calendar().map_err(|error| error.within(&format!("schedules.{name}")))?;
         }
-        self.digest.check()?;
-        Mailer::check_addresses("digest.recipients", &self.digest.recipients)?;
-        Courier::new(&self.delivery(&self.server.listen), DEFAULT_TENANT)?;
-        self.author.check()?;
-        self.study.check()?;
-        self.validate.check()?;
-        self.search.check()
-    }
-
-    /// Refuses a role that no built-in pipeline has. A user's own workflows may have any.
-    pub fn check_roles(&self) -> Result<(), Error> {
-        let roles = Vec::from_iter(BUILT_IN.iter().flat_map(|pipeline| pipeline.roles).copied());
-        if let Some(role) = self.models.roles.keys().find(|role| !roles.contains(&role.as_str())) {
-            return Err(Error::invalid(
-                format!("models.roles.{role}"),
-                format!("no pipeline has this role; use one of: {}", roles.join(", ")),
-            ));
+        pipelines.sections().try_for_each(|section| (section.check)(&self.settings))?;
+        for pipeline in pipelines.iter() {
+            let (key, recipients) = (format!("{}.recipients", pipeline.name), (pipeline.recipients)(&self.settings)?);
+            Mailer::check_addresses(&key, &recipients)?;
+            if !recipients.is_empty() {
+                let mut readers = NotifyConfig::default();
+                (readers.mail, readers.artifact) = (recipients, Some(pipeline.name.to_owned()));
+                (readers.on, readers.workflows) = (vec![Occasion::RunSucceeded], vec![pipeline.name.to_owned()]);
+                self.notify.insert(key, readers);
+            }
         }
-        Ok(())
+        Courier::new(&self.delivery(&self.server.listen), DEFAULT_TENANT).map(drop)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use tidegate_author::{AuthorConfig, SearchConfig};
+    use tidegate_pipelines::settings::Section;
+
     use super::*;
 
+    fn built_in() -> Pipelines {
+        Pipelines::new(crate::BUILT_IN.to_vec()).unwrap()
+    }
+
     fn load(file: &str, variables: &[(&str, &str, &str)]) -> Result<Config, String> {
-        let mut layers = Layers::default();
+        let pipelines = built_in();
+        let mut layers = Layers::new(&pipelines);
         let added = layers
             .add_file(Path::new("t.toml"), file)
             .and_then(|()| variables.iter().try_for_each(|(name, key, value)| layers.add_variable(name, key, value)));
@@ -236,8 +236,21 @@ mod tests {
 
     #[test]
     fn the_example_file_states_the_defaults() {
-        let example = EXAMPLE;
-        assert_eq!(format!("{:?}", load(example, &[]).unwrap()), format!("{:?}", Config::default()));
+        fn is_default<S: Section + std::fmt::Debug>(config: &Config) {
+            assert_eq!(format!("{:?}", config.settings.get::<S>().unwrap()), format!("{:?}", S::default()));
+        }
+        let example = example(&built_in());
+        let config = load(&example, &[]).unwrap();
+        is_default::<AuthorConfig>(&config);
+        is_default::<SearchConfig>(&config);
+        is_default::<tidegate_digest::DigestConfig>(&config);
+        is_default::<tidegate_research::ResearchConfig>(&config);
+        is_default::<tidegate_study::StudyConfig>(&config);
+        is_default::<tidegate_validate::ValidateConfig>(&config);
+        assert_eq!(
+            format!("{:?}", Config { settings: Default::default(), ..config }),
+            format!("{:?}", Config::default())
+        );
         let is_setting = |line: &&str| {
             line.starts_with('[') && line.contains('.') && line.ends_with(']')
                 || line.split_once(" = ").is_some_and(|(key, _)| !key.contains(' '))
@@ -258,7 +271,8 @@ mod tests {
         let variables =
             [("A", "author.min_word_count", " 50"), ("B", "fetch.allow_hosts", "a, b"), ("C", "models.default", "123")];
         let config = load("[author]\nmin_word_count = 10\nduplicate_threshold = 0.5", &variables).unwrap();
-        assert_eq!((config.author.min_word_count, config.author.duplicate_threshold), (50, 0.5));
+        let author: AuthorConfig = config.settings.get().unwrap();
+        assert_eq!((author.min_word_count, author.duplicate_threshold), (50, 0.5));
         assert_eq!(
             (config.fetch.allow_hosts, config.models.default),
             (vec!["a".to_owned(), "b".to_owned()], Some("123".into()))

@@ -1,13 +1,8 @@
-//! All that is printed. Results go to standard output; progress, questions and logs to standard error.
+//! How things are printed. Results go to standard output; progress, questions and logs to standard error.
 
-mod ask;
-mod events;
 mod logging;
-pub mod operations;
-pub mod spending;
-mod timeline;
-mod value;
-pub mod view;
+pub mod table;
+pub mod value;
 
 use std::io::{self, IsTerminal, Write};
 
@@ -15,8 +10,6 @@ use console::style;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-pub use ask::{Answer, ask};
-pub use events::EventPrinter;
 pub use logging::{LogFormat, start_logging};
 
 /// Prints a command's result, as JSON or in words.
@@ -53,6 +46,6 @@ pub fn progress(message: String, length: usize) -> ProgressBar {
 }
 
 /// A model's or a page's text cannot move the cursor or retitle the window.
-fn harmless(text: &str) -> String {
+pub fn harmless(text: &str) -> String {
     text.chars().filter(|letter| !letter.is_control() || matches!(letter, '\n' | '\t')).collect()
 }

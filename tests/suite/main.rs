@@ -12,6 +12,7 @@ mod limits;
 mod models;
 mod operations;
 mod other_servers;
+mod properties;
 mod releases;
 mod research;
 mod sources;

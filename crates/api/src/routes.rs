@@ -1,6 +1,6 @@
 //! Every route of the API.
 
-use axum::http::Method;
+use axum::{Json, extract::State, http::Method};
 use serde_json::{Map, Value};
 use tidegate_engine::{
     Call, Graph,
@@ -13,12 +13,12 @@ use tidegate_engine::{
 };
 
 use crate::{
-    CollectionInfo, DocumentFilter, DocumentInfo, FileInfo, Match, Uploaded,
+    Api, CollectionInfo, DocumentFilter, DocumentInfo, FileInfo, Match, Uploaded,
     collections::{self, files},
     control, events,
     extract::{Paging, WaitSeconds},
-    gates, keys, metrics, openapi,
-    openapi::{AnyDecision, AnySubmission},
+    gates, keys, metrics,
+    openapi::{self, AnyDecision, AnySubmission},
     operations,
     route::{
         Content::{Media, Nothing},
@@ -39,7 +39,7 @@ pub(crate) fn all() -> Vec<Route> {
     vec![
         route!(GET "/health" => service::health, "Whether the process is up").without_key().json::<service::Status>(200),
         route!(GET "/ready" => service::ready, "Whether the database answers").without_key().json::<service::Status>(200),
-        route!(GET "/openapi.json" => openapi::serve, "This document").without_key().json::<Map<String, Value>>(200),
+        route!(GET "/openapi.json" => document, "This document").without_key().json::<Map<String, Value>>(200),
         route!(GET "/metrics" => metrics::serve, "The tenant's metrics, for Prometheus").answer(200, Media("application/openmetrics-text")),
         route!(GET "/v1/workflows" => service::workflows, "Each workflow's graph and schemas").json::<Page<Graph>>(200),
         route!(GET "/v1/workflows/{name}/graph" => service::graph, "A graph as Mermaid").query::<service::Version>().answer(200, Media("text/plain")),
@@ -110,4 +110,8 @@ pub(crate) fn all() -> Vec<Route> {
         route!(POST "/v1/schedules/{name}/pause" => schedules::pause, "Pause it").needs(Admin).json::<Schedule>(200),
         route!(POST "/v1/schedules/{name}/resume" => schedules::resume, "Resume it").needs(Admin).json::<Schedule>(200),
     ]
+}
+
+async fn document(State(api): State<Api>) -> Json<Value> {
+    Json(openapi::document(&api.engine, all()))
 }

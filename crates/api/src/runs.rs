@@ -40,7 +40,6 @@ pub(crate) async fn submit(
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Batch {
-    #[serde(alias = "runs")]
     #[schemars(with = "Vec<crate::openapi::AnySubmission>")]
     items: Vec<Value>,
 }

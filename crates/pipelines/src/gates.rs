@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tidegate_engine::{Error, GateTerms};
 
 /// The note of a rejection that `abandon_hours` made.
-pub(crate) const NOBODY_DECIDED: &str = "Nobody decided in time.";
+pub const NOBODY_DECIDED: &str = "Nobody decided in time.";
 
 /// Who may decide a pipeline's gates, and what happens while nobody does.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -27,7 +27,7 @@ pub struct GateConfig {
 
 impl GateConfig {
     /// `give_up` is the decision that abandons the run.
-    pub(crate) fn terms<D: Serialize>(&self, give_up: D) -> GateTerms<D> {
+    pub fn terms<D: Serialize>(&self, give_up: D) -> GateTerms<D> {
         let time = |hours: Option<f64>| hours.map(|hours| Duration::from_secs_f64(hours * 3600.0));
         let mut terms = self.group.iter().fold(GateTerms::new(), GateTerms::group);
         terms = time(self.remind_hours).into_iter().fold(terms, GateTerms::remind_every);
@@ -40,7 +40,8 @@ impl GateConfig {
         terms
     }
 
-    pub(crate) fn check(&self) -> Result<(), Error> {
+    /// Refuses a value out of range, naming its key.
+    pub fn check(&self) -> Result<(), Error> {
         for (key, hours) in [
             ("remind_hours", self.remind_hours),
             ("escalate_hours", self.escalate_hours),

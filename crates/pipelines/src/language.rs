@@ -33,12 +33,12 @@ const SMALL_WORDS: [(&str, &str); 7] = [
 ];
 
 /// The likeliest of the languages that this build knows; `None` for another script, or no letters.
-pub(crate) fn detect(text: &str) -> Option<String> {
+pub fn detect(text: &str) -> Option<String> {
     candidates(text).into_iter().next()
 }
 
 /// The languages that `text` could well be in, the likeliest first.
-pub(crate) fn candidates(text: &str) -> Vec<String> {
+pub fn candidates(text: &str) -> Vec<String> {
     let mut weighed = DETECTOR.compute_language_confidence_values(opening(text, 3000));
     weighed
         .iter_mut()
@@ -59,7 +59,7 @@ pub(crate) fn candidates(text: &str) -> Vec<String> {
 }
 
 /// Whether `text` is in one of the languages `tags`. Of a language that this build does not know, it takes the caller's word.
-pub(crate) fn is_mainly_in(text: &str, tags: &[String]) -> bool {
+pub fn is_mainly_in(text: &str, tags: &[String]) -> bool {
     // Dutch or Swedish can pass for English with a detector that knows neither, but have none of its small words.
     let lacks_small_words = |code: &String| {
         let (small, all) = (english_words(text), text.split_whitespace().count());
@@ -70,7 +70,7 @@ pub(crate) fn is_mainly_in(text: &str, tags: &[String]) -> bool {
 }
 
 /// Whether `sentence` is surely in none of the languages `tags`. Names and labels are in none, and are not foreign.
-pub(crate) fn is_foreign(sentence: &str, tags: &[String]) -> bool {
+pub fn is_foreign(sentence: &str, tags: &[String]) -> bool {
     let codes = Vec::from_iter(tags.iter().map(|tag| code_of(tag)));
     if !are_known(tags) || codes.iter().any(|code| code == "en") && english_words(sentence) > 0 {
         return false;
@@ -100,12 +100,12 @@ fn english_words(text: &str) -> usize {
 }
 
 /// `pt` for the tag `pt-BR`.
-pub(crate) fn code_of(tag: &str) -> String {
+pub fn code_of(tag: &str) -> String {
     tag.trim().split(['-', '_']).next().unwrap_or_default().to_lowercase()
 }
 
 /// What to call `tag` in a prompt, or `None` if it is no language tag.
-pub(crate) fn name_of(tag: &str) -> Option<String> {
+pub fn name_of(tag: &str) -> Option<String> {
     let tag = tag.trim();
     let is_tag = tag.len() <= 16 && tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     let name = isolang::Language::from_639_1(&code_of(tag)).filter(|_| is_tag)?.to_name();

@@ -11,9 +11,9 @@ use comrak::{
     parse_document,
 };
 use regex::Regex;
-pub(crate) use tidegate_sources::{FrontMatter, text::with_unix_line_ends};
+pub use tidegate_sources::{FrontMatter, text::with_unix_line_ends};
 
-pub(crate) use escaping::escape;
+pub use escaping::escape;
 
 use crate::text::one_line;
 
@@ -22,46 +22,58 @@ static HTML_LINK: LazyLock<Regex> =
 
 /// A heading, a paragraph, or another piece that holds no further blocks.
 #[derive(Debug, Clone)]
-pub(crate) struct Block {
+pub struct Block {
+    /// What it is.
     pub kind: Kind,
     /// What a reader sees, without markup.
     pub text: String,
     /// Where its links and images lead.
     pub links: Vec<String>,
+    /// Whether it stands in a quotation.
     pub is_quoted: bool,
     /// Its lines in the source, from 0.
     pub lines: Range<usize>,
 }
 
+/// What a [`Block`] is.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Kind {
-    /// `source` is the heading's text with its inline markup.
+pub enum Kind {
+    /// A heading.
     Heading {
+        /// From 1.
         level: u8,
+        /// Its text with its inline markup.
         source: String,
     },
+    /// A paragraph outside any list.
     Paragraph,
     /// A paragraph inside a list.
     Item,
+    /// A row of a table.
     TableRow,
-    /// `open_fence` is the fence that would close a block that was left open.
+    /// A block of code.
     Code {
+        /// The fence that would close it, if it was left open.
         open_fence: Option<String>,
     },
+    /// Raw HTML.
     Html,
 }
 
 impl Block {
+    /// Whether it is running text.
     pub fn is_prose(&self) -> bool {
         matches!(self.kind, Kind::Paragraph | Kind::Item) && !self.text.is_empty()
     }
 
+    /// Its level, if it is a heading.
     pub fn heading_level(&self) -> Option<u8> {
         if let Kind::Heading { level, .. } = self.kind { Some(level) } else { None }
     }
 }
 
-pub(crate) fn options() -> Options<'static> {
+/// The dialect of Markdown that is read and written.
+pub fn options() -> Options<'static> {
     let mut options = Options::default();
     let extension = &mut options.extension;
     (extension.table, extension.autolink, extension.strikethrough) = (true, true, true);
@@ -72,17 +84,18 @@ pub(crate) fn options() -> Options<'static> {
 }
 
 /// A model's Markdown with its HTML and images turned into text, so that opening it runs and fetches nothing.
-pub(crate) fn inert(markdown: &str) -> String {
+pub fn inert(markdown: &str) -> String {
     let escaped = with_unix_line_ends(markdown).replace('<', "&lt;").replace("![", "!&#91;");
     format!("{}\n", escaped.trim_end())
 }
 
-pub(crate) fn link(text: &str, url: &str) -> String {
+/// A link that shows just `text`.
+pub fn link(text: &str, url: &str) -> String {
     format!("[{}]({})", escape(text), comrak::escape_commonmark_link_destination(url))
 }
 
 /// The blocks of `markdown`, in order.
-pub(crate) fn blocks(markdown: &str) -> Vec<Block> {
+pub fn blocks(markdown: &str) -> Vec<Block> {
     let arena = Arena::new();
     let lines: Vec<&str> = markdown.lines().collect();
     let (mut blocks, mut quotes, mut lists) = (Vec::new(), 0, 0);

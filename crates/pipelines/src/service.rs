@@ -13,13 +13,16 @@ use url::Url;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(86_400);
 
-pub(crate) struct ServiceClient {
+/// An HTTP client that is built on first use.
+pub struct ServiceClient {
     timeout: Duration,
     max_bytes: usize,
     client: OnceLock<Result<Client, String>>,
 }
 
-pub(crate) struct Answer {
+/// What a service answered.
+pub struct Answer {
+    /// Its status.
     pub status: StatusCode,
     /// How long a refusal asks its caller to stay away.
     pub pause: Option<Duration>,
@@ -28,7 +31,7 @@ pub(crate) struct Answer {
 }
 
 /// What a request to a paid service costs.
-pub(crate) struct Price {
+pub struct Price {
     /// Its name in the ledger.
     pub service: &'static str,
     /// What a budget sets aside, and what is entered if the service does not say.
@@ -38,10 +41,12 @@ pub(crate) struct Price {
 }
 
 impl ServiceClient {
+    /// A client that waits for `timeout`, and reads at most `max_bytes` of an answer.
     pub fn new(timeout: Duration, max_bytes: usize) -> Self {
         Self { timeout, max_bytes, client: OnceLock::new() }
     }
 
+    /// The client, to build a request with.
     pub fn http(&self) -> StepResult<&Client> {
         let build = || Client::builder().user_agent(USER_AGENT).timeout(self.timeout).build().map_err(root_cause);
         self.client.get_or_init(build).as_ref().map_err(StepError::fatal)
@@ -91,6 +96,6 @@ impl ServiceClient {
 }
 
 /// `path` under the configured address, or under the usual one.
-pub(crate) fn endpoint(configured: Option<&Url>, usual: &str, path: &str) -> String {
+pub fn endpoint(configured: Option<&Url>, usual: &str, path: &str) -> String {
     format!("{}{path}", configured.map_or(usual, Url::as_str).trim_end_matches('/'))
 }

@@ -4,12 +4,12 @@
 use serde_json::{Value, json};
 
 /// English that closes with a full stop.
-pub(crate) fn sentence(shortest: u32, longest: u32) -> Value {
+pub fn sentence(shortest: u32, longest: u32) -> Value {
     json!({ "type": "string", "pattern": format!(r#"^[A-Z][^"\\\n]{{{shortest},{longest}}}[.]$"#) })
 }
 
 /// A single English question, whose mark follows a word.
-pub(crate) fn question(shortest: u32, longest: u32) -> Value {
+pub fn question(shortest: u32, longest: u32) -> Value {
     json!({ "type": "string", "pattern": format!(r#"^[A-Z][^"\\\n?.]{{{shortest},{longest}}}[A-Za-z0-9)][?]$"#) })
 }
 

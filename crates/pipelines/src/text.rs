@@ -4,20 +4,20 @@ use std::{ops::Range, sync::LazyLock};
 
 use regex::Regex;
 use sha2::{Digest, Sha256};
-pub(crate) use tidegate_sources::text::{fold, one_line};
+pub use tidegate_sources::text::{fold, one_line};
 
 /// The SHA-256 of `text`, in hex.
-pub(crate) fn sha256(text: &str) -> String {
+pub fn sha256(text: &str) -> String {
     hex::encode(Sha256::digest(text))
 }
 
 /// The form in which a quotation is looked for. Models straighten quotation marks and dashes as they copy.
-pub(crate) fn quotable(text: &str) -> String {
+pub fn quotable(text: &str) -> String {
     fold(text).replace(['“', '”', '‘', '"', '\''], "").replace(['–', '—', '‑'], "-")
 }
 
 /// Whether two headings differ in no more than case, punctuation, markup and a final plural.
-pub(crate) fn is_same_heading(one: &str, other: &str) -> bool {
+pub fn is_same_heading(one: &str, other: &str) -> bool {
     let letters = |text: &str| {
         let unmarked = fold(text).replace(" #", "");
         unmarked.trim_start_matches('#').replace(|letter: char| !letter.is_alphanumeric() && !"+#".contains(letter), "")
@@ -28,7 +28,7 @@ pub(crate) fn is_same_heading(one: &str, other: &str) -> bool {
 
 /// Whether `text` holds `keyword` from the start of a word. An ending may follow, as in "queues",
 /// except on a short keyword: "AI" is not in "aim".
-pub(crate) fn mentions(text: &str, keyword: &str) -> bool {
+pub fn mentions(text: &str, keyword: &str) -> bool {
     let (text, keyword) = (fold(text), fold(keyword));
     let joins = |a: Option<char>, b: Option<char>| {
         [a, b].iter().all(|letter| letter.is_some_and(|letter| letter.is_alphanumeric() && !is_ideograph(letter)))
@@ -41,7 +41,7 @@ pub(crate) fn mentions(text: &str, keyword: &str) -> bool {
 }
 
 /// Words as a word processor counts them. Scripts without spaces count a word for each character.
-pub(crate) fn count_words(text: &str) -> usize {
+pub fn count_words(text: &str) -> usize {
     let words = text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric));
     words.map(|word| word.chars().filter(|letter| is_ideograph(*letter)).count().max(1)).sum()
 }
@@ -51,7 +51,7 @@ fn is_ideograph(letter: char) -> bool {
 }
 
 /// The sentences of `text`, which is taken as one paragraph.
-pub(crate) fn sentences(text: &str) -> Vec<String> {
+pub fn sentences(text: &str) -> Vec<String> {
     sentence_spans(text).into_iter().map(|span| one_line(&text[span])).collect()
 }
 
@@ -65,7 +65,7 @@ const OPENERS: &str =
     "A An The This That These Those It Its They Their We Our In On At For By With However Thus Here There";
 
 /// Where the sentences of `text` are, without the space between them. A line break ends none.
-pub(crate) fn sentence_spans(text: &str) -> Vec<Range<usize>> {
+pub fn sentence_spans(text: &str) -> Vec<Range<usize>> {
     let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
     let is_end = |stop: &regex::Match| {
         let before = text[..stop.start()]
@@ -95,7 +95,7 @@ pub(crate) fn sentence_spans(text: &str) -> Vec<Range<usize>> {
 }
 
 /// The start of `text`, at most `bytes` long, ending at the end of a sentence where there is one.
-pub(crate) fn opening(text: &str, bytes: usize) -> &str {
+pub fn opening(text: &str, bytes: usize) -> &str {
     if text.len() <= bytes {
         return text;
     }

@@ -128,3 +128,18 @@ pub(crate) fn plain(source: &str) -> Vec<Block> {
     };
     BLANK_LINE.split(source).map(paragraph).filter(|block| !block.text.is_empty()).collect()
 }
+
+/// What some bytes hold.
+#[derive(Debug, Default)]
+pub struct Contents {
+    /// One for a document, and one for each published post of an export.
+    pub texts: Vec<Text>,
+    /// The posts that were passed over, each with the reason.
+    pub passed_over: Vec<(String, String)>,
+}
+
+impl From<Text> for Contents {
+    fn from(text: Text) -> Self {
+        Self { texts: vec![text], passed_over: Vec::new() }
+    }
+}

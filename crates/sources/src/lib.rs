@@ -2,6 +2,7 @@
 //!
 //! Each reader keeps what a person would see, names what it could not read, and never panics.
 
+mod address;
 mod blocks;
 mod bytes;
 pub mod dates;
@@ -22,11 +23,12 @@ mod shield;
 pub mod text;
 mod xml;
 
-pub use blocks::{Post, Text};
+pub use address::as_url;
+pub use blocks::{Contents, Post, Text};
 pub use bytes::{gunzipped, read_limited};
 pub use decode::decode;
 pub use exports::is_export;
-pub use fetch::{FetchError, Fetcher, as_url};
+pub use fetch::{FetchError, Fetcher};
 pub use front_matter::FrontMatter;
 pub use label::{Binary, Label, Markup};
-pub use read::{Contents, FORMATS, read};
+pub use read::{FORMATS, read};

@@ -4,7 +4,7 @@ use url::Url;
 
 use crate::{
     Binary, Label, Markup, as_url,
-    blocks::{self, Text},
+    blocks::{self, Contents, Text},
     exports, gunzipped,
     html::Page,
     markdown, office, pdf,
@@ -15,15 +15,6 @@ use crate::{
 pub const FORMATS: &str = "Markdown, text, HTML, PDF, Word, OpenDocument, or a WordPress or Ghost export";
 /// Fonts and markup are packed too, so a PDF or an archive may unpack to this many times the limit on a file.
 const UNPACKED_PER_FILE_BYTE: usize = 5;
-
-/// What some bytes hold.
-#[derive(Debug, Default)]
-pub struct Contents {
-    /// One for a document, and one for each published post of an export.
-    pub texts: Vec<Text>,
-    /// The posts that were passed over, each with the reason.
-    pub passed_over: Vec<(String, String)>,
-}
 
 /// Reads a document or an export. `url` is where it was fetched from, and `max_bytes` the limit on one file.
 pub fn read(bytes: &[u8], label: Label, url: Option<&Url>, max_bytes: usize) -> Result<Contents, String> {
@@ -46,12 +37,6 @@ pub fn read(bytes: &[u8], label: Label, url: Option<&Url>, max_bytes: usize) -> 
             _ => Ok(contents),
         }
     })
-}
-
-impl From<Text> for Contents {
-    fn from(text: Text) -> Self {
-        Self { texts: vec![text], passed_over: Vec::new() }
-    }
 }
 
 fn from_text(bytes: &[u8], label: Label, url: Option<&Url>) -> Result<Contents, String> {

@@ -1,7 +1,7 @@
 use serde_json::json;
+use tidegate_author::TOPICS;
 use tidegate_engine::Role;
 use tidegate_models::Document;
-use tidegate_pipelines::author::TOPICS;
 
 use super::newsroom::*;
 use crate::support::{blog::*, http::payload};

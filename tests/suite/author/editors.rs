@@ -1,8 +1,8 @@
 //! What an editor asks for or writes outranks every automatic repair.
 
 use serde_json::{Value, json};
+use tidegate_author::TOPICS;
 use tidegate_models::Document;
-use tidegate_pipelines::author::TOPICS;
 
 use super::newsroom::*;
 use crate::support::{blog::*, http::payload, *};

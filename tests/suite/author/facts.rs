@@ -25,7 +25,7 @@ async fn newsroom(blog: &'static Blog, judge: &str, introduction: &str, first: &
     let results = json!({ "results": [{ "url": source_url(1), "title": "Queues", "text": PAGE }] });
     let settings = json!({ "author": { "judge": judge, "min_word_count": 20 }, "results": results });
     let mut room = Newsroom::set_up(blog, settings, &[]).await;
-    room.import(tidegate_pipelines::author::STYLE, Corpus::Own.documents().await).await;
+    room.import(tidegate_author::STYLE, Corpus::Own.documents().await).await;
     room.provider.answer_next(|call| call.prompt().contains("Write the introduction"), introduction).await;
     let [one, two, three] = blog.headings;
     for (heading, answer) in [(one, first), (two, SOUND), (blog.subheading, SOUND), (three, SOUND)] {

@@ -4,10 +4,11 @@ use std::sync::{Arc, Mutex};
 
 use mockito::Server;
 use serde_json::{Value, json};
+use tidegate_author as author;
 use tidegate_engine::Engine;
 use tidegate_models::{Collection, Document, Models};
 use tidegate_pipelines::{
-    Fetcher, author,
+    Fetcher,
     documents::{self, Purpose},
 };
 use tidegate_worker::WorkerHandle;

@@ -2,8 +2,8 @@
 
 use mockito::Matcher;
 use serde_json::{Value, json};
+use tidegate_author::SOURCES as SOURCE_COLLECTION;
 use tidegate_models::Document;
-use tidegate_pipelines::author::SOURCES as SOURCE_COLLECTION;
 
 use super::newsroom::*;
 use crate::support::{blog::*, http::payload, provider::mock_server, *};

@@ -1,7 +1,7 @@
 //! The paths through `author`. Each runs in English and in Polish, on the fixtures and on the real corpus.
 
 use serde_json::{Value, json};
-use tidegate_pipelines::author::STYLE;
+use tidegate_author::STYLE;
 
 use super::newsroom::*;
 use crate::support::{

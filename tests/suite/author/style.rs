@@ -1,6 +1,6 @@
 use serde_json::json;
+use tidegate_author::STYLE;
 use tidegate_models::Document;
-use tidegate_pipelines::author::STYLE;
 
 use super::newsroom::*;
 use crate::support::{blog::*, http::payload};

@@ -17,9 +17,10 @@ use axum::{
 };
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+use tidegate_digest as digest;
 use tidegate_engine::{Engine, runs::Run, testing::TestKit};
 use tidegate_models::Models;
-use tidegate_pipelines::{Fetcher, digest};
+use tidegate_pipelines::Fetcher;
 
 use crate::support::{
     provider::{Call, KEY, Provider},
@@ -145,7 +146,7 @@ impl Desk {
             engine_at(&url, digest::workflow(models, serde_json::from_value(config.into()).unwrap(), fetcher).unwrap())
                 .await;
         tidegate_models::migrate(engine.pool()).await.unwrap();
-        tidegate_pipelines::migrate(engine.pool()).await.unwrap();
+        tidegate_pipelines::Tables::SHARED.migrate(engine.pool()).await.unwrap();
         Self { url, kit: TestKit::new(engine.clone()).await.unwrap(), engine, provider, script, site }
     }
 

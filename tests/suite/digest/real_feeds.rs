@@ -1,6 +1,6 @@
 use axum::Router;
 use serde_json::{Value, json};
-use tidegate_pipelines::digest::feeds_in_opml;
+use tidegate_digest::feeds_in_opml;
 
 use super::*;
 

@@ -23,7 +23,8 @@ use tidegate_engine::{
     testing::TestKit,
 };
 use tidegate_models::Models;
-use tidegate_pipelines::{Fetcher, research};
+use tidegate_pipelines::Fetcher;
+use tidegate_research as research;
 
 use crate::support::{
     provider::{Call, KEY, Provider},
@@ -170,7 +171,7 @@ impl Institute {
         let workflow = research::workflow(models, serde_json::from_value(config).unwrap(), Fetcher::new(&[], 2 << 20));
         let engine = engine_at(&database().await, workflow.unwrap()).await;
         tidegate_models::migrate(engine.pool()).await.unwrap();
-        tidegate_pipelines::migrate(engine.pool()).await.unwrap();
+        tidegate_pipelines::Tables::SHARED.migrate(engine.pool()).await.unwrap();
         Self { kit: TestKit::new(engine.clone()).await.unwrap(), engine, scholarly, provider }
     }
 

@@ -12,7 +12,8 @@ use axum::{Json, Router, http::StatusCode, response::IntoResponse};
 use serde_json::{Value, json};
 use tidegate_engine::{Engine, runs::Run, testing::TestKit};
 use tidegate_models::Models;
-use tidegate_pipelines::study::{self, BibleFile};
+use tidegate_study as study;
+use tidegate_study::BibleFile;
 
 use crate::support::{
     provider::{Call, KEY, stream},
@@ -114,7 +115,7 @@ impl Seminary {
         change(&mut config["models"]);
         let models = Models::new(&serde_json::from_value(config["models"].take()).unwrap()).unwrap();
         let engine = engine_at(&url, study::workflow(models, Default::default()).unwrap()).await;
-        tidegate_pipelines::migrate(engine.pool()).await.unwrap();
+        tidegate_pipelines::Tables::SHARED.migrate(engine.pool()).await.unwrap();
         Self { url, kit: TestKit::new(engine.clone()).await.unwrap(), engine, gemini }
     }
 

@@ -9,7 +9,8 @@ use axum::{Json, Router, http::StatusCode, response::IntoResponse};
 use serde_json::{Value, json};
 use tidegate_engine::{Engine, runs::Run, testing::TestKit};
 use tidegate_models::{Collection, Models};
-use tidegate_pipelines::{Fetcher, validate};
+use tidegate_pipelines::Fetcher;
+use tidegate_validate as validate;
 
 use crate::support::{
     latch::Latch,

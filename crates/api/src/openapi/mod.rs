@@ -2,25 +2,19 @@
 
 mod workflows;
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::http::StatusCode;
 use schemars::{SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
 use tidegate_engine::Engine;
 
-pub(crate) use workflows::{AnyDecision, AnySubmission};
-
 use crate::{
-    Api,
     problem::Document,
     route::{Content, Route},
-    routes,
 };
 
-const SCHEMAS: &str = "/components/schemas";
+pub(crate) use workflows::{AnyDecision, AnySubmission};
 
-pub(crate) async fn serve(State(api): State<Api>) -> Json<Value> {
-    Json(document(&api.engine))
-}
+const SCHEMAS: &str = "/components/schemas";
 
 /// What is read is described in place, and what is written by reference: one type may be both, with
 /// other fields required.
@@ -29,14 +23,14 @@ struct Generators {
     written: SchemaGenerator,
 }
 
-fn document(engine: &Engine) -> Value {
+pub(crate) fn document(engine: &Engine, routes: Vec<Route>) -> Value {
     let settings = || SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = SCHEMAS.into());
     let mut generators = Generators {
         read: settings().with(|settings| settings.inline_subschemas = true).into_generator(),
         written: settings().for_serialize().into_generator(),
     };
     let mut paths = json!({});
-    for route in routes::all() {
+    for route in routes {
         paths[route.path][route.method.as_str().to_lowercase()] = operation(&route, &mut generators);
     }
     let mut schemas = generators.written.take_definitions(true);

@@ -10,12 +10,17 @@ use std::{
 
 use serde::Serialize;
 use tidegate_models::Document;
-use tidegate_sources::{FORMATS, FetchError, Text, as_url};
+use tidegate_sources::{FORMATS, FetchError, Fetcher, Text, as_url};
 use walkdir::WalkDir;
+
+use crate::language;
 
 pub use source::Source;
 
-use crate::{Fetcher, language};
+/// The collection of the user's own documents to draw facts from. `--sources` gives a run one of its own.
+pub const SOURCES: &str = "sources";
+/// The collection of texts whose voice a writer takes on. `--style` gives a run one of its own.
+pub const STYLE: &str = "style";
 
 /// Files that sit among articles and are none.
 const BOILERPLATE: [&str; 6] = ["license", "licence", "copying", "notice", "unlicense", "robots"];
@@ -62,7 +67,6 @@ pub enum Purpose {
 
 /// What [`read`] found.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Found {
     /// The documents, in the order of their paths.
     pub documents: Vec<Document>,
@@ -76,12 +80,18 @@ pub struct Found {
 
 /// A file or a row that was passed over.
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct Skipped {
     /// Which.
     pub path: String,
     /// Why.
     pub reason: String,
+}
+
+impl Skipped {
+    /// A line for each of `all`.
+    pub fn in_words(all: &[Self]) -> String {
+        all.iter().map(|skipped| format!("Skipped {}: {}\n", skipped.path, skipped.reason)).collect()
+    }
 }
 
 /// Reads the documents at `places`, each a file, a folder or a URL. A place that is missing is an error, and so is

@@ -3,14 +3,13 @@
 use std::{fs, path::Path};
 
 use tidegate_sources::{
-    Label, as_url,
+    Fetcher, Label, as_url,
     fetch::{Fetched, shown},
     read_limited,
 };
 use url::Url;
 
 use super::ReadError;
-use crate::Fetcher;
 
 /// One file, address or upload.
 pub struct Source {

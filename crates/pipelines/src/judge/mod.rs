@@ -21,7 +21,8 @@ pub const FACT_CHECK_ROLE: &str = "fact_check";
 
 /// Each batch is recorded, so a takeover repeats no more than one.
 const CASES_PER_BATCH: usize = 32;
-pub(crate) const CALLS_AT_ONCE: usize = 4;
+/// How many calls one step makes side by side.
+pub const CALLS_AT_ONCE: usize = 4;
 
 /// Who judges claims.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -68,7 +69,7 @@ pub struct Case {
     pub evidence: String,
     /// The sentence before the claim, if it is needed to tell what the claim speaks of.
     #[serde(skip)]
-    pub(crate) preceded_by: Option<String>,
+    pub preceded_by: Option<String>,
 }
 
 /// How evidence bears on a claim.
@@ -99,12 +100,13 @@ pub struct Judgement {
     /// Why the verdict is `INSUFFICIENT`, where the evidence was not weighed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(skip)]
-    pub(crate) unweighed: Option<Unweighed>,
+    pub unweighed: Option<Unweighed>,
 }
 
+/// Why evidence was not weighed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Unweighed {
+pub enum Unweighed {
     /// The judge does not read the language, or gave no answer that can be used.
     NotChecked,
     /// No sentence of the evidence is about the claim.
@@ -156,8 +158,10 @@ impl Case {
 
 /// The judge, as one pipeline has set it up.
 #[derive(Clone, Copy)]
-pub(crate) struct Judge<'a> {
+pub struct Judge<'a> {
+    /// The models that it asks.
     pub models: &'a Models,
+    /// Which of them.
     pub kind: JudgeKind,
     /// The role that writes the claims.
     pub stand_in: &'static str,
@@ -173,6 +177,7 @@ impl Judge<'_> {
         self.runs_inference() || self.kind.chat_role(self.models, self.stand_in).is_some()
     }
 
+    /// Whether the inference model is run.
     pub fn runs_inference(&self) -> bool {
         self.kind.infers() && self.is_english
     }

@@ -20,7 +20,8 @@ static MERE_BRACKETS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?:^|[^!])\[[^\[\]^!]{2,}\](?:[ .,;]|$)|[^!]\[\d\](?:[ .,;]|$)").expect("the pattern is valid")
 });
 
-pub(crate) fn escape(text: &str) -> String {
+/// `text` on one line, as Markdown that shows just that.
+pub fn escape(text: &str) -> String {
     let text = one_line(text);
     // Brackets that do not pair up could pair with those of a link that the text is put in.
     let (has_tag, has_link) = (TAG.is_match(&text), MERE_BRACKETS.replace_all(&text, "").contains(['[', ']']));

@@ -11,7 +11,7 @@ static NUMBERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\d{1,3})([.)][ \
 
 /// `text` with each span replaced, or taken out with the space or the bullet that it would leave. No other
 /// byte changes. The header of a table is emptied, since a table must have one.
-pub(crate) fn edited(text: &str, mut edits: Vec<(Range<usize>, Option<String>)>) -> String {
+pub fn edited(text: &str, mut edits: Vec<(Range<usize>, Option<String>)>) -> String {
     let mut text = text.to_owned();
     edits.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
     for (Range { mut start, mut end }, mut replacement) in edits {
@@ -38,7 +38,7 @@ pub(crate) fn edited(text: &str, mut edits: Vec<(Range<usize>, Option<String>)>)
 
 /// `text`, which has no code, without a table that has no row and a heading or a lead-in with nothing after it.
 /// Its lists are numbered without gaps.
-pub(crate) fn without_leftovers(text: &str) -> String {
+pub fn without_leftovers(text: &str) -> String {
     // From the end, since what a line leads to may have gone itself.
     let (mut kept, mut lines): (Vec<&str>, _) = (Vec::new(), text.lines().rev());
     while let Some(mut line) = lines.next() {

@@ -8,12 +8,13 @@ use std::{ops::Range, sync::LazyLock};
 
 use regex::{Captures, Regex};
 
-pub(crate) use editing::{edited, without_leftovers};
-pub(crate) use wording::{admits_a_gap, leans_back, plain, without_connective, without_links};
+pub use editing::{edited, without_leftovers};
+pub use wording::{admits_a_gap, leans_back, plain, without_connective, without_links};
 
 use crate::text::{count_words, sentence_spans};
 
-pub(crate) fn pattern(source: &str) -> Regex {
+/// A pattern that is written in the source, and so is known to be valid.
+pub fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 
@@ -33,7 +34,7 @@ static RUN_IN_LABEL: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\*\*[^*\d]{1,
 
 /// A sentence, or a row of a table.
 #[derive(Debug, Clone)]
-pub(crate) struct Piece {
+pub struct Piece {
     /// Its bytes, without a bullet and with its citations.
     pub span: Range<usize>,
     /// For a row, its table's header.
@@ -64,7 +65,7 @@ fn is_label(line: &str) -> bool {
 }
 
 /// All of `text` but headings, labels and the headers of tables. One of those that holds `citations` counts too.
-pub(crate) fn pieces(text: &str, citations: &Regex) -> Vec<Piece> {
+pub fn pieces(text: &str, citations: &Regex) -> Vec<Piece> {
     let lines = Vec::from_iter(text.split_inclusive('\n'));
     let (mut passages, mut header): (Vec<Piece>, Option<Range<usize>>) = (Vec::new(), None);
     let (mut start, mut goes_on) = (0, false);

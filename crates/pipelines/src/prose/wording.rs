@@ -35,21 +35,22 @@ static ADMISSION: LazyLock<Regex> = LazyLock::new(|| {
 static GOES_ON: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\b(?:but|although|though|because|yet|which|so)\b"));
 
 /// `markdown` on one line, with links as their text and no emphasis. Whatever else a reader would see is kept.
-pub(crate) fn plain(markdown: &str) -> String {
+pub fn plain(markdown: &str) -> String {
     one_line(&EMPHASIS.replace_all(&without_links(markdown), ""))
 }
 
-pub(crate) fn without_links(markdown: &str) -> String {
+/// `markdown` with each link as its text.
+pub fn without_links(markdown: &str) -> String {
     LINK.replace_all(markdown, "$1").into_owned()
 }
 
 /// Whether `statement` speaks of something that only the sentence before it names.
-pub(crate) fn leans_back(statement: &str) -> bool {
+pub fn leans_back(statement: &str) -> bool {
     POINTS_BACK.is_match(&POINTS_NOWHERE.replace_all(&without_connective(statement), ""))
 }
 
 /// `sentence` without an opening such as "However,", which would tie it to whatever stands before it.
-pub(crate) fn without_connective(sentence: &str) -> String {
+pub fn without_connective(sentence: &str) -> String {
     let Some(connective) = CONNECTIVE.find(sentence) else { return sentence.to_owned() };
     let rest = &sentence[connective.end()..];
     // "mRNA" and "p53" keep their case.
@@ -62,7 +63,7 @@ pub(crate) fn without_connective(sentence: &str) -> String {
 }
 
 /// Whether all that `statement` says is that the sources do not say something.
-pub(crate) fn admits_a_gap(statement: &str) -> bool {
+pub fn admits_a_gap(statement: &str) -> bool {
     ADMISSION.is_match(&without_connective(statement)) && !GOES_ON.is_match(&without_connective(statement))
 }
 

@@ -18,6 +18,7 @@ use url::{Position, Url};
 pub use oauth::{Grant, NoToken};
 pub use robots::Robots;
 
+pub use crate::address::shown;
 use crate::{Label, Text, dates};
 use guard::{Guard, Route};
 
@@ -311,18 +312,6 @@ impl Fetcher {
         };
         self.clients[usize::from(*route != Route::Direct)].get_or_init(build).clone()
     }
-}
-
-/// `place` as a web address, if it is one.
-pub fn as_url(place: &str) -> Option<Url> {
-    Url::parse(place).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
-}
-
-/// `url` without its password.
-pub fn shown(url: &Url) -> String {
-    let mut shown = url.clone();
-    let _ = shown.set_password(None);
-    shown.into()
 }
 
 /// Counts what comes out of decompression, and stops at the limit.

@@ -8,7 +8,7 @@ use std::{
 use dom_query::{Document, Matcher, NodeId, NodeRef};
 use regex::Regex;
 
-use super::page::Region;
+use super::region::Region;
 
 /// With less text than this, `#main-content` is only the target of a "skip" link, and an `article` a teaser.
 const SHORTEST_BODY: usize = 170;

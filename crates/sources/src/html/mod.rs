@@ -3,6 +3,7 @@
 mod article;
 mod head;
 mod page;
+mod region;
 mod table;
 mod title;
 mod unseen;
@@ -16,7 +17,8 @@ use url::Url;
 
 pub use crate::blocks::{Block, Kind, Link, joined};
 pub use head::Head;
-pub use page::{Page, Region};
+pub use page::Page;
+pub use region::Region;
 
 /// The parser's time grows with the square of the depth, and no real page comes near this.
 const DEEPEST: usize = 2000;

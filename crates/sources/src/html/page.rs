@@ -2,45 +2,10 @@
 
 use std::collections::HashSet;
 
-use dom_query::NodeRef;
-use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Head, article::Outline, parse, title, unseen, walk};
+use super::{Head, article::Outline, parse, region::Region, title, unseen, walk};
 use crate::{blocks::Block, shield::shielded};
-
-/// The part of a page that a block stands in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Region {
-    /// What the page is about.
-    Article,
-    /// A `header` or banner.
-    Header,
-    /// A menu.
-    Navigation,
-    /// An `aside`.
-    Sidebar,
-    /// A `footer`.
-    Footer,
-    /// What opens over the page.
-    Dialog,
-    /// Outside the article, in a part that the page does not name.
-    Elsewhere,
-}
-
-impl Region {
-    pub(super) fn of(node: &NodeRef, tag: &str) -> Option<Self> {
-        match (tag, node.attr("role").as_deref().unwrap_or_default()) {
-            ("nav", _) | (_, "navigation" | "menu" | "search") => Some(Self::Navigation),
-            ("aside", _) | (_, "complementary") => Some(Self::Sidebar),
-            ("footer", _) | (_, "contentinfo") => Some(Self::Footer),
-            ("dialog", _) | (_, "dialog" | "alertdialog") => Some(Self::Dialog),
-            ("header", _) | (_, "banner") => Some(Self::Header),
-            _ => None,
-        }
-    }
-}
 
 /// What a page shows, and what it says about itself.
 pub struct Page {

@@ -7,7 +7,7 @@ use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 use url::Url;
 
-use super::{page::Region, table::Table};
+use super::{region::Region, table::Table};
 use crate::{
     blocks::{Block, Kind, Link},
     scripts::{lowered, raised, struck},

@@ -1,0 +1,8 @@
+//! The names that users and their configs know.
+
+/// The workflow's name.
+pub const NAME: &str = "digest";
+/// The collection that holds every item that was ever summarised.
+pub const NEWS: &str = "news";
+/// The role of the model that summarises.
+pub const SUMMARY_ROLE: &str = "summary";

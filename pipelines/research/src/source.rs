@@ -1,0 +1,39 @@
+//! A work that may be cited, and a passage of one.
+
+use serde::{Deserialize, Serialize};
+use tidegate_pipelines::text::sha256;
+
+use crate::scholarly::Work;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Source {
+    pub source_id: String,
+    pub canonical_id: String,
+    /// Its document in a collection.
+    pub key: String,
+    /// Only for one of the user's own papers.
+    pub file_name: Option<String>,
+    /// None for one of the user's own papers.
+    pub quality_score: Option<f64>,
+    /// Without its abstract.
+    pub work: Work,
+}
+
+impl Source {
+    pub fn new(canonical_id: String, work: Work) -> Self {
+        let source_id = sha256(&canonical_id)[..12].to_owned();
+        Self { key: source_id.clone(), source_id, canonical_id, file_name: None, quality_score: None, work }
+    }
+
+    pub fn title(&self) -> &str {
+        self.work.title.as_deref().unwrap_or_default()
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Snippet {
+    /// The same for the same words of the same work, in any run.
+    pub id: String,
+    pub source_id: String,
+    pub text: String,
+}

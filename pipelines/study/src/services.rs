@@ -1,0 +1,12 @@
+//! What every step has at hand.
+
+use tidegate_models::Models;
+
+use crate::config::StudyConfig;
+
+pub(crate) type Ctx = tidegate_engine::Ctx<Services>;
+
+pub(crate) struct Services {
+    pub models: Models,
+    pub config: StudyConfig,
+}

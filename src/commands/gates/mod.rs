@@ -1,0 +1,183 @@
+//! `gates`, `decide`, and asking a gate in place.
+
+mod ask;
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use serde_json::{Value, json};
+use tidegate_engine::{
+    Client, Error, GateId, RunId,
+    runs::{GateStatus, GateVisit, Page},
+};
+use tidegate_pipelines::{Exit, Failure};
+
+use crate::{
+    app::{App, actor},
+    arguments::{BudgetArgs, Paging},
+    files::{read_json, read_text},
+    terminal::{
+        self,
+        table::{listing, time},
+        value::readable,
+    },
+};
+use ask::{Answer, ask};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the open gates, oldest first
+    #[command(after_help = "Example: tidegate gates --limit 10")]
+    Gates {
+        #[command(flatten)]
+        paging: Paging,
+    },
+    /// Decide an open gate
+    #[command(
+        after_help = "Example: tidegate decide GATE reject --section introduction --note \"Open with the example\""
+    )]
+    Decide(Decision),
+}
+
+#[derive(Args)]
+pub struct Decision {
+    /// The gate's id, from `tidegate gates`
+    pub gate: GateId,
+    /// An action such as approve, reject or abandon; or the whole decision as JSON, @FILE or -. Without it, a terminal asks
+    pub decision: Option<String>,
+    /// Feedback, kept with the decision
+    #[arg(long, requires = "decision")]
+    pub note: Option<String>,
+    /// A section to revise, by id or heading; repeat for more
+    #[arg(long = "section", value_name = "SECTION", requires = "decision")]
+    pub sections: Vec<String>,
+    /// A file with your edited outline
+    #[arg(long, value_name = "FILE", requires = "decision")]
+    pub outline: Option<PathBuf>,
+    /// A file with your corrected draft
+    #[arg(long, value_name = "FILE", requires = "decision")]
+    pub draft: Option<PathBuf>,
+    /// A file that replaces one analysis of a study; repeat for more
+    #[arg(long = "edit", value_name = "MODULE=FILE", requires = "decision")]
+    pub edits: Vec<String>,
+    #[command(flatten)]
+    pub budget: BudgetArgs,
+}
+
+pub async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
+    match command {
+        Command::Gates { paging } => {
+            let open = app.client().await?.open_gates(paging.cursor.as_deref(), paging.limit).await?;
+            terminal::result(app.json, &open, list);
+            Ok(Exit::Done)
+        }
+        Command::Decide(decision) => decide(app, decision).await,
+    }
+}
+
+async fn decide(app: &App, arguments: Decision) -> Result<Exit, Failure> {
+    let decision = from_arguments(app, &arguments)?;
+    let client = app.client().await?;
+    let gate = client.gate(arguments.gate).await?;
+    match decision {
+        Some(decision) => drop(client.decide(gate.id, decision, &actor()).await?),
+        None if terminal::can_ask() && gate.status == GateStatus::Open => match in_terminal(&client, &gate).await? {
+            Exit::Done => {}
+            left => return Ok(left),
+        },
+        None => {
+            return Err(Failure::bad_input(format!(
+                "no decision was given; try `{}`",
+                app.command(format_args!("decide {} approve", gate.id))
+            )));
+        }
+    }
+    terminal::result(app.json, &client.run(gate.run_id).await?, |_| app.taken_on("Decided", gate.run_id));
+    Ok(Exit::Done)
+}
+
+fn from_arguments(app: &App, arguments: &Decision) -> Result<Option<Value>, Failure> {
+    let mut decision = match arguments.decision.as_deref() {
+        None => return Ok(None),
+        Some(word) if word.starts_with(char::is_alphabetic) && serde_json::from_str::<Value>(word).is_err() => {
+            json!({ "action": word })
+        }
+        Some(json) => read_json(&app.config.limits, "the decision", json)?,
+    };
+    let edit = |edit: &String| match edit.split_once('=') {
+        Some((module, file)) => Ok((module.to_owned(), Value::from(read_text(file.as_ref())?))),
+        None => Err(Failure::bad_input(format!("{edit:?} names no file; give `--edit MODULE=FILE`"))),
+    };
+    let edits = arguments.edits.iter().map(edit).collect::<Result<serde_json::Map<_, _>, _>>()?;
+    let extras = [
+        ("edits", (!edits.is_empty()).then(|| edits.into())),
+        ("note", arguments.note.clone().map(Value::from)),
+        ("sections", (!arguments.sections.is_empty()).then(|| json!(arguments.sections))),
+        ("usd", arguments.budget.usd.map(Value::from)),
+        ("tokens", arguments.budget.tokens.map(Value::from)),
+        ("outline", arguments.outline.as_deref().map(read_text).transpose()?.map(Value::from)),
+        ("draft", arguments.draft.as_deref().map(read_text).transpose()?.map(Value::from)),
+    ];
+    for (field, value) in extras.into_iter().filter_map(|(field, value)| Some((field, value?))) {
+        let fields = decision.as_object_mut().ok_or_else(|| {
+            Failure::bad_input(format!(
+                "the decision is not a JSON object, so it cannot take `{field}`; leave that out"
+            ))
+        })?;
+        fields.insert(field.to_owned(), value);
+    }
+    Ok(Some(decision))
+}
+
+/// Shows the gate and asks until it has a decision, or the person leaves it.
+pub async fn in_terminal(client: &Client, gate: &GateVisit) -> Result<Exit, Failure> {
+    terminal::note(&in_words(gate));
+    let mut refused = Value::Null;
+    loop {
+        let decision = match tokio::task::block_in_place(|| ask(gate, &refused))? {
+            Answer::Decided(decision) => decision,
+            Answer::Later => return Ok(Exit::Parked),
+            Answer::Interrupted => return Ok(Exit::Interrupted),
+        };
+        match unless_decided(client, gate, client.decide(gate.id, decision.clone(), &actor()).await).await {
+            Err(error @ Error::Invalid { .. }) => terminal::error(&error.to_string()),
+            other => return Ok(other.map(|()| Exit::Done)?),
+        }
+        refused = decision;
+    }
+}
+
+/// What came of a decision, with only a remark if somebody else was first.
+pub async fn unless_decided(client: &Client, gate: &GateVisit, decided: Result<RunId, Error>) -> Result<(), Error> {
+    match decided {
+        Err(Error::Conflict(message)) if client.gate(gate.id).await?.status != GateStatus::Open => {
+            terminal::note(&message);
+            Ok(())
+        }
+        other => other.map(drop),
+    }
+}
+
+fn list(page: &Page<GateVisit>) -> String {
+    let row = |gate: &GateVisit| {
+        vec![
+            gate.id.to_string(),
+            gate.name.clone(),
+            gate.workflow.clone(),
+            time(gate.opened_at),
+            gate.run_id.to_string(),
+        ]
+    };
+    listing(page, "No gate is open.", &["GATE", "NAME", "WORKFLOW", "OPENED", "RUN"], row)
+}
+
+/// What a gate shows, less the lists that its questions offer as choices.
+pub fn in_words(gate: &GateVisit) -> String {
+    let mut payload = gate.payload.clone();
+    let questions = gate.decision_schema.as_ref().and_then(|schema| schema["properties"].as_object());
+    for offered in questions.into_iter().flatten().filter_map(|(_, question)| question["x-tidegate"]["choose"].as_str())
+    {
+        payload.as_object_mut().map(|fields| fields.shift_remove(offered));
+    }
+    format!("\n{}", readable(&payload))
+}
