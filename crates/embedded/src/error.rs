@@ -34,10 +34,14 @@ pub enum Error {
 }
 
 impl Error {
-    /// The outermost error names the package and the innermost the cause; those between repeat them.
     pub(crate) fn install(error: impl std::error::Error) -> Self {
+        Self::Install(Self::describe(error))
+    }
+
+    /// The outermost error names the package and the innermost the cause; those between repeat them.
+    pub(crate) fn describe(error: impl std::error::Error) -> String {
         let root_cause = std::iter::successors(error.source(), |cause| cause.source()).last();
-        Self::Install(root_cause.map_or(error.to_string(), |cause| format!("{error}: {cause}")))
+        root_cause.map_or(error.to_string(), |cause| format!("{error}: {cause}"))
     }
 }
 

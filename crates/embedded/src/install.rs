@@ -1,6 +1,4 @@
 //! Fetches the packages, once for each user.
-//!
-//! Unpacking them is not enough: paths are compiled into the programs, and rattler rewrites them.
 
 use std::{
     fs::{self, Permissions},
@@ -9,7 +7,6 @@ use std::{
     time::Duration,
 };
 
-use rattler::install::{IndicatifReporter, Installer, LinkOptions};
 use rattler_conda_types::{Channel, ChannelConfig, RepoDataRecord};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -17,8 +14,7 @@ use sha2::{Digest, Sha256};
 use crate::{
     account::is_root,
     error::{AtPath, Error},
-    lock,
-    solve::solve,
+    lock, pinned, solved,
 };
 
 const CHANNEL: &str = "conda-forge";
@@ -45,7 +41,7 @@ pub(crate) async fn programs() -> Result<PathBuf, Error> {
         let _turn = lock::exclusive(&cache.join("install.lock")).await?;
         if !prefix.join(COMPLETE).exists() {
             let _ = fs::remove_dir_all(&prefix);
-            if let Err(error) = install(&cache, &prefix).await {
+            if let Err(error) = install(&prefix).await {
                 let _ = fs::remove_dir_all(&prefix);
                 return Err(error);
             }
@@ -72,37 +68,34 @@ fn cache_folder() -> Result<PathBuf, Error> {
     }
 }
 
-async fn install(cache: &Path, prefix: &Path) -> Result<(), Error> {
+async fn install(prefix: &Path) -> Result<(), Error> {
     let http = reqwest::Client::builder()
         .no_gzip()
         .connect_timeout(Duration::from_secs(20))
         .read_timeout(Duration::from_secs(120))
         .build()
         .map_err(Error::install)?;
-    let mut records = pinned()?;
-    if !is_pinned() {
-        let packages = records.iter().map(|record| &record.package_record);
-        let versions = packages.map(|package| (package.name.as_normalized().to_owned(), package.version.to_string()));
-        let wanted = versions.filter(|(name, _)| WANTED.contains(&name.as_str())).collect();
-        records = solve(channel(), wanted, http.clone(), cache).await?;
+    let records = pins()?;
+    if is_pinned() {
+        announce(&records, prefix);
+        return pinned::install(records, http, prefix).await;
     }
+    let packages = records.iter().map(|record| &record.package_record);
+    let versions = packages.map(|package| (package.name.as_normalized().to_owned(), package.version.to_string()));
+    let wanted = versions.filter(|(name, _)| WANTED.contains(&name.as_str())).collect();
+    solved::install(channel(), wanted, http, prefix).await
+}
+
+pub(crate) fn announce(records: &[RepoDataRecord], prefix: &Path) {
     let megabytes = records.iter().filter_map(|record| record.package_record.size).sum::<u64>() / 1_000_000;
     eprintln!("Installing Postgres and pgvector from {CHANNEL} ({megabytes} MB, once) in {}", prefix.display());
-
-    // Copies, not links: the server then needs nothing of the package cache, which root's server cannot read.
-    let copies = LinkOptions { allow_hard_links: Some(false), ..LinkOptions::default() };
-    let installer = Installer::new().with_download_client(http).with_link_options(copies);
-    let progress = IndicatifReporter::builder().clear_when_done(true).finish();
-    let installed = installer.with_execute_link_scripts(false).with_reporter(progress).install(prefix, records).await;
-    installed.map(drop).map_err(Error::install)
 }
 
 fn channel() -> Channel {
     Channel::from_name(CHANNEL, &ChannelConfig::default_with_root_dir(PathBuf::from("/")))
 }
 
-/// rattler checks each download against its record's checksum.
-fn pinned() -> Result<Vec<RepoDataRecord>, Error> {
+pub(crate) fn pins() -> Result<Vec<RepoDataRecord>, Error> {
     let channel = channel();
     let record = |line: &str| {
         let [subdir, name, version, build, size, sha256] = line.split(' ').collect::<Vec<_>>()[..] else {
@@ -134,7 +127,7 @@ mod tests {
 
     #[test]
     fn every_pin_has_a_checksum_and_an_address_in_the_channel() {
-        let records = pinned().unwrap();
+        let records = pins().unwrap();
         let names: Vec<&str> = records.iter().map(|record| record.package_record.name.as_normalized()).collect();
         assert!(WANTED.iter().all(|wanted| names.contains(wanted)));
         for record in &records {

@@ -10,9 +10,10 @@ mod account;
 mod error;
 mod install;
 mod lock;
+mod pinned;
 mod server;
 mod socket;
-mod solve;
+mod solved;
 mod stale;
 pub mod testing;
 

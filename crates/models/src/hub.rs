@@ -1,7 +1,7 @@
 //! A model's files, from a folder or from the Hugging Face hub.
 //!
 //! Downloads go to the hub's usual cache, in its layout, so Python tools share them. They are
-//! done here because hf-hub neither resumes an interrupted file nor checks its hash.
+//! done here because hf-hub 1.0 starts an interrupted file anew, and checks neither its size nor its hash.
 
 use std::{
     env,

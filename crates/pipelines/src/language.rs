@@ -1,16 +1,12 @@
 //! Which language a text is in, as an ISO 639-1 code.
 
-use std::sync::LazyLock;
-
-use lingua::{Language, LanguageDetector, LanguageDetectorBuilder};
+use tidegate_language::confidences;
 
 use crate::text::opening;
 
-static DETECTOR: LazyLock<LanguageDetector> = LazyLock::new(|| LanguageDetectorBuilder::from_all_languages().build());
-
 /// A title of a few words, half of them jargon, fits many languages a little. The languages of the
 /// first users win such a near tie.
-const EXPECTED: [Language; 3] = [Language::English, Language::Polish, Language::Portuguese];
+const EXPECTED: [&str; 3] = ["en", "pl", "pt"];
 const EXPECTED_WEIGHT: f64 = 3.0;
 
 /// A language that is at least this likely, as a share of the likeliest, cannot be ruled out.
@@ -39,7 +35,7 @@ pub fn detect(text: &str) -> Option<String> {
 
 /// The languages that `text` could well be in, the likeliest first.
 pub fn candidates(text: &str) -> Vec<String> {
-    let mut weighed = DETECTOR.compute_language_confidence_values(opening(text, 3000));
+    let mut weighed = confidences(opening(text, 3000));
     weighed
         .iter_mut()
         .filter(|(language, _)| EXPECTED.contains(language))
@@ -47,7 +43,7 @@ pub fn candidates(text: &str) -> Vec<String> {
     weighed.sort_by(|a, b| b.1.total_cmp(&a.1));
     let least = weighed.first().map_or(0.0, |(_, best)| best * PLAUSIBLE);
     let plausible = weighed.into_iter().filter(|(_, confidence)| *confidence > least);
-    let mut codes: Vec<String> = plausible.map(|(language, _)| language.iso_code_639_1().to_string()).collect();
+    let mut codes: Vec<String> = plausible.map(|(language, _)| language.to_owned()).collect();
     let small_words = |code: &String| {
         let known = SMALL_WORDS.iter().filter(|(language, _)| language == code).flat_map(|(_, words)| words.split(' '));
         known.filter(|known| text.split_whitespace().any(|word| word == *known)).count()
@@ -84,8 +80,8 @@ pub fn is_foreign(sentence: &str, tags: &[String]) -> bool {
     let is_prose =
         |word: &&str| word.len() > 2 && word.trim_end_matches(['.', ',', '!']).chars().all(char::is_lowercase);
     sentence.split_whitespace().filter(is_prose).count() >= 3 && {
-        let weighed = DETECTOR.compute_language_confidence_values(sentence).into_iter();
-        let own = weighed.filter(|(language, _)| codes.contains(&language.iso_code_639_1().to_string()));
+        let weighed = confidences(sentence).into_iter();
+        let own = weighed.filter(|(language, _)| codes.iter().any(|code| code == language));
         own.map(|(_, confidence)| confidence).sum::<f64>() < RULED_OUT
     }
 }

@@ -1,11 +1,12 @@
 //! The console's files, built into the binary.
 
-use std::sync::LazyLock;
+use std::{collections::BTreeMap, sync::LazyLock};
 
 use axum::{
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
+use include_dir::{Dir, File, include_dir};
 use sha2::{Digest, Sha256};
 
 use crate::{extract::Path, problem::Problem};
@@ -15,35 +16,50 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
     frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'; trusted-types 'none'";
 
-macro_rules! files {
-    ($($name:literal)+) => { &[$(($name, include_str!(concat!("../../console/", $name)))),+] };
+static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/console");
+
+/// Each script, style sheet and icon, in the order of their names, which is that of the cascade too.
+static FILES: LazyLock<BTreeMap<&str, Asset>> = LazyLock::new(|| {
+    let (mut folders, mut files) = (vec![&FOLDER], BTreeMap::new());
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        files.extend(folder.files().filter_map(Asset::named));
+    }
+    files
+});
+
+struct Asset {
+    content: &'static [u8],
+    media_type: &'static str,
+    /// How the page links to it.
+    relation: &'static str,
 }
 
-const FILES: &[(&str, &str)] = files! {
-    "icon.svg" "styles/base.css" "styles/controls.css" "styles/reading.css" "styles/pages.css"
-    "main.js" "api.js" "dom.js" "format.js" "live.js" "widgets.js" "drafts.js"
-    "schema/read.js" "schema/show.js" "schema/fields.js" "schema/form.js" "schema/markdown.js"
-    "review/page.js" "review/decision.js" "review/editor.js"
-    "run/page.js" "run/actions.js" "run/graph.js" "run/layout.js" "run/timeline.js" "run/calls.js" "run/stream.js" "run/artifacts.js"
-    "pages/sign-in.js" "pages/inbox.js" "pages/runs.js" "pages/start.js" "pages/stuck.js" "pages/workers.js"
-    "pages/schedules.js" "pages/usage.js" "pages/collections.js"
-};
+impl Asset {
+    /// `None` for a file that only tools read.
+    fn named(file: &'static File) -> Option<(&'static str, Self)> {
+        let is_hidden = file.path().file_name()?.to_str()?.starts_with('.');
+        let name = file.path().to_str().filter(|name| !is_hidden && *name != "types.js")?;
+        let (media_type, relation) = match name.rsplit('.').next()? {
+            "js" => ("text/javascript; charset=utf-8", "modulepreload"),
+            "css" => ("text/css; charset=utf-8", "stylesheet"),
+            "svg" => ("image/svg+xml", "icon"),
+            _ => return None,
+        };
+        Some((name, Self { content: file.contents(), media_type, relation }))
+    }
+}
 
 /// Part of each file's address, so that a browser may keep the file for good.
 static VERSION: LazyLock<String> = LazyLock::new(|| {
-    let hash = FILES.iter().fold(Sha256::new(), |hash, (_, text)| hash.chain_update(text));
+    let hash = FILES.values().fold(Sha256::new(), |hash, file| hash.chain_update(file.content));
     hex::encode(&hash.finalize()[..6])
 });
 
 /// Every page is this one. It holds no data, so a link from a mail needs no cookie to open it.
 pub(super) async fn shell() -> Response {
-    let link = |(name, _): &(&str, &str)| {
-        let relation = match name.rsplit('.').next() {
-            Some("js") => "modulepreload",
-            Some("css") => "stylesheet",
-            _ => "icon",
-        };
-        format!("<link rel=\"{relation}\" href=\"/console/{}/{name}\">\n", *VERSION)
+    let link = |(name, file): (&&str, &Asset)| {
+        format!("<link rel=\"{}\" href=\"/console/{}/{name}\">\n", file.relation, *VERSION)
     };
     let page = include_str!("../../console/index.html")
         .replace("<!-- files -->\n", &FILES.iter().map(link).collect::<String>())
@@ -60,18 +76,13 @@ pub(super) async fn shell() -> Response {
 
 pub(super) async fn file(Path((version, name)): Path<(String, String)>) -> Result<Response, Problem> {
     let missing = || Problem::new(StatusCode::NOT_FOUND, "the console has no such file; reload the page");
-    let (_, text) = FILES.iter().find(|(known, _)| *known == name).ok_or_else(missing)?;
-    let media_type = match name.rsplit('.').next() {
-        Some("js") => "text/javascript; charset=utf-8",
-        Some("css") => "text/css; charset=utf-8",
-        _ => "image/svg+xml",
-    };
+    let file = FILES.get(name.as_str()).ok_or_else(missing)?;
     // During a deploy, a page of one release may ask a server of the other.
     let keep = if version == *VERSION { "max-age=31536000, immutable" } else { "no-store" };
     let headers = [
-        (header::CONTENT_TYPE, media_type),
+        (header::CONTENT_TYPE, file.media_type),
         (header::CACHE_CONTROL, keep),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
-    Ok((headers, *text).into_response())
+    Ok((headers, file.content).into_response())
 }
