@@ -9,7 +9,7 @@ use axum::{
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tidegate_engine::{Graph, runs::Page};
+use tidegate_engine::{Error, Graph, runs::Page};
 
 use crate::{
     Api,
@@ -39,8 +39,8 @@ pub(crate) async fn ready(State(api): State<Api>) -> Result<Json<Status>, Proble
     }
 }
 
-pub(crate) async fn workflows(State(api): State<Api>, _: Caller) -> Json<Page<Graph>> {
-    Json(Page::whole(api.engine.workflows().cloned().collect()))
+pub(crate) async fn workflows(State(api): State<Api>, _: Caller) -> Result<Json<Page<Graph>>, Problem> {
+    Ok(Json(Page::whole(api.engine.manifests().await?)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -55,8 +55,10 @@ pub(crate) async fn graph(
     Path(name): Path<String>,
     Query(query): Query<Version>,
 ) -> Result<String, Problem> {
-    let graph = api.engine.graph(&name, query.version);
-    graph.map(Graph::to_mermaid).map_err(|error| Problem::new(StatusCode::NOT_FOUND, error.to_string()))
+    match api.engine.manifest(&name, query.version).await {
+        Err(unknown @ Error::Invalid { .. }) => Err(Problem::new(StatusCode::NOT_FOUND, unknown.to_string())),
+        graph => Ok(graph?.to_mermaid()),
+    }
 }
 
 pub(crate) async fn no_such_route(uri: Uri, caller: Result<Caller, Problem>) -> Problem {

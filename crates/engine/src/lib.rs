@@ -25,98 +25,137 @@
 //! assert!(workflow.build().is_ok());
 //! ```
 
-mod budget;
-mod cache;
+mod catalog;
 mod client;
-mod context;
-mod deploy;
 mod engine;
-mod error;
-mod failure;
-mod hints;
-mod ids;
-pub mod json;
-mod keys;
-mod ledger;
-mod limits;
-mod once;
-mod operations;
-pub mod outbox;
+mod machine;
+mod model;
 #[doc(hidden)]
 pub mod queue;
-mod reservation;
-mod retention;
-mod schedules;
-mod shared_limit;
-mod sign_ins;
+mod step;
 mod store;
 pub mod testing;
-mod transition;
-mod upgrading;
 mod workflow;
 
-pub use client::{Client, RunError, Submission};
-pub use context::{Ctx, StepContext};
-pub use engine::{DEFAULT_TENANT, Engine, EngineBuilder};
-pub use error::{Error, closest, error_chain};
-pub use failure::{CarriedStepError, OrFatal, StepError, StepResult};
-pub use ids::{GateId, RunId};
-pub use keys::Role;
-pub use ledger::{Call, Usage};
-pub use limits::Limits;
-pub use reservation::Reservation;
-pub use shared_limit::{Permit, SharedLimit};
-pub use sqlx;
-pub use workflow::{
-    BranchError, BranchResult, Check, Child, Commit, DEFAULT_QUEUE, Definition, END, End, FanOut, Gate, GateTerms,
-    Graph, GraphNode, Next, Node, NodeKind, RetryPolicy, Signal, Target, Upgrade, Workflow,
+pub use catalog::upgrade::Upgrade;
+pub use client::{
+    handle::{Client, DEFAULT_TENANT},
+    keys::Role,
+    ledger::Call,
+    submit::Submission,
 };
-
-#[allow(unused_imports)]
-pub(crate) use {access::*, ops::*, outbox::*, runs::*, spend::*};
+pub use engine::{builder::EngineBuilder, handle::Engine};
+pub use model::{
+    error::{Error, closest, error_chain},
+    failure::{BranchError, BranchResult, CarriedStepError, OrFatal, StepError, StepResult},
+    graph::{DEFAULT_QUEUE, Graph, GraphNode, NodeKind},
+    handles::{Child, END, End, FanOut, Gate, Gates, Node, Signal, Target},
+    ids::{GateId, RunId},
+    json,
+    limits::Limits,
+    retry::RetryPolicy,
+    status::RunError,
+    thread::IfBusy,
+    usage::Usage,
+};
+pub use sqlx;
+pub use step::{
+    context::{Ctx, StepContext},
+    reservation::Reservation,
+    shared_limit::{Permit, SharedLimit},
+};
+pub use workflow::{
+    builder::Workflow, commit::Commit, definition::Definition, next::Next, options::Check, terms::GateTerms,
+};
 
 /// What a [`Client`] reads of runs, and the schedules that start them.
 pub mod runs {
     pub use crate::{
         client::{
-            Artifact, ArtifactInfo, Attempt, Event, EventKind, GateStatus, GateVisit, Moved, NodeTally, Page, Run,
-            RunFilter, RunStatus, RunUsage, SkippedRun, Step, StepFilter, StepStatus, Submitted, WaitKind, Waiting,
+            artifacts::ArtifactInfo,
+            events::Event,
+            gates::{GateVisit, Refusal},
+            moving::{Moved, SkippedRun},
+            page::Page,
+            runs::{Run, RunFilter, RunUsage, WaitKind, Waiting},
+            steps::{Attempt, Step, StepFilter},
+            tally::NodeTally,
         },
-        schedules::{Missed, Overlap, Schedule, ScheduleSpec},
-        transition::AttemptOutcome,
+        model::{
+            artifact::Artifact,
+            schedule::{Missed, Overlap, Schedule, ScheduleSpec},
+            status::{AttemptOutcome, EventKind, GateStatus, RunStatus, StepStatus},
+        },
+        store::start::Submitted,
     };
 }
 
 /// Budgets and the ledger.
 pub mod spend {
     pub use crate::{
-        budget::{BUDGET_GATE, Budget, Spending},
-        ledger::{CallState, Grouping, UsageFilter, UsageSum},
-        reservation::Payer,
+        client::{
+            budgets::Spending,
+            ledger::{Grouping, UsageFilter, UsageSum},
+        },
+        model::{
+            budget::{BUDGET_GATE, Budget},
+            usage::CallState,
+        },
+        step::reservation::Payer,
     };
 }
 
 /// What an operator sees and does, and the database's schema.
 pub mod ops {
     pub use crate::{
-        engine::DEFAULT_POOL_SIZE,
-        ids::WorkerId,
-        operations::{
-            AuditEntry, AuditFilter, BulkAction, BulkOutcome, QueueDepth, Reading, RunningStep, Selection, Stuck,
-            StuckFilter, StuckReason, Trace, WorkerInfo,
+        client::{
+            audit::{AuditEntry, AuditFilter},
+            bulk::{BulkAction, BulkOutcome, Selection},
+            census::Reading,
+            fleet::{QueueDepth, RunningStep, WorkerInfo},
+            stuck::{Stuck, StuckFilter, StuckReason},
+            trace::Trace,
         },
+        engine::builder::DEFAULT_POOL_SIZE,
+        model::ids::WorkerId,
         store::{
-            connect_pool,
-            migrate::{Migration, migrate, pending_engine_migrations, pending_migrations},
+            connection::connect_pool,
+            migrate::{Migration, migrate, pending_migrations},
+            schema::pending_engine_migrations,
         },
+    };
+}
+
+/// Notices to the world outside.
+pub mod outbox {
+    pub use crate::{
+        client::deliveries::{Delivery, DeliveryFilter, DeliveryStatus},
+        engine::courier::{Destination, Outbox, Undelivered},
+        model::occasion::Occasion,
     };
 }
 
 /// API keys and sign-ins.
 pub mod access {
     pub use crate::{
-        ids::KeyId,
-        keys::{ApiKey, NewKey},
-        sign_ins::{LINK_LIFETIME, SIGN_IN_LIFETIME},
+        client::{
+            keys::{ApiKey, NewKey},
+            sign_ins::LINK_LIFETIME,
+        },
+        engine::access::SIGN_IN_LIFETIME,
+        model::ids::KeyId,
+    };
+}
+
+/// For [a workflow whose code is elsewhere](Definition::foreign), such as in a Python app.
+pub mod foreign {
+    pub use crate::{
+        catalog::checks::{About, Checks, Question},
+        model::{
+            artifact::Blob,
+            route::{Expiry, FanPlan, Route, Terms, Visit},
+            state::Fields,
+        },
+        workflow::definition::{Code, Given, Produced},
     };
 }

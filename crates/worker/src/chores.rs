@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, time::Duration};
 
-use tidegate_engine::{Engine, queue::Queue};
+use tidegate_engine::{Engine, RunId, queue::Queue};
 
 /// Hints can come with every step. This much rest between passes bounds what they cost.
 const REST: Duration = Duration::from_millis(10);
@@ -38,11 +38,11 @@ pub(crate) async fn prune(engine: &Engine, retention: Option<Duration>) {
 }
 
 /// Never returns. It looks again soon after it has found runs to move, and ever more seldom after that.
-pub(crate) async fn upgrade(queue: &Queue, poll_interval: Duration) {
+pub(crate) async fn upgrade(engine: &Engine, family: Option<RunId>, poll_interval: Duration) {
     let (mut pause, mut told) = (poll_interval, HashSet::new());
     loop {
         pause = (pause * 2).min(UPGRADE_AT_LEAST_EVERY);
-        match queue.upgrade_runs().await {
+        match engine.upgrade_runs(family).await {
             Ok(result) => {
                 if !result.moved.is_empty() {
                     tracing::info!(runs = result.moved.len(), "moved runs to the new version of their workflow");

@@ -109,7 +109,7 @@ impl Worker {
         if self.poll_interval.is_zero() {
             return Err(Error::invalid("poll interval", "must be more than zero"));
         }
-        let queue = self.only_run.into_iter().fold(Queue::new(self.engine.clone()), Queue::only_run);
+        let queue = self.only_run.into_iter().fold(self.engine.queue()?, Queue::only_run);
         let queue = self.queues.into_iter().try_fold(queue, Queue::only_queues)?;
         let name = format!("{}:{}", gethostname::gethostname().to_string_lossy(), std::process::id());
         let keeper = queue.lease_keeper(Member::new(name, self.concurrency, self.lease));
@@ -139,7 +139,7 @@ impl Worker {
                 _ = steps => {}
                 () = pulse.beat(interval) => {}
                 () = chores::run(&queue, self.poll_interval) => {}
-                () = chores::upgrade(&queue, self.poll_interval) => {}
+                () = chores::upgrade(&self.engine, self.only_run, self.poll_interval) => {}
                 () = chores::prune(&self.engine, self.retention) => {}
             }
             heartbeat.stop().await;

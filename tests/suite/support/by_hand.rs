@@ -19,7 +19,7 @@ pub struct ByHand {
 
 impl ByHand {
     pub async fn join(engine: &Engine) -> Self {
-        let queue = Queue::new(engine.clone());
+        let queue = engine.queue().unwrap();
         let mut keeper = queue.lease_keeper(Member::new("by hand".to_owned(), 100, LEASE));
         Self { id: keeper.register().await.unwrap(), queue, engine: engine.clone(), keeper }
     }

@@ -2,8 +2,12 @@
 
 use serde_json::json;
 
-use super::check_label;
-use crate::{Client, Error, RunId, RunStatus, hints::Hint, store::rows::RunRow, transition::Message};
+use crate::{
+    client::handle::Client,
+    machine::{hint::Hint, message::Message, rows::RunRow},
+    model::{error::Error, ids::RunId, limits::check_label, status::RunStatus},
+    store::threads,
+};
 
 impl Client {
     /// Ends the run and its descendants, stops their running steps and closes their gates. The
@@ -78,8 +82,8 @@ impl Client {
         );
         let steps: i64 = wake.bind(row.root_id).bind(run).fetch_one(&mut *families.store.tx).await?;
         self.record_by(&mut *families.store.tx, by, "run.wake", Some(run), json!({ "steps": steps })).await?;
-        families.commit(&self.engine).await?;
-        self.engine.hints().announce([Hint::Jobs]);
+        families.commit(&self.db).await?;
+        self.db.hints().announce([Hint::Jobs]);
         Ok(())
     }
 
@@ -96,9 +100,16 @@ impl Client {
         if let Some(refusal) = refusal(&run) {
             return Err(Error::Conflict(format!("run {id} {refusal}")));
         }
+        if let (Message::Retry { .. }, Some(thread)) = (&message, &run.thread)
+            && !threads::take_turn_back(&mut families.store.tx, &self.tenant, thread, id).await?
+        {
+            return Err(Error::Conflict(format!(
+                "run {id} has lost its turn to another run of the thread {thread:?}; submit it again, or fork it"
+            )));
+        }
         self.record_by(&mut *families.store.tx, by, action, Some(id), json!({})).await?;
         families.send(id, message);
-        families.commit(&self.engine).await
+        families.commit(&self.db).await
     }
 }
 

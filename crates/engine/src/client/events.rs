@@ -1,72 +1,23 @@
 //! Reading a run's events.
 
-use std::{fmt, time::Duration};
+use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream, stream::BoxStream};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::{Client, Error, RunId, hints::Hint, store::outlast_outage};
+use crate::{
+    client::handle::Client,
+    machine::hint::Hint,
+    model::{error::Error, ids::RunId, status::EventKind},
+    store::connection::outlast_outage,
+};
 
 /// How long a reader that got no hint waits before it looks anyway.
 pub(super) const POLL: Duration = Duration::from_secs(1);
 const EVENTS_PER_READ: i64 = 500;
-
-/// What an [`Event`] reports.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
-#[serde(rename_all = "snake_case")]
-#[sqlx(type_name = "text", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum EventKind {
-    /// A worker took up the run.
-    RunStarted,
-    /// An attempt at a step began.
-    StageStart,
-    /// A step said what it is doing.
-    Progress,
-    /// A step streamed text.
-    Token,
-    /// A step committed.
-    StageFinish,
-    /// An attempt ended without committing. Drop the tokens that it streamed.
-    Error,
-    /// The run parked at a gate.
-    GateOpened,
-    /// The gate got its decision.
-    GateDecided,
-    /// The gate is still open.
-    GateReminder,
-    /// A second group may now decide the gate.
-    GateEscalated,
-    /// The gate closed without a decision.
-    GateClosed,
-    /// The run sleeps, waits for a signal, or has only parked children.
-    RunWaiting,
-    /// A signal came, whether or not the run waits for it.
-    SignalReceived,
-    /// An operator paused the run.
-    RunPaused,
-    /// An operator resumed it.
-    RunResumed,
-    /// An operator, or its parent, cancelled it.
-    RunCancelled,
-    /// It had ended, and was taken up again.
-    RunRetried,
-    /// It began as a fork of another run.
-    RunForked,
-    /// It was moved to another version of its workflow.
-    RunMoved,
-    /// The run ended.
-    RunFinished,
-}
-
-impl fmt::Display for EventKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
 
 /// Something that happened in a run.
 #[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
@@ -102,7 +53,7 @@ impl Client {
     /// The events after number `after`, as they happen, until the run has ended. The stream stays
     /// open at a gate and across an outage of the database.
     pub async fn follow(&self, run: RunId, after: i64) -> Result<BoxStream<'static, Result<Event, Error>>, Error> {
-        let changes = self.engine.hints().subscribe(Hint::Run(run));
+        let changes = self.db.hints().subscribe(Hint::Run(run));
         let (_, last) = self.position(run).await?;
         if !(0..=last).contains(&after) {
             return Err(Error::invalid(

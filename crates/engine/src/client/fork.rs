@@ -2,13 +2,17 @@
 
 use serde_json::{Value, json};
 
-use super::{check_label, start_one};
 use crate::{
-    Client, Error, EventKind, NodeKind, RunId, Step,
-    deploy::patch_state,
-    store::{family::Families, rows::RunRow, start::RunRequest},
-    transition::Store,
-    upgrading,
+    catalog::{patch::patch_state, rewriting},
+    client::{handle::Client, runs::Run, steps::Step},
+    machine::{batch::Store, rows::RunRow},
+    model::{error::Error, graph::NodeKind, ids::RunId, limits::check_label, state::Fields, status::EventKind},
+    store::{
+        family::Families,
+        start::{RunRequest, start_one},
+        state,
+        state::FROM_THE_THREAD,
+    },
 };
 
 /// Copies into run `$2` all that run `$1` did before step `$3`. If that is a branch of the fan-out
@@ -32,15 +36,20 @@ WITH span AS (
     INSERT INTO tidegate.step_inputs (run_id, step_id, input)
     SELECT $2, step_id, input FROM tidegate.step_inputs, span WHERE run_id = $1 AND (step_id < $3 OR step_id <= last AND $4 IS NOT NULL)
 ), fields AS (
-    INSERT INTO tidegate.state_fields (run_id, field, step_id, value)
-    SELECT $2, field, step_id, value FROM tidegate.state_fields WHERE run_id = $1 AND step_id < $3
+    INSERT INTO tidegate.state_fields (run_id, field, step_id, value, appended)
+    SELECT $2, field, step_id, value, appended FROM tidegate.state_fields WHERE run_id = $1 AND step_id BETWEEN 0 AND $3 - 1
+), blobs AS (
+    INSERT INTO tidegate.blobs (tenant, owner, key, place, step_id, content)
+    SELECT b.tenant, $2::text, key, 0, CASE WHEN place = coalesce(r.thread_place, 0) THEN step_id ELSE 0 END, content
+    FROM tidegate.runs r JOIN tidegate.blobs b ON (b.tenant, b.owner) = (r.tenant, coalesce(r.thread, r.id::text))
+    WHERE r.id = $1 AND (place, step_id) < (coalesce(r.thread_place, 0), $3)
 ), artifacts AS (
     INSERT INTO tidegate.artifacts (run_id, name, step_id, media_type, content)
     SELECT $2, name, step_id, media_type, content FROM tidegate.artifacts JOIN kept USING (step_id) WHERE run_id = $1
 ), gates AS (
-    INSERT INTO tidegate.gates (id, run_id, root_id, tenant, step_id, name, payload, groups, opened_at, deadline_at,
+    INSERT INTO tidegate.gates (id, run_id, root_id, tenant, step_id, place, name, payload, decision_schema, groups, opened_at, deadline_at,
                                 status, decision, decided_by, closed_at)
-    SELECT tidegate.new_id(), $2, $2, tenant, step_id, name, payload, groups, opened_at, deadline_at,
+    SELECT tidegate.new_id(), $2, $2, tenant, step_id, place, name, payload, decision_schema, groups, opened_at, deadline_at,
            status, decision, decided_by, closed_at
     FROM tidegate.gates JOIN kept USING (step_id) WHERE run_id = $1
 )
@@ -48,32 +57,30 @@ SELECT count(*)::int FROM kept WHERE kind NOT IN ('branch', 'child')";
 
 impl Client {
     /// Starts a new run that takes over all that `run` did before `step`, and does that step anew.
-    /// A gate is asked again, and a signal is waited for again. `run` itself does not change.
+    /// A gate is asked again, and a signal is waited for again. `run` itself does not change, and the fork is in no thread.
     ///
     /// `patch` is a JSON merge patch (RFC 7386) to the state that the step starts from.
     pub async fn fork(&self, run: RunId, step: i32, mut patch: Option<Value>, by: &str) -> Result<RunId, Error> {
         check_label("by", by)?;
-        patch.iter_mut().try_for_each(|patch| self.engine.limits().admit_input("patch", patch))?;
+        patch.iter_mut().try_for_each(|patch| self.db.limits().admit_input("patch", patch))?;
         let step = self.step_to_fork(run, step).await?;
+        let Run { workflow, version, .. } = self.run(run).await?;
+        let known = self.catalog.for_run(&workflow, version).await?;
         let (mut families, mut original) = self.lock(run).await?;
-        let definition = self.engine.definition_for(&original.workflow, original.version);
-        original.version = definition.as_ref().map_or(original.version, |definition| definition.graph.version);
+        original.version = known.graph.version;
         let fork = self.copy_past(&mut families, &original, &step).await?;
-        let mut node = step.node.as_str();
-        if let Ok(definition) = definition {
-            // The past that was copied may be from before a move.
-            upgrading::rewrite(&mut families.store, definition, fork, 1).await?;
-            node = definition.present_name(node);
-            if definition.graph.node(node).is_none() {
-                let fault =
-                    format!("is at `{node}`, which version {} no longer has; give an earlier step", original.version);
-                return Err(Error::invalid("step", fault));
-            }
+        // The past that was copied may be from before a move.
+        rewriting::rewrite(&mut families.store, &known, fork, 1).await?;
+        let node = known.present_name(&step.node);
+        if known.graph.node_for(node, step.kind).is_none() {
+            let fault =
+                format!("is at `{node}`, which version {} no longer has; give an earlier step", original.version);
+            return Err(Error::invalid("step", fault));
         }
         let history = families.store.history(fork).await?;
         if let Some(patch) = &patch {
-            let definition = self.engine.definition_for(&original.workflow, original.version)?;
-            patch_state(&mut families.store.tx, definition, fork, history.last_step, patch.clone()).await?;
+            patch_state(&self.db, &mut families.store.tx, &known, (&self.tenant, fork, history.last_step), patch)
+                .await?;
         }
         families.apply(fork, |fork| {
             fork.event(EventKind::RunForked, json!({ "from": run, "step": step.id, "patch": patch, "by": by }));
@@ -81,7 +88,7 @@ impl Client {
         });
         let detail = json!({ "fork": fork, "step": step.id, "patched": patch.is_some() });
         self.record_by(&mut *families.store.tx, by, "run.fork", Some(run), detail).await?;
-        families.commit(&self.engine).await?;
+        families.commit(&self.db).await?;
         Ok(fork)
     }
 
@@ -101,11 +108,15 @@ impl Client {
     /// Creates the fork with its past and no job, and puts it among `families`.
     async fn copy_past(&self, families: &mut Families, original: &RunRow, step: &Step) -> Result<RunId, Error> {
         let tx = &mut families.store.tx;
-        let submitted = sqlx::query_as("SELECT input, input_checked, project FROM tidegate.runs WHERE id = $1");
-        let (input, input_checked, project) = submitted.bind(original.id).fetch_one(&mut **tx).await?;
+        let submitted = sqlx::query_as(
+            "SELECT input, input_checked, project, (SELECT context FROM tidegate.runs root WHERE root.id = runs.root_id)
+             FROM tidegate.runs WHERE id = $1",
+        );
+        let (input, input_checked, project, context) = submitted.bind(original.id).fetch_one(&mut **tx).await?;
         let request = RunRequest {
             input_checked,
             project,
+            context,
             priority: Some(original.priority),
             deadline_seconds: original.deadline_seconds,
             execution_seconds: original.execution_seconds,
@@ -119,6 +130,8 @@ impl Client {
         let fan_out = step.branch.map(|branch| step.id - branch - 1);
         let copy = sqlx::query_scalar(COPY).bind(original.id).bind(fork).bind(step.id).bind(fan_out);
         let main_steps: i32 = copy.fetch_one(&mut **tx).await?;
+        let of_its_thread = state::read(&mut **tx, original.id, FROM_THE_THREAD).await?;
+        state::amend(tx, fork, FROM_THE_THREAD, &Fields::new(), &of_its_thread).await?;
         families.load([fork]).await?;
         families.apply(fork, |fork| (fork.run.last_step, fork.run.main_steps) = (step.id - 1, main_steps));
         Ok(fork)

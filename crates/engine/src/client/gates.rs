@@ -5,33 +5,27 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{check_label, parse_cursor};
 use crate::{
-    ApiKey, BUDGET_GATE, Client, Error, GateId, Page, Role, RunId,
-    json::{canonical, require_shape},
+    catalog::checks::{About, Question},
+    client::{
+        handle::Client,
+        keys::{ApiKey, Role},
+        page::{Page, parse_cursor},
+    },
+    machine::transition::Transition,
+    model::{
+        budget::BUDGET_GATE,
+        error::Error,
+        ids::{GateId, RunId},
+        json::canonical,
+        limits::check_label,
+        status::GateStatus,
+    },
     store::unlocked::try_transition,
-    transition::Transition,
-    workflow::Question,
 };
 
 /// Begins the `decided_by` of a decision that no person looked at.
 const AUTOMATIC: &str = "automatic (";
-
-/// Where a visit to a gate stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
-#[serde(rename_all = "snake_case")]
-#[sqlx(type_name = "text", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum GateStatus {
-    /// It waits for a decision.
-    Open,
-    /// Somebody decided.
-    Decided,
-    /// Its deadline passed, and it took its default decision or its other route.
-    Expired,
-    /// Its run was cancelled or failed.
-    Cancelled,
-}
 
 /// One visit of a run to a gate.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, sqlx::FromRow)]
@@ -65,6 +59,21 @@ pub struct GateVisit {
     pub decided_by: Option<String>,
     /// When they decided.
     pub decided_at: Option<DateTime<Utc>>,
+    /// The last decision that was taken and then refused by the workflow's code, which opened the gate again.
+    #[sqlx(json(nullable))]
+    pub refusal: Option<Refusal>,
+}
+
+/// A decision that a workflow's code refused after it was taken.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The decision.
+    pub decision: Value,
+    /// Who took it.
+    pub decided_by: String,
+    /// What is wrong with it.
+    pub reason: String,
 }
 
 impl GateVisit {
@@ -78,9 +87,9 @@ impl GateVisit {
 macro_rules! gate_select {
     () => {
         "SELECT g.id, g.name, g.run_id, r.workflow, r.version, g.payload, g.status, g.groups, g.opened_at,
-                g.deadline_at, g.decision, g.decided_by,
+                g.deadline_at, g.decision, g.decided_by, g.refusal,
                 CASE WHEN g.decision IS NOT NULL THEN g.closed_at END AS decided_at,
-                coalesce((SELECT node -> 'decision_schema' FROM tidegate.workflows w, json_array_elements(w.graph -> 'nodes') node
+                coalesce(g.decision_schema, (SELECT node -> 'decision_schema' FROM tidegate.workflows w, json_array_elements(w.graph -> 'nodes') node
                  WHERE (w.name, w.version) = (r.workflow, r.version) AND node ->> 'name' = g.name),
                          CASE WHEN g.name = 'over_budget' THEN tidegate.budget_decision_schema() END) AS decision_schema
          FROM tidegate.gates g JOIN tidegate.runs r ON r.id = g.run_id"
@@ -92,9 +101,9 @@ impl Client {
     /// One visit, open or decided.
     pub async fn gate(&self, id: GateId) -> Result<GateVisit, Error> {
         let query = sqlx::query_as(concat!(gate_select!(), " WHERE g.id = $1 AND g.tenant = $2"));
-        let mut line = self.engine.lines().take().await?;
+        let mut line = self.db.lines().take().await?;
         let gate = query.bind(id).bind(&self.tenant).fetch_optional(&mut *line).await?;
-        self.engine.lines().keep(line);
+        self.db.lines().keep(line);
         gate.ok_or_else(|| Error::NotFound(format!("there is no gate {id}; list the open gates for their ids")))
     }
 
@@ -116,7 +125,8 @@ impl Client {
     /// Every visit of `run` to a gate, in order.
     pub async fn gates_of(&self, run: RunId) -> Result<Vec<GateVisit>, Error> {
         self.position(run).await?;
-        let query = sqlx::query_as(concat!(gate_select!(), " WHERE g.run_id = $1 ORDER BY g.step_id"));
+        let query =
+            sqlx::query_as(concat!(gate_select!(), " WHERE g.run_id = $1 ORDER BY g.step_id, g.opened_at, g.place"));
         Ok(query.bind(run).fetch_all(self.pool()).await?)
     }
 
@@ -140,11 +150,7 @@ impl Client {
         let objection = if gate.name == BUDGET_GATE {
             Some("a budget is used up".to_owned())
         } else {
-            let definition = self.engine.definition_for(&gate.workflow, gate.version)?;
-            definition
-                .handlers
-                .get(gate.name.as_str())
-                .and_then(|handler| handler.needs_person.as_ref()?(&gate.payload))
+            self.catalog.for_run(&gate.workflow, gate.version).await?.needs_person(&gate.name, &gate.payload).await?
         };
         match objection.filter(|_| gate.status == GateStatus::Open) {
             Some(why) => Err(Error::Forbidden(format!("`{}` needs a person: {why}", gate.name))),
@@ -164,14 +170,14 @@ impl Client {
                 gate.groups.join(" or ")
             )));
         }
-        if key.role != Role::Admin && crate::budget::raises_a_tenants(&gate, &decision) {
+        if key.role != Role::Admin && raises_a_tenants(&gate, &decision) {
             return Err(Error::Forbidden("only an admin raises a tenant's budget; ask one, or end the run".to_owned()));
         }
         self.decide_visit(gate, decision, &key.name).await
     }
 
     async fn decide_visit(&self, mut gate: GateVisit, mut decision: Value, decided_by: &str) -> Result<RunId, Error> {
-        self.engine.limits().admit_input("decision", &mut decision)?;
+        self.db.limits().admit_input("decision", &mut decision)?;
         let (id, run) = (gate.id, gate.run_id);
         while gate.status == GateStatus::Open {
             if gate.name == BUDGET_GATE {
@@ -181,16 +187,17 @@ impl Client {
                 gate = self.gate(id).await?;
                 break;
             }
-            self.check_decision(&gate, &decision).await?;
+            let is_checked = self.check_decision(&gate, &decision).await?;
             // A run that was moved meanwhile may take decisions of another type.
-            let decide =
-                |run: &mut Transition| run.run.version == gate.version && run.decide(id, &decision, decided_by);
-            if try_transition(&self.engine, run, decide).await? {
+            let decide = |run: &mut Transition| {
+                run.run.version == gate.version && run.decide(id, &decision, decided_by, is_checked)
+            };
+            if try_transition(&self.db, run, decide).await? {
                 return Ok(run);
             }
             let (mut families, _) = self.lock(run).await?;
             let is_taken = families.apply(run, decide) == Some(true);
-            families.commit(&self.engine).await?;
+            families.commit(&self.db).await?;
             if is_taken {
                 return Ok(run);
             }
@@ -214,16 +221,19 @@ impl Client {
         Err(Error::Conflict(format!("{how}; see where run {run} stands now")))
     }
 
-    async fn check_decision(&self, gate: &GateVisit, decision: &Value) -> Result<(), Error> {
-        let definition = self.engine.definition_for(&gate.workflow, gate.version)?;
-        let check = definition.handlers.get(gate.name.as_str()).and_then(|handler| handler.check.as_ref());
-        let check = check.ok_or_else(|| {
-            Error::Conflict(format!(
-                "this program's `{}` has no gate `{}`; decide through one that has",
-                gate.workflow, gate.name
-            ))
-        })?;
-        require_shape("decision", gate.decision_schema.as_ref(), decision)?;
-        check(Question { payload: gate.payload.clone(), ..Question::about(self, decision.clone()) }).await
+    /// Returns whether the workflow's code has seen it.
+    async fn check_decision(&self, gate: &GateVisit, decision: &Value) -> Result<bool, Error> {
+        let mut known = self.catalog.for_run(&gate.workflow, gate.version).await?;
+        if !known.graph.dynamic && known.graph.node(&gate.name).is_none() {
+            // This program's graph is not the one that was deployed.
+            known = self.catalog.stored(&gate.workflow, Some(gate.version)).await?.unwrap_or(known);
+        }
+        let question = Question::new(&self.db, &self.tenant, About::Decision(gate.name.clone()), decision.clone());
+        let own_schema = gate.decision_schema.as_ref().filter(|_| known.graph.dynamic);
+        known.check(Question { payload: gate.payload.clone(), ..question }, own_schema).await
     }
+}
+
+fn raises_a_tenants(gate: &GateVisit, decision: &Value) -> bool {
+    gate.name == BUDGET_GATE && gate.payload["scope"] == "tenant" && decision["action"] == "raise"
 }

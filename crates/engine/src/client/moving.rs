@@ -4,13 +4,16 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::check_label;
 use crate::{
-    Client, Error, EventKind, RunId, RunStatus,
-    deploy::{self, patch_state},
-    hints::Hint,
-    transition::Store,
-    upgrading,
+    catalog::{fit::misfit, patch::patch_state, rewriting},
+    client::handle::Client,
+    machine::{batch::Store, hint::Hint},
+    model::{
+        error::Error,
+        ids::RunId,
+        limits::check_label,
+        status::{EventKind, RunStatus},
+    },
 };
 
 /// What came of [`Client::move_runs`].
@@ -51,7 +54,7 @@ impl Client {
         dry_run: bool,
         by: &str,
     ) -> Result<Moved, Error> {
-        self.engine.version_of(workflow, Some(version))?;
+        self.catalog.code_of(workflow, Some(version))?;
         let behind = sqlx::query_scalar(
             "SELECT id FROM tidegate.runs WHERE tenant = $1 AND workflow = $2 AND version < $3 AND finished_at IS NULL ORDER BY id",
         );
@@ -66,6 +69,21 @@ impl Client {
         Ok(result)
     }
 
+    /// Moves `run` to its successor, if it has one.
+    pub(crate) async fn upgrade(&self, run: RunId) -> Result<(), Error> {
+        let successor = async || {
+            let run = self.run(run).await?;
+            let successor = self.catalog.successor(&run.workflow, run.version).map(|successor| successor.graph.version);
+            Ok::<_, Error>(successor.filter(|_| run.finished_at.is_none() || run.status == RunStatus::Failed))
+        };
+        let Some(version) = successor().await? else { return Ok(()) };
+        match self.move_run(run, version, None, UPGRADE).await {
+            // Another process was first.
+            Err(Error::Conflict(_)) if successor().await?.is_none() => Ok(()),
+            result => result,
+        }
+    }
+
     async fn try_move(
         &self,
         id: RunId,
@@ -75,9 +93,9 @@ impl Client {
         dry_run: bool,
     ) -> Result<(), Error> {
         check_label("by", by)?;
-        patch.iter_mut().try_for_each(|patch| self.engine.limits().admit_input("patch", patch))?;
+        patch.iter_mut().try_for_each(|patch| self.db.limits().admit_input("patch", patch))?;
         let (mut families, run) = self.lock(id).await?;
-        let definition = self.engine.version_of(&run.workflow, Some(version))?;
+        let definition = self.catalog.code_of(&run.workflow, Some(version))?;
         let jobs = families.store.live(&[id]).await?.remove(&id).unwrap_or_default().jobs;
         let refusal = match run.status {
             _ if version <= run.version => Some(format!("is on version {} already; give a higher one", run.version)),
@@ -92,10 +110,11 @@ impl Client {
         if let Some(refusal) = refusal {
             return Err(Error::Conflict(format!("run {id} {refusal}")));
         }
-        upgrading::rewrite(&mut families.store, definition, id, run.version).await?;
+        rewriting::rewrite(&mut families.store, definition, id, run.version).await?;
         let history = families.store.history(id).await?;
         if let Some(patch) = &patch {
-            patch_state(&mut families.store.tx, definition, id, history.last_step, patch.clone()).await?;
+            patch_state(&self.db, &mut families.store.tx, definition, (&self.tenant, id, history.last_step), patch)
+                .await?;
         }
         let to_retry = history.later.iter().filter(|_| run.status == RunStatus::Failed);
         // A run that failed while it waited has no later step, and a retry follows its last route again.
@@ -106,7 +125,7 @@ impl Client {
             .map(|job| (definition.present_name(&job.node), job.kind))
             .chain(to_retry.map(|step| (step.node.as_str(), step.kind)))
             .chain(to_follow);
-        if let Some(misfit) = deploy::misfit(&mut families.store.tx, definition, &run, due.collect()).await? {
+        if let Some(misfit) = misfit(&mut families.store.tx, definition, &run, due.collect()).await? {
             return Err(Error::invalid(
                 "version",
                 format!("run {id} would break: {misfit}; give a patch, or let it end on version {}", run.version),
@@ -118,7 +137,7 @@ impl Client {
         sqlx::query(
             "WITH run AS (UPDATE tidegate.runs SET version = $2, hook_node = $3 WHERE id = $1)
              UPDATE tidegate.jobs SET version = $2, queue = coalesce(
-                 (SELECT queues ->> node FROM tidegate.workflows w WHERE (w.name, w.version) = ($4, $2)), 'default')
+                 (SELECT tidegate.queue_of(queues, node) FROM tidegate.workflows w WHERE (w.name, w.version) = ($4, $2)), 'default')
              WHERE run_id = $1",
         )
         .bind(id)
@@ -132,8 +151,11 @@ impl Client {
         });
         let detail = json!({ "from": run.version, "to": version, "patched": patch.is_some() });
         self.record_by(&mut *families.store.tx, by, "run.move", Some(id), detail).await?;
-        families.commit(&self.engine).await?;
-        self.engine.hints().announce([Hint::Jobs]);
+        families.commit(&self.db).await?;
+        self.db.hints().announce([Hint::Jobs]);
         Ok(())
     }
 }
+
+/// Who an automatic move is recorded under.
+const UPGRADE: &str = "upgrade";

@@ -8,62 +8,24 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sqlx::{Postgres, QueryBuilder};
 
-use super::{events::POLL, gates::gate_select, no_such_run, parse_cursor};
 use crate::{
-    ArtifactInfo, Budget, Client, Error, GateVisit, Page, RunId, hints::Hint, json, store::read_with_own_plan,
+    client::{
+        artifacts::ArtifactInfo,
+        events::POLL,
+        gates::{GateVisit, gate_select},
+        handle::{Client, no_such_run},
+        page::{Page, parse_cursor},
+    },
+    machine::hint::Hint,
+    model::{
+        budget::Budget,
+        error::Error,
+        ids::RunId,
+        json,
+        status::{RunError, RunStatus},
+    },
+    store::connection::read_with_own_plan,
 };
-
-/// Where a run stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
-#[serde(rename_all = "snake_case")]
-#[sqlx(type_name = "text", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum RunStatus {
-    /// No worker has started it yet.
-    Queued,
-    /// It has a step that is running, due or waiting for a retry.
-    Running,
-    /// It waits for a decision, a signal or a time, or only for children that do.
-    Waiting,
-    /// An operator holds it.
-    Paused,
-    /// It ended with an output.
-    Succeeded,
-    /// It ended with an error.
-    Failed,
-    /// An operator ended it.
-    Cancelled,
-}
-
-impl RunStatus {
-    /// Whether the run has ended.
-    pub fn is_finished(self) -> bool {
-        matches!(self, Self::Succeeded | Self::Failed | Self::Cancelled)
-    }
-
-    pub(crate) fn is_parked(self) -> bool {
-        matches!(self, Self::Waiting | Self::Paused)
-    }
-
-    /// Whether the run goes on without anybody acting.
-    pub fn is_moving(self) -> bool {
-        matches!(self, Self::Queued | Self::Running)
-    }
-}
-
-impl fmt::Display for RunStatus {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-impl FromStr for RunStatus {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        json::decode("status", &text.into())
-    }
-}
 
 /// One execution of a workflow.
 #[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
@@ -77,6 +39,8 @@ pub struct Run {
     pub version: i32,
     /// The label that it was submitted with.
     pub project: Option<String>,
+    /// The thread that it was submitted to.
+    pub thread: Option<String>,
     /// The priority that it was submitted with.
     pub priority: i16,
     /// Where it stands.
@@ -135,7 +99,7 @@ pub struct Run {
 pub struct Waiting {
     /// What kind of thing.
     pub kind: WaitKind,
-    /// The gate, the signal, the children's node, or the node that follows a sleep.
+    /// The gate, the signal, the children's node, the thread, or the node that follows a sleep.
     pub name: String,
     /// When the wait ends by itself, if it does.
     pub until: Option<DateTime<Utc>>,
@@ -154,26 +118,14 @@ pub enum WaitKind {
     Signal,
     /// Its child runs.
     Children,
+    /// The earlier runs of its thread.
+    Thread,
 }
 
 impl fmt::Display for WaitKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
-}
-
-/// Why a run failed.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct RunError {
-    /// The step that failed.
-    pub step: i32,
-    /// Its node.
-    pub node: String,
-    /// Its last error.
-    pub message: String,
-    /// Whether a deadline of the run ended it, at that step.
-    pub past_deadline: bool,
 }
 
 /// The sum of what a run's steps spent, failed attempts included.
@@ -199,6 +151,8 @@ pub struct RunFilter {
     pub status: Option<RunStatus>,
     /// Only runs of this project.
     pub project: Option<String>,
+    /// Only runs of this thread.
+    pub thread: Option<String>,
     /// Only children of this run.
     pub parent_id: Option<RunId>,
     /// Only runs that this schedule started.
@@ -231,7 +185,7 @@ impl FromStr for Place {
 
 // One statement, so that a status and its gates come from the same snapshot.
 const SELECT_RUNS: &str = concat!(
-    "SELECT id, workflow, version, project, priority, status, input, output, error, created_at, finished_at,
+    "SELECT id, workflow, version, project, thread, priority, status, input, output, error, created_at, finished_at,
         last_event AS last_event_id, '/v1/runs/' || id || '/trace' AS trace_url,
         parent_id, forked_from, schedule, scheduled_for, deadline_at, budget, cached_from,
             (SELECT coalesce(sum(hits), 0)::bigint FROM tidegate.cache WHERE run_id = run.id) AS cache_hits,
@@ -241,7 +195,9 @@ const SELECT_RUNS: &str = concat!(
              WHEN wait ->> 'node' IS NOT NULL
              THEN json_build_object('kind', wait -> 'for', 'name', wait -> 'node', 'until', wait -> 'until')
              WHEN wait -> 'plan' ->> 'child' IS NOT NULL
-             THEN json_build_object('kind', 'children', 'name', wait -> 'plan' -> 'branch') END AS waiting_for,
+             THEN json_build_object('kind', 'children', 'name', wait -> 'plan' -> 'branch')
+             WHEN thread IS NOT NULL AND EXISTS (SELECT FROM tidegate.jobs WHERE run_id = run.id AND blocked_on = '$thread')
+             THEN json_build_object('kind', 'thread', 'name', thread) END AS waiting_for,
         (SELECT coalesce(json_agg(open ORDER BY open.id), '[]')
          FROM (",
     gate_select!(),
@@ -292,7 +248,7 @@ impl Client {
 
     /// The run once it is parked or finished, or as it stands after `timeout`.
     pub async fn wait(&self, id: RunId, timeout: Duration) -> Result<Run, Error> {
-        let mut changes = self.engine.hints().subscribe(Hint::AtRest(id));
+        let mut changes = self.db.hints().subscribe(Hint::AtRest(id));
         let began = tokio::time::Instant::now();
         loop {
             let time_left = timeout.saturating_sub(began.elapsed());
@@ -313,6 +269,7 @@ impl Client {
         for (condition, value) in [
             (" AND workflow = ", &filter.workflow),
             (" AND project = ", &filter.project),
+            (" AND thread = ", &filter.thread),
             (" AND schedule = ", &filter.schedule),
         ] {
             if let Some(value) = value {

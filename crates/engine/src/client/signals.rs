@@ -2,12 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{check_label, control::has_ended};
 use crate::{
-    Client, Error, NodeKind, RunId,
-    json::{canonical, require_shape},
+    catalog::checks::{About, Question},
+    client::{control::has_ended, handle::Client, runs::Run},
+    model::{error::Error, graph::NodeKind, ids::RunId, json::canonical, limits::check_label},
     store::write::text,
-    workflow::Question,
 };
 
 impl Client {
@@ -24,22 +23,26 @@ impl Client {
     ) -> Result<(), Error> {
         check_label("by", by)?;
         idempotency_key.iter().try_for_each(|key| check_label("idempotency_key", key))?;
-        self.engine.limits().admit_input("payload", &mut payload)?;
+        self.db.limits().admit_input("payload", &mut payload)?;
+        let Run { workflow, version, .. } = self.run(run).await?;
+        let known = self.catalog.for_run(&workflow, version).await?;
+        let signals = known.graph.nodes.iter().filter(|node| node.kind == NodeKind::Signal);
+        let names = Vec::from_iter(signals.map(|node| node.name.as_str()));
+        if !names.contains(&name) {
+            let known =
+                if names.is_empty() { "it takes none".to_owned() } else { format!("use one of: {}", names.join(", ")) };
+            return Err(Error::invalid("signal", format!("`{workflow}` has no signal {name:?}; {known}")));
+        }
+        known
+            .check(Question::new(&self.db, &self.tenant, About::Signal(name.to_owned()), payload.clone()), None)
+            .await?;
+
         let (mut families, row) = self.lock(run).await?;
-
-        let definition = self.engine.definition_for(&row.workflow, row.version)?;
-        let signals = || definition.graph.nodes.iter().filter(|node| node.kind == NodeKind::Signal);
-        let found = signals()
-            .find(|node| node.name == name)
-            .and_then(|node| Some((node, definition.handlers.get(name)?.check.as_ref()?)));
-        let (node, check) = found.ok_or_else(|| {
-            let names = signals().map(|node| node.name).collect::<Vec<_>>().join(", ");
-            let known = if names.is_empty() { "it takes none".to_owned() } else { format!("use one of: {names}") };
-            Error::invalid("signal", format!("`{}` has no signal {name:?}; {known}", row.workflow))
-        })?;
-        require_shape("payload", node.payload_schema.as_ref(), &payload)?;
-        check(Question::about(self, payload.clone())).await?;
-
+        if ![version, known.graph.version].contains(&row.version) {
+            return Err(Error::Conflict(format!(
+                "run {run} has just been moved to another version; send the signal again"
+            )));
+        }
         let earlier =
             sqlx::query_as("SELECT name, payload FROM tidegate.signals WHERE run_id = $1 AND idempotency_key = $2");
         let earlier: Option<(String, Value)> =
@@ -64,6 +67,6 @@ impl Client {
             .execute(&mut *families.store.tx)
             .await?;
         self.record_by(&mut *families.store.tx, by, "run.signal", Some(run), json!({ "name": name })).await?;
-        families.commit(&self.engine).await
+        families.commit(&self.db).await
     }
 }

@@ -1,14 +1,24 @@
 //! Reading a run's steps and state.
 
-use std::fmt;
-
 use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::parse_cursor;
-use crate::{AttemptOutcome, Client, Error, NodeKind, Page, RunId, WorkerId, json, store::state};
+use crate::{
+    client::{
+        handle::Client,
+        page::{Page, parse_cursor},
+    },
+    model::{
+        error::Error,
+        graph::NodeKind,
+        ids::{RunId, WorkerId},
+        json,
+        status::{AttemptOutcome, StepStatus},
+    },
+    store::state,
+};
 
 /// One visit of a run to a node.
 #[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
@@ -37,30 +47,6 @@ pub struct Step {
     /// Every attempt, in order.
     #[sqlx(json)]
     pub attempts: Vec<Attempt>,
-}
-
-/// Where a [`Step`] stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
-#[serde(rename_all = "snake_case")]
-#[sqlx(type_name = "text", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum StepStatus {
-    /// It waits for its time or for a worker.
-    Queued,
-    /// A worker holds it, or its child run has not ended.
-    Running,
-    /// It committed.
-    Succeeded,
-    /// It will not be tried again.
-    Failed,
-    /// It was stopped, because its run was cancelled or failed elsewhere.
-    Cancelled,
-}
-
-impl fmt::Display for StepStatus {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 /// One try at a [`Step`].

@@ -1,25 +1,27 @@
 //! Starting runs.
 
+use std::collections::{HashMap, hash_map::Entry};
+
 use chrono::{DateTime, Datelike, Utc};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use sqlx::PgConnection;
 
-use super::check_label;
 use crate::{
-    Budget, Client, Error, RunId,
-    hints::Hint,
-    json,
-    store::{
-        self,
-        start::{RunRequest, start_runs},
+    catalog::{
+        checks::{About, Question},
+        known::Known,
     },
-    workflow::Question,
+    client::handle::Client,
+    machine::hint::Hint,
+    model::{budget::Budget, error::Error, json, limits::check_label, thread::IfBusy, time::LONGEST_DEADLINE},
+    store::{
+        connection::begin,
+        start::{RunRequest, Submitted, start_one, start_runs},
+        threads,
+    },
 };
-
-/// A hundred years, in seconds.
-pub(crate) const LONGEST_DEADLINE: f64 = 36_500.0 * 86_400.0;
 
 /// A request for a run. As JSON, it is the body of `POST /v1/runs`.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -30,7 +32,7 @@ pub struct Submission {
     pub workflow: String,
     /// Its input.
     pub input: Value,
-    /// The version to run. The default is the highest that the engine holds.
+    /// The version to run. The default is the highest that this program holds, or else that a live worker holds.
     pub version: Option<i32>,
     /// A label to filter runs by.
     pub project: Option<String>,
@@ -47,6 +49,12 @@ pub struct Submission {
     pub budget: Option<Budget>,
     /// Submitting again with the same key gives the same run.
     pub idempotency_key: Option<String>,
+    /// Runs with the same key go one at a time, in order.
+    pub thread: Option<String>,
+    /// What to do if the thread has a run that has not ended. The default is `enqueue`.
+    pub if_busy: Option<IfBusy>,
+    /// Settings for the run and its children, beside the input.
+    pub context: Option<Value>,
 }
 
 impl Submission {
@@ -63,28 +71,21 @@ impl Submission {
             execution_seconds: None,
             budget: None,
             idempotency_key: None,
+            thread: None,
+            if_busy: None,
+            context: None,
         }
     }
-}
-
-/// An accepted [`Submission`].
-#[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
-pub struct Submitted {
-    /// The run.
-    pub id: RunId,
-    /// False if the idempotency key was known, and the run is the earlier one.
-    pub created: bool,
 }
 
 impl Client {
     /// Checks `submission` and enqueues its first step.
     pub async fn submit(&self, submission: Submission) -> Result<Submitted, Error> {
         let request = self.admit(submission).await?;
-        let mut line = self.engine.lines().take().await?;
+        let (replaces, mut line) = (request.if_busy == IfBusy::Replace, self.db.lines().take().await?);
         let submitted = start_one(&mut line, request).await?;
-        self.engine.lines().keep(line);
-        self.engine.hints().announce([Hint::Jobs]);
+        self.db.lines().keep(line);
+        self.tell_of_new_runs(replaces).await;
         Ok(submitted)
     }
 
@@ -96,19 +97,27 @@ impl Client {
 
     /// Submits all of `submissions` or, if any is refused, none. The answers are in their order.
     pub async fn submit_batch(&self, submissions: Vec<Submission>) -> Result<Vec<Submitted>, Error> {
-        let (size, limit) = (submissions.len(), self.engine.limits().batch);
+        let (size, limit) = (submissions.len(), self.db.limits().batch);
         if size > limit {
             let message = format!("has {size} runs, over the limit of {limit}; split it or raise `limits.batch`");
             return Err(Error::invalid("items", message));
         }
-        let mut requests = Vec::with_capacity(size);
+        let (mut requests, mut workflows) = (Vec::with_capacity(size), HashMap::new());
         for (place, submission) in submissions.into_iter().enumerate() {
-            requests.push(self.admit(submission).await.map_err(|error| error.within(&format!("items[{place}]")))?);
+            let within = |error: Error| error.within(&format!("items[{place}]"));
+            let known = match workflows.entry((submission.workflow.clone(), submission.version)) {
+                Entry::Occupied(found) => found.into_mut(),
+                Entry::Vacant(missing) => {
+                    missing.insert(self.catalog.find(&submission.workflow, submission.version).await.map_err(within)?)
+                }
+            };
+            requests.push(self.admit_to(known, submission).await.map_err(within)?);
         }
-        let mut tx = store::begin(self.pool()).await?;
+        let replaces = requests.iter().any(|request| request.if_busy == IfBusy::Replace);
+        let mut tx = begin(self.pool()).await?;
         let submitted = start_runs(&mut tx, &requests).await?;
         tx.commit().await?;
-        self.engine.hints().announce([Hint::Jobs]);
+        self.tell_of_new_runs(replaces).await;
         Ok(submitted)
     }
 
@@ -117,11 +126,24 @@ impl Client {
         self.admit(submission.clone()).await.map(drop)
     }
 
+    async fn tell_of_new_runs(&self, replace_others: bool) {
+        self.db.hints().announce([Hint::Jobs]);
+        // The runs are stored, so this is no failure of the submit: any worker makes up for it.
+        if replace_others && let Err(error) = threads::pass_turns(&self.db).await {
+            tracing::debug!(%error, "the runs that were replaced are left to a worker");
+        }
+    }
+
     pub(crate) async fn admit(&self, submission: Submission) -> Result<RunRequest, Error> {
+        let known = self.catalog.find(&submission.workflow, submission.version).await?;
+        self.admit_to(&known, submission).await
+    }
+
+    async fn admit_to(&self, known: &Known, submission: Submission) -> Result<RunRequest, Error> {
         let Submission {
             workflow,
             mut input,
-            version,
+            version: _,
             project,
             priority,
             start_at,
@@ -129,9 +151,16 @@ impl Client {
             execution_seconds,
             budget,
             idempotency_key,
+            thread,
+            if_busy,
+            mut context,
         } = submission;
         budget.iter().try_for_each(|budget| budget.check("budget"))?;
-        let definition = self.engine.version_of(&workflow, version)?;
+        thread.iter().try_for_each(|thread| check_label("thread", thread))?;
+        if if_busy.is_some() && thread.is_none() {
+            return Err(Error::invalid("if_busy", "is about a thread, and none is named; give `thread` too"));
+        }
+        context.iter_mut().try_for_each(|context| self.db.limits().admit_input("context", context))?;
         check_label("tenant", &self.tenant)?;
         project.iter().try_for_each(|project| check_label("project", project))?;
         idempotency_key.iter().try_for_each(|key| check_label("idempotency_key", key))?;
@@ -147,12 +176,16 @@ impl Client {
                 ));
             }
         }
-        self.engine.limits().admit_input("input", &mut input)?;
-        json::require_shape("input", Some(&definition.graph.input_schema), &input)?;
-        (definition.check_input)(Question::about(self, input.clone())).await?;
-        let plain = RunRequest::new(&self.tenant, &workflow, definition.graph.version, input);
+        self.db.limits().admit_input("input", &mut input)?;
+        let question = Question::new(&self.db, &self.tenant, About::Input, input.clone());
+        let input_checked =
+            known.check(Question { thread: thread.clone(), context: context.clone(), ..question }, None).await?;
+        let plain = RunRequest::new(&self.tenant, &workflow, known.graph.version, input);
         Ok(RunRequest {
-            input_checked: true,
+            input_checked,
+            thread,
+            if_busy: if_busy.unwrap_or_default(),
+            context,
             project,
             priority,
             idempotency_key,
@@ -163,8 +196,4 @@ impl Client {
             ..plain
         })
     }
-}
-
-pub(crate) async fn start_one(conn: &mut PgConnection, request: RunRequest) -> Result<Submitted, Error> {
-    start_runs(conn, &[request]).await?.pop().ok_or_else(|| sqlx::Error::RowNotFound.into())
 }

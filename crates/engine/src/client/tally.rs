@@ -3,7 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Client, Error, RunId};
+use crate::{
+    client::handle::Client,
+    model::{error::Error, ids::RunId},
+};
 
 /// How the steps of one node stand.
 #[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]

@@ -8,8 +8,8 @@ use std::{sync::Arc, time::Instant};
 use chrono::{DateTime, TimeDelta, Utc};
 
 use crate::{
-    NodeKind,
-    store::rows::{JobRow, RunRow},
+    machine::rows::{JobRow, RunRow},
+    model::graph::NodeKind,
 };
 
 /// The database's clock, carried on by this process's. It never runs ahead, since the time was read

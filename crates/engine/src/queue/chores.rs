@@ -2,12 +2,15 @@
 //!
 //! There is no leader. Any worker may do any chore at any time, and doing one twice does no harm.
 
-use super::Queue;
 use crate::{
-    Error, Moved, RunId, budget, cache,
-    hints::Hint,
-    schedules, shared_limit,
-    store::{family::Families, or_give_up},
+    machine::hint::Hint,
+    model::{error::Error, ids::RunId},
+    queue::{
+        jobs::{Alerts, Queue},
+        ticks::start_due,
+    },
+    step::{cache, shared_limit},
+    store::{connection::or_give_up, family::Families, spending::release_outdated_gates, threads},
 };
 
 const TIMERS_PER_COMMIT: i64 = 200;
@@ -20,23 +23,27 @@ impl Queue {
                     EXISTS (SELECT FROM tidegate.schedules WHERE NOT paused AND next_tick <= tidegate.now()),
                     EXISTS (SELECT FROM tidegate.limits)
                         OR EXISTS (SELECT FROM tidegate.jobs WHERE blocked_on IS NOT NULL AND woken_at IS NULL AND NOT paused),
-                    EXISTS (SELECT FROM tidegate.gates WHERE closed_at IS NULL AND name = 'over_budget')",
+                    EXISTS (SELECT FROM tidegate.gates WHERE closed_at IS NULL AND name = 'over_budget'),
+                    EXISTS (SELECT FROM tidegate.threads WHERE last_place > current_place)",
         );
-        let (timers, ticks, limits, budgets): (bool, bool, bool, bool) =
-            or_give_up(async { Ok(due.fetch_one(self.engine.pool()).await?) }).await?;
+        let (timers, ticks, limits, budgets, turns): (bool, bool, bool, bool, bool) =
+            or_give_up(async { Ok(due.fetch_one(self.db.pool()).await?) }).await?;
         let mut results = Vec::new();
         if timers {
             results.push(self.fire_timers().await);
         }
         if ticks && self.only_run.is_none() {
-            results.push(or_give_up(schedules::start_due(&self.engine)).await);
+            results.push(or_give_up(start_due(&self.catalog)).await);
         }
         if limits {
-            results.push(or_give_up(shared_limit::wake_waiters(&self.engine)).await);
-            results.push(or_give_up(cache::wake_waiters(&self.engine)).await);
+            results.push(or_give_up(shared_limit::wake_waiters(&self.db)).await);
+            results.push(or_give_up(cache::wake_waiters(&self.db)).await);
         }
         if budgets {
-            results.push(or_give_up(budget::release_outdated_gates(&self.engine)).await);
+            results.push(or_give_up(release_outdated_gates(&self.db)).await);
+        }
+        if turns {
+            results.push(or_give_up(threads::pass_turns(&self.db)).await);
         }
         results.into_iter().collect()
     }
@@ -48,13 +55,13 @@ impl Queue {
             );
             let fire = async {
                 let (roots, runs): (Vec<RunId>, Vec<RunId>) =
-                    due.bind(TIMERS_PER_COMMIT).fetch_all(self.engine.pool()).await?.into_iter().unzip();
-                let mut families = Families::lock(&self.engine, &roots).await?;
+                    due.bind(TIMERS_PER_COMMIT).fetch_all(self.db.pool()).await?.into_iter().unzip();
+                let mut families = Families::lock(&self.db, &roots).await?;
                 families.load(runs.clone()).await?;
                 for run in &runs {
                     families.apply(*run, |run| run.wake());
                 }
-                families.commit(&self.engine).await.map(|()| runs.len())
+                families.commit(&self.db).await.map(|()| runs.len())
             };
             if or_give_up(fire).await? < TIMERS_PER_COMMIT as usize {
                 return Ok(());
@@ -62,13 +69,8 @@ impl Queue {
         }
     }
 
-    /// Moves the unfinished runs of versions that the engine has upgrades for.
-    pub async fn upgrade_runs(&self) -> Result<Moved, Error> {
-        self.engine.upgrade_runs(self.only_run).await
-    }
-
     /// Tells that a chore may be due sooner than polling would.
-    pub fn chore_alerts(&self) -> super::Alerts {
-        super::Alerts(self.engine.hints().subscribe(Hint::Chores))
+    pub fn chore_alerts(&self) -> Alerts {
+        Alerts(self.db.hints().subscribe(Hint::Chores))
     }
 }

@@ -5,43 +5,27 @@ use std::{
     time::{Duration, Instant},
 };
 
-use chrono::{DateTime, Utc};
 use serde::de::DeserializeOwned;
 use sqlx::{Postgres, postgres::PgArguments, query::QueryAs};
 
-use super::{
-    Claim, Queue,
-    basis::{Basis, Clock},
-};
 use crate::{
-    Error, WorkerId,
-    store::{
-        or_give_up,
+    machine::{
+        report::CRASHES_TO_SUSPECT,
         rows::{JobRow, job_columns},
     },
-    transition::CRASHES_TO_SUSPECT,
+    model::{error::Error, ids::WorkerId},
+    queue::{
+        basis::{Basis, Clock},
+        jobs::{Head, Heads, Queue},
+        report::Claim,
+    },
+    store::connection::or_give_up,
 };
 
 /// For how long one look at who waits serves the commits that follow it, unless a hint tells of new jobs.
 const HEADS_LIFETIME: Duration = Duration::from_millis(10);
 
-/// A tenant's most urgent job that waits for a worker.
-#[derive(sqlx::FromRow)]
-pub(super) struct Head {
-    pub tenant: String,
-    pub priority: i16,
-    pub run_at: DateTime<Utc>,
-}
-
-/// Who waited at the last look.
-#[derive(Clone)]
-pub(super) struct Heads {
-    heads: Arc<[Head]>,
-    seen_at: Instant,
-    job_hints: u64,
-}
-
-/// A row of `tidegate.claim`. Its JSON comes as text, so that a value which cannot be read fails
+/// A row of `tidegate.claim_jobs`. Its JSON comes as text, so that a value which cannot be read fails
 /// its own step, when that reads it again, and not the claim of all.
 #[derive(sqlx::FromRow)]
 struct Claimed {
@@ -53,6 +37,7 @@ struct Claimed {
     input_checked: Option<bool>,
     step_input: Option<String>,
     state: Option<String>,
+    has_unchecked: bool,
 }
 
 impl Claimed {
@@ -66,6 +51,7 @@ impl Claimed {
             run_input: read(self.run_input).zip(self.input_checked),
             input: read(self.step_input),
             state: read(self.state),
+            has_unchecked: self.has_unchecked,
             ..Claim::new(self.job)
         }
     }
@@ -81,8 +67,8 @@ impl Queue {
         let query = sqlx::query_as::<_, Claimed>(concat!(
             "SELECT ",
             job_columns!(),
-            ", run::text, run_version, run_input::text, input_checked, step_input::text, state::text
-             FROM tidegate.claim($1, $2, $3, $4, $5, $6, $7, $8) c, LATERAL (SELECT (c.job).*) j"
+            ", run::text, run_version, run_input::text, input_checked, step_input::text, state::text, has_unchecked
+             FROM tidegate.claim_jobs($1, $2, $3, $4, $5, $6, $7, $8) c, LATERAL (SELECT (c.job).*) j"
         ))
         .bind(&*self.workflows)
         .bind(self.queues.as_deref())
@@ -92,9 +78,9 @@ impl Queue {
         .bind(i64::try_from(slots).unwrap_or(i64::MAX))
         .bind(&last_served)
         .bind(CRASHES_TO_SUSPECT);
-        let mut line = self.engine.lines().take().await?;
+        let mut line = self.db.lines().take().await?;
         let claimed = or_give_up(async { Ok(query.fetch_all(&mut *line).await?) }).await?;
-        self.engine.lines().keep(line);
+        self.db.lines().keep(line);
         let tenants = claimed.iter().map(|claimed| &claimed.job.tenant);
         if let Some(furthest) = tenants.max_by_key(|tenant| (**tenant <= last_served, *tenant)) {
             self.last_served().clone_from(furthest);
@@ -108,7 +94,7 @@ impl Queue {
     /// The heads of up to two tenants, which is enough to tell whether any other than a given one waits.
     pub(super) async fn waiting_tenants(&self) -> Result<Arc<[Head]>, Error> {
         let (last_look, job_hints) =
-            (|| self.heads.lock().unwrap_or_else(PoisonError::into_inner), self.engine.hints().job_hints());
+            (|| self.heads.lock().unwrap_or_else(PoisonError::into_inner), self.db.hints().job_hints());
         let is_fresh = |seen: &Heads| seen.job_hints == job_hints && seen.seen_at.elapsed() < HEADS_LIFETIME;
         if let Some(seen) = last_look().clone().filter(is_fresh) {
             return Ok(seen.heads);
@@ -118,9 +104,9 @@ impl Queue {
              ORDER BY tenant, priority DESC, run_at LIMIT 2",
         );
         let query = query.bind(&*self.workflows).bind(self.queues.as_deref()).bind(self.only_run).bind(i32::MAX);
-        let mut line = self.engine.lines().take().await?;
+        let mut line = self.db.lines().take().await?;
         let heads: Arc<[Head]> = query.fetch_all(&mut *line).await?.into();
-        self.engine.lines().keep(line);
+        self.db.lines().keep(line);
         *last_look() = Some(Heads { heads: heads.clone(), seen_at: Instant::now(), job_hints });
         Ok(heads)
     }
@@ -130,13 +116,13 @@ impl Queue {
     pub async fn held_by(&self, worker: WorkerId) -> Result<Vec<Claim>, Error> {
         let query = sqlx::query_as(concat!("SELECT ", job_columns!(), " FROM tidegate.jobs j WHERE worker_id = $1"));
         let jobs = self.read_jobs(query.bind(worker)).await?;
-        Ok(jobs.into_iter().map(|job| Claim { resumed: true, ..Claim::new(job) }).collect())
+        Ok(jobs.into_iter().map(|job| Claim { resumed: true, has_unchecked: true, ..Claim::new(job) }).collect())
     }
 
     pub(super) async fn read_jobs(
         &self,
         query: QueryAs<'_, Postgres, JobRow, PgArguments>,
     ) -> Result<Vec<JobRow>, Error> {
-        or_give_up(async { Ok(query.fetch_all(self.engine.pool()).await?) }).await
+        or_give_up(async { Ok(query.fetch_all(self.db.pool()).await?) }).await
     }
 }

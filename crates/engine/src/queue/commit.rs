@@ -4,21 +4,25 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use chrono::TimeDelta;
 
-use super::{
-    Claim, ClaimId, Queue, Report,
-    basis::{Basis, Clock},
-    claim::Head,
-};
 use crate::{
-    Error, NodeKind, RunId, WorkerId,
-    hints::Hint,
-    store::{
-        self,
-        family::Families,
+    machine::{
+        batch::Batch,
+        hint::Hint,
+        report::{ClaimId, Outcome, Success},
         rows::JobRow,
-        write::{self, Assumptions},
     },
-    transition::{Batch, Outcome, Route, Success},
+    model::{
+        error::Error,
+        graph::NodeKind,
+        ids::{RunId, WorkerId},
+        route::Route,
+    },
+    queue::{
+        basis::{Basis, Clock},
+        jobs::{Head, Queue},
+        report::{Claim, Report},
+    },
+    store::{connection::outlast_outage, family::Families, write, write::Assumptions},
 };
 
 /// A job that has waited this long goes before a successor of the same tenant and priority,
@@ -61,7 +65,7 @@ impl Queue {
     /// Stores `reports` together, waiting out any outage of the database.
     pub async fn commit(&self, reports: &[Report], handoff: Option<Handoff>) -> Result<Committed, Error> {
         let handoff = handoff.filter(|handoff| handoff.slots > 0 && reports.iter().any(Report::leads_on));
-        store::outlast_outage(|| async {
+        outlast_outage(|| async {
             let offer = match handoff {
                 Some(handoff) => Some(Offer { handoff, waiting: self.waiting_tenants().await? }),
                 None => None,
@@ -79,7 +83,7 @@ impl Queue {
     pub(super) async fn fence(&self, claims: &[ClaimId]) -> Result<Families, Error> {
         let mut roots: Vec<RunId> = claims.iter().map(|claim| claim.root_id).collect();
         roots.dedup();
-        let mut families = Families::lock(&self.engine, &roots).await?;
+        let mut families = Families::lock(&self.db, &roots).await?;
         families.fence(claims).await?;
         Ok(families)
     }
@@ -96,7 +100,7 @@ impl Queue {
         // A failure later in the batch may have cancelled what was handed off before it.
         committed.handed_off.retain(|claim| families.run(claim.job.run_id).is_some_and(|run| run.is_going()));
         pass_on_bases(&mut committed, &families, families.store.version, clock);
-        families.commit(&self.engine).await?;
+        families.commit(&self.db).await?;
         self.tell_of_free_permits(reports);
         Ok(committed)
     }
@@ -104,7 +108,7 @@ impl Queue {
     /// Commits in one statement, on what the reports' [bases](Basis) say. Writes nothing and returns
     /// `None` if one has none, if a run has changed since, or if the transitions reach beyond their runs.
     async fn commit_if_unchanged(&self, reports: &[Report], offer: Option<Offer>) -> Result<Option<Committed>, Error> {
-        let by_run = reports.iter().map(|report| Some((report.claim.run_id, report.basis_for_a_quick_commit()?)));
+        let by_run = reports.iter().map(|report| Some((report.claim().run_id, report.basis_for_a_quick_commit()?)));
         let bases: BTreeMap<RunId, &Basis> = by_run.collect::<Option<_>>().unwrap_or_default();
         let latest = bases.values().map(|basis| basis.clock).max_by_key(Clock::now);
         let Some(clock) = latest.filter(|_| bases.len() == reports.len()) else {
@@ -116,21 +120,21 @@ impl Queue {
             epochs: bases.values().map(|basis| basis.job.epoch).collect(),
         };
         let runs = bases.values().map(|basis| basis.run.clone()).collect();
-        let mut batch = Batch::new((), runs, *self.engine.limits(), assumed.now);
+        let mut batch = Batch::new((), runs, *self.db.limits(), assumed.now);
         batch.hold(bases.values().map(|basis| basis.job.clone()));
         let mut committed = self.apply(&mut batch, reports, offer);
         if batch.has_messages() {
             return Ok(None);
         }
         let (_, runs, writes) = batch.end_round();
-        let mut line = self.engine.lines().take().await?;
+        let mut line = self.db.lines().take().await?;
         let version = write::store_if_unchanged(&mut line, &runs, &writes, &assumed).await?;
-        self.engine.lines().keep(line);
+        self.db.lines().keep(line);
         let Some(version) = version else {
             return Ok(None);
         };
         pass_on_bases(&mut committed, &batch, version, clock);
-        self.engine.hints().announce(batch.into_parts().1);
+        self.db.hints().announce(batch.into_parts().1);
         self.tell_of_free_permits(reports);
         Ok(Some(committed))
     }
@@ -138,11 +142,12 @@ impl Queue {
     fn apply<S>(&self, batch: &mut Batch<S>, reports: &[Report], mut offer: Option<Offer>) -> Committed {
         let (mut committed, now) = (Committed::default(), batch.now);
         for report in reports {
-            let Some(successors) = batch.report(report) else {
-                committed.lost.push(report.claim);
+            let Some(successors) = batch.report(&report.account) else {
+                committed.lost.push(report.claim());
                 continue;
             };
-            let (Some(Offer { handoff, waiting }), Some(Outcome::Succeeded(success))) = (&mut offer, &report.outcome)
+            let (Some(Offer { handoff, waiting }), Some(Outcome::Succeeded(success))) =
+                (&mut offer, &report.account.outcome)
             else {
                 continue;
             };
@@ -166,7 +171,7 @@ impl Queue {
 
     fn tell_of_free_permits(&self, reports: &[Report]) {
         if reports.iter().any(|report| report.frees_permits) {
-            self.engine.hints().announce([Hint::Chores]);
+            self.db.hints().announce([Hint::Chores]);
         }
     }
 }
@@ -174,12 +179,12 @@ impl Queue {
 impl Report {
     /// Whether its step may have a successor.
     fn leads_on(&self) -> bool {
-        matches!(&self.outcome, Some(Outcome::Succeeded(success)) if !matches!(success.route, Route::End))
+        matches!(&self.account.outcome, Some(Outcome::Succeeded(success)) if !matches!(success.route, Route::End))
     }
 
     /// A step that sets a timer gets the database's own time, so that no wait comes out short.
     fn basis_for_a_quick_commit(&self) -> Option<&Basis> {
-        let Some(Outcome::Succeeded(success)) = &self.outcome else {
+        let Some(Outcome::Succeeded(success)) = &self.account.outcome else {
             return None;
         };
         self.basis.as_deref().filter(|_| matches!(success.route, Route::Node { .. } | Route::FanOut(_) | Route::End))

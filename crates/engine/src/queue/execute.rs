@@ -7,14 +7,33 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
-use super::{Claim, Queue, Report, seal::seal};
 use crate::{
-    AttemptOutcome, Commit, Definition, Error, Payer, RetryPolicy, StepContext, StepError, StepResult,
-    failure::Severity,
-    limits::BRANCHES,
-    store::{outlast_outage, state::Fields},
-    transition::Outcome,
-    workflow::{Deferred, Produced, Question, Write},
+    machine::{
+        report::{Account, Outcome},
+        rows::JobRow,
+    },
+    model::{
+        error::Error,
+        failure::{Severity, StepError, StepResult},
+        graph::{Graph, NodeKind},
+        limits::BRANCHES,
+        retry::RetryPolicy,
+        state::Fields,
+        status::AttemptOutcome,
+        time::seconds,
+    },
+    queue::{
+        checking::{check_decisions, check_input, check_patch},
+        jobs::Queue,
+        report::{Claim, Report},
+        seal::seal,
+    },
+    step::{context::StepContext, reservation::Payer},
+    store::{connection::outlast_outage, state},
+    workflow::{
+        commit::{Commit, Deferred, Write},
+        definition::{Definition, Given, Produced},
+    },
 };
 
 /// A step that is quicker than this reports its start and its end together.
@@ -51,7 +70,7 @@ impl Queue {
         let span = tracing::info_span!("step", run = %job.run_id, step = job.step_id, node = job.node, attempt, worker, tenant = job.tenant);
         let cancellation = interrupt.child_token();
         let _attempt_is_over = cancellation.clone().drop_guard();
-        let ctx = StepContext::new(self.engine.clone(), job.clone(), claim.resumed, cancellation);
+        let ctx = StepContext::new(self.catalog.clone(), job.clone(), claim.resumed, cancellation);
         let mut execution =
             Execution { queue: self, claim: &claim, ctx, retry: RetryPolicy::default(), notes_reported: job.notes };
         let outcome = execution.run(&interrupt, store).instrument(span).await?;
@@ -66,40 +85,25 @@ impl Execution<'_> {
         store: impl Fn(Report) -> F,
     ) -> Option<Outcome> {
         let (queue, job) = (self.queue, &self.claim.job);
-        let found = queue.engine.definition(&job.workflow, job.version).and_then(|definition| {
-            let is_same_kind = definition.graph.node(&job.node)?.kind == job.kind;
-            Some((definition, definition.handlers.get(job.node.as_str()).filter(|_| is_same_kind)?))
-        });
-        let Some((definition, handler)) = found else {
-            return Some(self.failure(StepError::fatal(format!(
-                "version {} of `{}` no longer has the node `{}`; give a changed graph a new version",
-                job.version, job.workflow, job.node
-            ))));
+        let Some((definition, node)) = queue.node_of(job) else {
+            return Some(self.failure(self.lost_node().await));
         };
-        self.retry = handler.retry;
-        let given = match interrupt.run_until_cancelled(outlast_outage(|| queue.load(self.claim))).await {
-            Some(Ok(given)) => given,
-            Some(Err(error)) => return Some(self.failure(error.into())),
-            None => return Some(interrupted()),
-        };
-        let before = given.state.clone();
+        let (time_limit, graph) = (seconds(node.timeout_seconds), definition.graph());
+        self.retry = node.retry;
+        let (given, is_input_unchecked) =
+            match interrupt.run_until_cancelled(outlast_outage(|| queue.load(self.claim))).await {
+                Some(Ok(loaded)) => loaded,
+                Some(Err(error)) => return Some(self.failure(error.into())),
+                None => return Some(interrupted()),
+            };
 
         // On a task of its own, a node can panic or block its thread and still be reported on.
-        let (call, ctx, checked) = (handler.call.clone(), self.ctx.clone(), definition.clone());
-        let work = async move {
-            if let Some(input) = given.run_input.clone().filter(|_| given.is_input_unchecked) {
-                crate::json::require_shape("input", Some(&checked.graph.input_schema), &input)
-                    .map_err(StepError::fatal)?;
-                let check = (checked.check_input)(Question::about(&ctx.client(), input)).await;
-                check.map_err(|error| if error.is_transient() { error.into() } else { StepError::fatal(error) })?;
-            }
-            call(ctx, given).await
-        };
+        let work = work(self.ctx.clone(), definition.clone(), given, is_input_unchecked, self.claim.has_unchecked);
         let work = Payer::from(&self.ctx).pays_for(work);
-        let mut node = tokio::spawn(BRANCHES.scope(queue.engine.limits().branches, work).in_current_span());
-        let mut deadline = std::pin::pin!(tokio::time::sleep(handler.timeout));
+        let mut node = tokio::spawn(BRANCHES.scope(queue.db.limits().branches, work).in_current_span());
+        let mut deadline = std::pin::pin!(tokio::time::sleep(time_limit));
         let mut next_report = FIRST_REPORT_AFTER;
-        let result: StepResult<Commit<Produced>> = loop {
+        let result: StepResult<Worked> = loop {
             tokio::select! {
                 biased;
                 joined = &mut node => break joined.unwrap_or_else(|error| Err(panicked(error.try_into_panic().ok()))),
@@ -109,14 +113,14 @@ impl Execution<'_> {
                 }
                 () = &mut deadline => {
                     node.abort();
-                    let message = format!("the step ran past its timeout of {:?}", handler.timeout);
+                    let message = format!("the step ran past its timeout of {time_limit:?}");
                     tracing::info!(error = message, "the attempt did not succeed");
                     return Some(self.retryable(AttemptOutcome::TimedOut, message));
                 }
                 () = tokio::time::sleep(next_report) => {
                     next_report = REPORT_EVERY;
                     let report = self.report(None);
-                    if !report.notes.is_empty() {
+                    if !report.account.notes.is_empty() {
                         store(report).await;
                     }
                 }
@@ -125,9 +129,14 @@ impl Execution<'_> {
         if result.is_ok() {
             tracing::info!("the node has done its work");
         }
-        let sealed = match result.map(|commit| commit.0) {
-            Ok(Deferred::Ready(produced)) => seal(&self.ctx, definition, &before, produced),
-            Ok(Deferred::InTransaction(write)) => return self.commit_alone(definition, &before, write).await,
+        let sealed = match result {
+            Ok(Worked::Done(before, Commit(Deferred::Ready(produced)))) => {
+                seal(&self.ctx, graph, &before, produced).await
+            }
+            Ok(Worked::Done(before, Commit(Deferred::InTransaction(write)))) => {
+                return self.commit_alone(graph, &before, write).await;
+            }
+            Ok(Worked::Not(outcome)) => return Some(outcome),
             // A node that saw the cancellation before this task did has not failed.
             Err(_) if interrupt.is_cancelled() => return Some(interrupted()),
             Err(error) => Err(error),
@@ -135,13 +144,23 @@ impl Execution<'_> {
         Some(sealed.map_or_else(|error| self.failure(error), Outcome::Succeeded))
     }
 
+    /// While a changed graph is being deployed under its old version, a newer worker may lead to a node that this one lacks.
+    async fn lost_node(&self) -> StepError {
+        let JobRow { workflow, version, node, kind, .. } = &self.claim.job;
+        match self.queue.catalog.stored(workflow, Some(*version)).await {
+            Ok(Some(stored)) if stored.graph.node_for(node, *kind).is_some() => StepError::not_before(
+                Duration::from_secs(1),
+                format!("this worker's `{workflow}` lacks `{node}`, which a newer one has"),
+            ),
+            Ok(_) => StepError::fatal(format!(
+                "version {version} of `{workflow}` no longer has the node `{node}`; give a changed graph a new version"
+            )),
+            Err(error) => error.into(),
+        }
+    }
+
     /// Commits a step together with its own writes. Returns an outcome only if that did not happen.
-    async fn commit_alone(
-        &mut self,
-        definition: &Definition,
-        before: &Arc<Fields>,
-        write: Write<Produced>,
-    ) -> Option<Outcome> {
+    async fn commit_alone(&mut self, graph: &Graph, before: &Arc<Fields>, write: Write<Produced>) -> Option<Outcome> {
         let (queue, claims) = (self.queue, [self.claim.id()]);
         let attempt = async {
             let mut fenced = outlast_outage(|| queue.fence(&claims)).await?;
@@ -150,7 +169,7 @@ impl Execution<'_> {
             }
             let limit = sqlx::query("SELECT set_config('statement_timeout', $1, true)");
             limit.bind(WRITE_TIMEOUT.as_millis().to_string()).execute(&mut *fenced.store.tx).await?;
-            let written = BRANCHES.scope(queue.engine.limits().branches, async { write(&mut fenced.store.tx).await });
+            let written = BRANCHES.scope(queue.db.limits().branches, async { write(&mut fenced.store.tx).await });
             let written = AssertUnwindSafe(written).catch_unwind();
             let produced = match timeout(WRITE_TIMEOUT, written).await {
                 Ok(result) => result.unwrap_or_else(|panic| Err(panicked(Some(panic)))),
@@ -158,16 +177,17 @@ impl Execution<'_> {
                     "the step's own writes took more than {WRITE_TIMEOUT:?}; do less in `Commit::with`"
                 ))),
             };
-            match produced.and_then(|produced| seal(&self.ctx, definition, before, produced)) {
+            let ctx = &self.ctx;
+            match async { seal(ctx, graph, before, produced?).await }.await {
                 Ok(success) => {
                     let report = self.report(Some(Outcome::Succeeded(success)));
-                    let first_note = report.first_note;
+                    let first_note = report.account.first_note;
                     let reports = [report];
                     let applied = queue.commit_locked(fenced, &reports, None).await;
                     if applied.is_err() {
                         let [report] = reports;
                         self.notes_reported = first_note;
-                        self.ctx.restore_notes(report.notes);
+                        self.ctx.restore_notes(report.account.notes);
                     }
                     applied.map(|_| None)
                 }
@@ -188,7 +208,7 @@ impl Execution<'_> {
         // An earlier report of this attempt has changed the run.
         let basis = self.claim.basis.clone().filter(|_| first_note == self.claim.job.notes);
         let (claim, turn_began) = (self.claim.id(), self.claim.turn_began);
-        Report { claim, first_note, notes, outcome, frees_permits, basis, turn_began }
+        Report { account: Account { claim, first_note, notes, outcome }, frees_permits, basis, turn_began }
     }
 
     fn failure(&self, error: StepError) -> Outcome {
@@ -197,6 +217,7 @@ impl Execution<'_> {
         match severity {
             Severity::Retryable => self.retryable(AttemptOutcome::Failed, message),
             Severity::Fatal => Outcome::Unfinished { how: AttemptOutcome::Failed, message, retry_after: None },
+            Severity::Crashed => Outcome::Crashed(Some(message)),
             Severity::Blocked(key) => Outcome::Blocked { key, message },
             Severity::OverBudget(shortfall) => Outcome::OverBudget(*shortfall),
             Severity::NotBefore(wait) => {
@@ -212,6 +233,43 @@ impl Execution<'_> {
             retry_after: self.retry.wait_after(self.claim.job.failures.unsigned_abs() + 1),
         }
     }
+}
+
+enum Worked {
+    /// With the state that it began from.
+    Done(Arc<Fields>, Commit<Produced>),
+    Not(Outcome),
+}
+
+/// Makes the checks that were left to this step, and calls its node.
+async fn work(
+    ctx: StepContext,
+    definition: Definition,
+    mut given: Given,
+    is_input_unchecked: bool,
+    has_unchecked: bool,
+) -> StepResult<Worked> {
+    let (known, kind) = (&definition.known, ctx.kind());
+    if let Some(input) = given.run_input.clone().filter(|_| is_input_unchecked) {
+        check_input(&ctx, known, input).await?;
+    }
+    // The checks are boxed, so that the many steps which need none do not carry room for them.
+    if has_unchecked && !matches!(kind, NodeKind::Branch | NodeKind::Hook) && Box::pin(check_patch(&ctx, known)).await?
+    {
+        (given.run_input, given.state) = (None, Arc::new(state::read(ctx.pool(), ctx.run_id(), i32::MAX).await?));
+    }
+    if kind == NodeKind::Gates || (kind == NodeKind::Gate && has_unchecked) {
+        match Box::pin(check_decisions(&ctx, known, &given.input)).await? {
+            Ok(decisions) if kind == NodeKind::Gates => given.input = decisions.into(),
+            Ok(_) => {}
+            Err(refusal) => return Ok(Worked::Not(refusal)),
+        }
+    }
+    let before = given.state.clone();
+    if given.run_input.is_some() {
+        given.state = known.upgraded(&before);
+    }
+    Ok(Worked::Done(before, definition.code.step(ctx, given).await?))
 }
 
 fn interrupted() -> Outcome {

@@ -4,29 +4,34 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Claim, Queue};
-use crate::{BranchError, Error, NodeKind, store::state, workflow::Given};
+use crate::{
+    model::{error::Error, failure::BranchError, graph::NodeKind},
+    queue::{jobs::Queue, report::Claim},
+    store::state,
+    workflow::definition::Given,
+};
 
 impl Queue {
-    pub(super) async fn load(&self, claim: &Claim) -> Result<Given, Error> {
-        let (pool, job) = (self.engine.pool(), &claim.job);
+    /// Also says whether the run's input is still to be checked.
+    pub(super) async fn load(&self, claim: &Claim) -> Result<(Given, bool), Error> {
+        let (pool, job) = (self.db.pool(), &claim.job);
         let mut given = Given::default();
         let mut start = claim.run_input.clone();
         if start.is_none() && (job.step_id == 1 || job.kind == NodeKind::Hook) {
             // Until a step has succeeded there is no state, unless the run was given one to begin with.
             start = sqlx::query_as(
                 "SELECT input, input_checked FROM tidegate.runs WHERE id = $1 AND main_steps = 0
-                 AND NOT EXISTS (SELECT FROM tidegate.state_fields WHERE run_id = $1)",
+                 AND NOT EXISTS (SELECT FROM tidegate.state_fields WHERE run_id = $1 AND step_id >= 0)",
             )
             .bind(job.run_id)
             .fetch_optional(pool)
             .await?;
         }
-        given.is_input_unchecked = job.step_id == 1 && start.as_ref().is_some_and(|(_, checked)| !checked);
+        let is_input_unchecked = job.step_id == 1 && start.as_ref().is_some_and(|(_, checked)| !checked);
         given.run_input = start.map(|(input, _)| input);
         if let Some(state) = &claim.state {
             given.state = state.clone();
-        } else if job.kind != NodeKind::Branch && given.run_input.is_none() {
+        } else if job.kind != NodeKind::Branch {
             given.state = Arc::new(state::read(pool, job.run_id, i32::MAX).await?);
         }
         match (job.kind, &claim.input) {
@@ -53,6 +58,6 @@ impl Queue {
                 given.input = query.bind(job.run_id).bind(job.step_id).fetch_one(pool).await?;
             }
         }
-        Ok(given)
+        Ok((given, is_input_unchecked))
     }
 }

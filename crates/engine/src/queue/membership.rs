@@ -4,8 +4,14 @@ use std::time::Duration;
 
 use sqlx::{Connection, PgConnection};
 
-use super::{ClaimId, Queue, Report};
-use crate::{Error, WorkerId, store::rows::job_columns, transition::Outcome};
+use crate::{
+    machine::{
+        report::{ClaimId, Outcome},
+        rows::job_columns,
+    },
+    model::{error::Error, ids::WorkerId},
+    queue::{jobs::Queue, report::Report},
+};
 
 const ORPHANS_PER_COMMIT: i64 = 500;
 
@@ -101,7 +107,7 @@ impl LeaseKeeper {
     async fn take_connection(&mut self) -> Result<PgConnection, Error> {
         match self.connection.take() {
             Some(connection) => Ok(connection),
-            None => Ok(PgConnection::connect_with(&self.queue.engine.pool().connect_options()).await?),
+            None => Ok(PgConnection::connect_with(&self.queue.db.pool().connect_options()).await?),
         }
     }
 }
@@ -130,7 +136,7 @@ impl Queue {
                 return Ok(recovered);
             }
             let reports: Vec<Report> =
-                orphans.iter().map(|job| Report::ending(ClaimId::of(job), Outcome::Crashed)).collect();
+                orphans.iter().map(|job| Report::ending(ClaimId::of(job), Outcome::Crashed(None))).collect();
             recovered += reports.len() - self.commit(&reports, None).await?.lost.len();
         }
     }

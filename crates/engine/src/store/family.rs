@@ -9,13 +9,14 @@ use chrono::{DateTime, Utc};
 use serde_json::Value;
 use sqlx::{Postgres, Transaction, types::Json};
 
-use super::{
-    rows::{JobKey, JobRow, RunRow, Writes, job_columns, run_columns},
-    write,
-};
 use crate::{
-    Engine, Error, RunId,
-    transition::{Batch, History, Live, Route, Store},
+    machine::{
+        batch::{Batch, Store},
+        message::{History, Live},
+        rows::{JobKey, JobRow, RunRow, Writes, job_columns, run_columns},
+    },
+    model::{error::Error, ids::RunId, route::Route},
+    store::{connection::begin, db::Db, write},
 };
 
 pub(crate) struct Locked {
@@ -28,14 +29,14 @@ pub(crate) type Families = Batch<Locked>;
 
 impl Families {
     /// Locks in id order, so that two batches cannot deadlock. `NO KEY` leaves foreign-key checks free.
-    pub async fn lock(engine: &Engine, roots: &[RunId]) -> Result<Self, Error> {
+    pub async fn lock(db: &Db, roots: &[RunId]) -> Result<Self, Error> {
         #[derive(sqlx::FromRow)]
         struct Root {
             #[sqlx(flatten)]
             run: RunRow,
             now: DateTime<Utc>,
         }
-        let mut tx = super::begin(engine.pool()).await?;
+        let mut tx = begin(db.pool()).await?;
         let lock = concat!(
             "SELECT ",
             run_columns!(),
@@ -43,19 +44,14 @@ impl Families {
         );
         let roots: Vec<Root> = sqlx::query_as(lock).bind(roots).fetch_all(&mut *tx).await?;
         let now = roots.first().map_or_else(Utc::now, |root| root.now);
-        Ok(Self::new(
-            Locked { tx, version: 0 },
-            roots.into_iter().map(|root| root.run).collect(),
-            *engine.limits(),
-            now,
-        ))
+        Ok(Self::new(Locked { tx, version: 0 }, roots.into_iter().map(|root| root.run).collect(), *db.limits(), now))
     }
 
-    pub async fn commit(mut self, engine: &Engine) -> Result<(), Error> {
+    pub async fn commit(mut self, db: &Db) -> Result<(), Error> {
         self.flush().await?;
         let (locked, hints) = self.into_parts();
         locked.tx.commit().await?;
-        engine.hints().announce(hints);
+        db.hints().announce(hints);
         Ok(())
     }
 }
@@ -94,16 +90,16 @@ impl Store for Locked {
     }
 
     async fn history(&mut self, id: RunId) -> Result<History, Error> {
-        let last: Option<(i32, Option<Json<Route>>, Option<Value>)> = sqlx::query_as(
-            "SELECT step_id, route,
-                    (SELECT payload FROM tidegate.gates g WHERE (g.run_id, g.step_id) = (s.run_id, s.step_id) LIMIT 1)
+        let last: Option<(i32, Option<Json<Route>>, Vec<Value>)> = sqlx::query_as(
+            "SELECT step_id, route, ARRAY(SELECT DISTINCT ON (place) payload FROM tidegate.gates g
+                                          WHERE (g.run_id, g.step_id) = (s.run_id, s.step_id) ORDER BY place)
              FROM tidegate.steps s WHERE run_id = $1 AND status = 'succeeded' AND kind NOT IN ('branch', 'child', 'hook')
              ORDER BY step_id DESC LIMIT 1",
         )
         .bind(id)
         .fetch_optional(&mut *self.tx)
         .await?;
-        let (last_step, route, gate_payload) = last.unwrap_or_default();
+        let (last_step, route, gate_payloads) = last.unwrap_or_default();
         let later = sqlx::query_as(
             // A step that a fork copied names a child of the original, which is not this run's to take up.
             "SELECT step_id, node, kind, source_step, status, attempt,
@@ -111,7 +107,7 @@ impl Store for Locked {
              FROM tidegate.steps WHERE run_id = $1 AND step_id > $2 AND kind <> 'hook' ORDER BY step_id",
         );
         let later = later.bind(id).bind(last_step).fetch_all(&mut *self.tx).await?;
-        Ok(History { last_step, route: route.map(|route| route.0), gate_payload, later })
+        Ok(History { last_step, route: route.map(|route| route.0), gate_payloads, later })
     }
 
     async fn next_signal(&mut self, id: RunId, name: &str) -> Result<Option<(i64, Value)>, Error> {

@@ -10,7 +10,7 @@ use std::{
 
 use sqlx::{PgPool, Postgres, pool::PoolConnection};
 
-use crate::Error;
+use crate::model::error::Error;
 
 /// A connection goes back to the pool once it has not been used for about this long.
 const KEPT_FOR: Duration = Duration::from_millis(5);

@@ -6,7 +6,7 @@
 use sha2::{Digest, Sha256};
 use sqlx::{PgConnection, PgPool};
 
-use crate::Error;
+use crate::model::error::Error;
 
 /// One change of the schema. Its number is its place in its component's list, from 1.
 #[derive(Debug, Clone, Copy)]
@@ -27,16 +27,6 @@ impl Migration {
     }
 }
 
-pub(crate) const ENGINE: &[Migration] = &[
-    Migration::new("runs", include_str!("../../migrations/0001_runs.sql")),
-    Migration::new("submit", include_str!("../../migrations/0002_submit.sql")),
-    Migration::new("operations", include_str!("../../migrations/0003_operations.sql")),
-    Migration::new("cache", include_str!("../../migrations/0004_cache.sql")),
-    Migration::new("sign_ins", include_str!("../../migrations/0005_sign_ins.sql")),
-    Migration::new("hot_path", include_str!("../../migrations/0006_hot_path.sql")),
-    Migration::new("spending", include_str!("../../migrations/0007_spending.sql")),
-];
-
 const LEDGER: &str = "
     CREATE TABLE IF NOT EXISTS tidegate.migrations (
         component  text NOT NULL,
@@ -52,11 +42,6 @@ pub async fn pending_migrations(pool: &PgPool, component: &str, migrations: &[Mi
     Ok(migrations.len() - applied(&mut *pool.acquire().await?, component, migrations).await?)
 }
 
-/// Like [`pending_migrations`], for the engine's own tables.
-pub async fn pending_engine_migrations(pool: &PgPool) -> Result<usize, Error> {
-    pending_migrations(pool, "engine", ENGINE).await
-}
-
 /// Applies those of `component`'s migrations that the database lacks, all or none.
 ///
 /// Processes that call this at once take turns, and only the first changes anything.
@@ -64,12 +49,23 @@ pub async fn migrate(pool: &PgPool, component: &str, migrations: &[Migration]) -
     if pending_migrations(pool, component, migrations).await? == 0 {
         return Ok(());
     }
-    let refused = |error: sqlx::Error| {
-        Error::Schema(format!(
-            "cannot set up the `{component}` tables in the schema `tidegate`: {error}. Nothing was changed; \
-             run `tidegate db migrate` as a role that may create them"
-        ))
-    };
+    Ok(begin_migrating(pool, component, migrations).await?.commit().await?)
+}
+
+pub(super) fn cannot_set_up(component: &str, error: &sqlx::Error) -> Error {
+    Error::Schema(format!(
+        "cannot set up the `{component}` tables in the schema `tidegate`: {error}. Nothing was changed; \
+         run `tidegate db migrate` as a role that may create them"
+    ))
+}
+
+/// A transaction that holds the lock on the schema, and has applied what was missing.
+pub(super) async fn begin_migrating(
+    pool: &PgPool,
+    component: &str,
+    migrations: &[Migration],
+) -> Result<sqlx::PgTransaction<'static>, Error> {
+    let refused = |error| cannot_set_up(component, &error);
     let mut tx = pool.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
     sqlx::query("SELECT pg_advisory_xact_lock(hashtext('tidegate.migrate'))").execute(&mut *tx).await?;
     // `IF NOT EXISTS` would demand the right to create a schema even where an administrator made it.
@@ -96,7 +92,7 @@ pub async fn migrate(pool: &PgPool, component: &str, migrations: &[Migration]) -
             .execute(&mut *tx)
             .await?;
     }
-    Ok(tx.commit().await?)
+    Ok(tx)
 }
 
 /// How many of `migrations` the database has, after checking that they are the same ones.

@@ -5,8 +5,10 @@ use serde::Serialize;
 use serde_json::Value;
 use sqlx::PgConnection;
 
-use super::write::text;
-use crate::{Budget, Error, RunId, Submitted};
+use crate::{
+    model::{budget::Budget, error::Error, ids::RunId, thread::IfBusy},
+    store::{threads, write::text},
+};
 
 /// A value of the type `tidegate.run_request`.
 #[derive(Debug, Serialize)]
@@ -27,6 +29,10 @@ pub(crate) struct RunRequest {
     pub forked_step: Option<i32>,
     pub schedule: Option<String>,
     pub budget: Option<Budget>,
+    pub thread: Option<String>,
+    #[serde(skip)]
+    pub if_busy: IfBusy,
+    pub context: Option<Value>,
 }
 
 impl RunRequest {
@@ -48,12 +54,32 @@ impl RunRequest {
             forked_step: None,
             schedule: None,
             budget: None,
+            thread: None,
+            if_busy: IfBusy::default(),
+            context: None,
         }
     }
 }
 
 /// Creates each run with its first job. After a conflict among several, the caller must roll back.
 pub(crate) async fn start_runs(conn: &mut PgConnection, requests: &[RunRequest]) -> Result<Vec<Submitted>, Error> {
+    if requests.iter().all(|request| request.thread.is_none()) {
+        return create(conn, requests).await;
+    }
+    let mut tx = sqlx::Connection::begin(conn).await?;
+    let submitted = create(&mut tx, requests).await?;
+    let created = requests.iter().zip(&submitted).filter(|(_, run)| run.created);
+    let mut joining = Vec::from_iter(created.filter_map(|(request, _)| Some((request.thread.as_deref()?, request))));
+    // In key order, so that two batches cannot deadlock. The sort keeps each thread's own order.
+    joining.sort_by_key(|(thread, _)| *thread);
+    for (thread, request) in joining {
+        threads::join(&mut tx, &request.tenant, thread, request.id, request.if_busy).await?;
+    }
+    tx.commit().await?;
+    Ok(submitted)
+}
+
+async fn create(conn: &mut PgConnection, requests: &[RunRequest]) -> Result<Vec<Submitted>, Error> {
     let query = sqlx::query_as("SELECT run, created, differs FROM tidegate.start_runs($1::json)");
     let answers: Vec<(RunId, bool, bool)> = query.bind(text(&requests)?).fetch_all(conn).await?;
     let check = |((id, created, differs), request): ((RunId, bool, bool), &RunRequest)| match &request.idempotency_key {
@@ -63,4 +89,18 @@ pub(crate) async fn start_runs(conn: &mut PgConnection, requests: &[RunRequest])
         _ => Ok(Submitted { id, created }),
     };
     answers.into_iter().zip(requests).map(check).collect()
+}
+
+/// An accepted [`Submission`](crate::Submission).
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Submitted {
+    /// The run.
+    pub id: RunId,
+    /// False if the idempotency key was known, and the run is the earlier one.
+    pub created: bool,
+}
+
+pub(crate) async fn start_one(conn: &mut PgConnection, request: RunRequest) -> Result<Submitted, Error> {
+    start_runs(conn, &[request]).await?.pop().ok_or_else(|| sqlx::Error::RowNotFound.into())
 }

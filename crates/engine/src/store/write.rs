@@ -4,8 +4,13 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 use sqlx::PgConnection;
 
-use super::rows::{RunRow, Writes};
-use crate::{Error, RunId, outbox::notices};
+use crate::{
+    machine::{
+        notices,
+        rows::{RunRow, Writes},
+    },
+    model::{error::Error, ids::RunId},
+};
 
 const REOPEN_STEPS: &str = "
 DELETE FROM tidegate.steps s USING json_array_elements($1::json) key
@@ -21,6 +26,10 @@ WHERE blocked_on = '$budget' AND root_id IN (SELECT json_array_elements_text($1:
 const DELIVER_SIGNALS: &str = "
 UPDATE tidegate.signals s SET delivered = true FROM json_array_elements($1::json) key
 WHERE (s.run_id, s.id) = ((key ->> 0)::uuid, (key ->> 1)::bigint)";
+
+const REMEMBER: &str = "
+INSERT INTO tidegate.turns SELECT tenant, thread, workflow, thread_place, r.id
+FROM json_array_elements_text($1::json) run, LATERAL (SELECT * FROM tidegate.runs WHERE id = run::uuid OFFSET 0) r";
 
 const START_CHILDREN: &str = "
 SELECT FROM tidegate.start_runs((
@@ -64,7 +73,7 @@ async fn store_usual_rows(
         writes.jobs.iter().filter(|(_, job)| job.is_none()).map(|(key, _)| *key).unzip();
     let store = sqlx::query_scalar(
         "SELECT tidegate.store($1, $2::json, $3, $4, $5::json, $6::json, $7::json, $8::json, $9::json, $10::json,
-                               $11::json, $12::json, $13::json, $14::json, $15, $16, $17)",
+                               $11::json, $12::json, $13::json, $14::json, $15, $16, $17, $18::json, $19)",
     )
     .bind(runs.iter().map(|run| run.id).collect::<Vec<_>>())
     .bind(rows(runs)?)
@@ -82,7 +91,9 @@ async fn store_usual_rows(
     .bind(rows(&notices::of(runs, &writes.events))?)
     .bind(assumed.map(|assumed| assumed.now))
     .bind(assumed.map(|assumed| &assumed.versions))
-    .bind(assumed.map(|assumed| &assumed.epochs));
+    .bind(assumed.map(|assumed| &assumed.epochs))
+    .bind(rows(&Vec::from_iter(writes.blobs.iter().map(|((run, step), (key, _))| (run, step, key))))?)
+    .bind(Vec::from_iter(writes.blobs.iter().map(|(_, (_, content))| content.as_slice())));
     Ok(store.fetch_one(conn).await?)
 }
 
@@ -94,6 +105,7 @@ pub(crate) async fn store(conn: &mut PgConnection, runs: &[&RunRow], writes: &Wr
     unless_empty(conn, DELIVER_SIGNALS, &writes.delivered_signals).await?;
     unless_empty(conn, FORGET_SPOILT, &writes.retried).await?;
     unless_empty(conn, UNBLOCK, &writes.unblocked).await?;
+    unless_empty(conn, REMEMBER, &writes.remembered).await?;
     unless_empty(conn, START_CHILDREN, &writes.children).await?;
     for ((run_id, step_id), artifact) in &writes.artifacts {
         sqlx::query(

@@ -6,14 +6,25 @@ use futures::future::join_all;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use super::advance_clock;
 use crate::{
-    Client, Engine, Error, GateVisit, Node, NodeKind, Run, RunId, Submission, WorkerId,
-    client::start_one,
-    json,
+    client::{gates::GateVisit, handle::Client, runs::Run, submit::Submission},
+    engine::handle::Engine,
+    model::{
+        error::Error,
+        graph::NodeKind,
+        handles::Node,
+        ids::{RunId, WorkerId},
+        state::Fields,
+    },
     queue::{Claim, Member, Queue},
-    store::{self, start::RunRequest, state},
-    workflow::fields_of,
+    store::{
+        connection::begin,
+        start::{RunRequest, start_one},
+        state,
+        state::BEFORE_ANY_STEP,
+    },
+    testing::clock::advance_clock,
+    workflow::typed::{fields_of, read_state},
 };
 
 /// The name that the kit decides and signals under.
@@ -45,7 +56,7 @@ pub struct NodeRun<S> {
 impl TestKit {
     /// A kit for `engine`, whose database the test must own. Start no worker beside it.
     pub async fn new(engine: Engine) -> Result<Self, Error> {
-        let queue = Queue::new(engine.clone());
+        let queue = engine.queue()?;
         let member = Member::new(TESTER.to_owned(), SLOTS, Duration::from_secs(86_400));
         Ok(Self { worker: queue.lease_keeper(member).register().await?, engine, queue })
     }
@@ -69,7 +80,7 @@ impl TestKit {
                 format!("`{workflow}` has no ordinary node `{}`; give one of its own", node.name),
             ));
         }
-        let mut tx = store::begin(client.pool()).await?;
+        let mut tx = begin(client.pool()).await?;
         let id = start_one(&mut tx, RunRequest::new(client.tenant(), workflow, graph.version, Value::Null)).await?.id;
         // As step 2 it reads the state that is put here, and not the input.
         sqlx::query(
@@ -80,7 +91,7 @@ impl TestKit {
         .bind(node.name)
         .execute(&mut *tx)
         .await?;
-        state::amend(&mut tx, id, 0, state::changes(&Default::default(), &fields_of(state)?)).await?;
+        state::amend(&mut tx, id, BEFORE_ANY_STEP, &Fields::new(), &fields_of(state)?).await?;
         tx.commit().await?;
 
         for claim in self.queue.clone().only_run(id).claim(self.worker, 1, true).await? {
@@ -90,9 +101,7 @@ impl TestKit {
         if !run.status.is_finished() {
             client.cancel(id, TESTER).await?;
         }
-        let state = Value::Object(client.state(id, None).await?);
-        let state =
-            json::decode("state", &state).or_else(|error| json::decode("state", &Value::Null).map_err(|_| error))?;
+        let state = read_state(&Value::Object(client.state(id, None).await?))?;
         Ok(NodeRun { state, error: steps.first().and_then(|step| step.attempts.last()?.error.clone()), run })
     }
 
@@ -147,7 +156,7 @@ impl TestKit {
 
     async fn do_all_that_is_due(&self) -> Result<(), Error> {
         loop {
-            self.queue.upgrade_runs().await?;
+            self.engine.upgrade_runs(None).await?;
             self.queue.do_chores().await?;
             let claims = self.queue.claim(self.worker, SLOTS, true).await?;
             if claims.is_empty() {

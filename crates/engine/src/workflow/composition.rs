@@ -1,15 +1,18 @@
 //! Fan-outs and child workflows. A child step is a fan-out of one.
 
-use std::sync::Arc;
-
-use futures::{FutureExt, future};
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{
-    BranchResult, Child, Commit, FanOut, GraphNode, Next, Node, NodeKind, Produced, Workflow, definition::Call,
+use crate::{
+    model::{
+        failure::{BranchResult, OrFatal, StepError, StepResult},
+        graph::{GraphNode, NodeKind},
+        handles::{Child, FanOut, Node},
+        json,
+    },
+    step::context::Ctx,
+    workflow::{builder::Workflow, commit::Commit, definition::Produced, next::Next, typed::Handler},
 };
-use crate::{Ctx, OrFatal, StepError, StepResult, json};
 
 impl<I, S, O, D> Workflow<I, S, O, D>
 where
@@ -35,7 +38,7 @@ where
         JR: Into<Commit<Next<S, O>>>,
     {
         let services = self.services.clone();
-        let call: Call = Arc::new(move |step, given| {
+        let call: Handler = Box::new(move |step, given| {
             let work = json::decode("item", &given.input)
                 .or_fatal()
                 .map(|item| branch(Ctx::new(step, services.clone()), item));
@@ -48,7 +51,7 @@ where
     }
 
     /// Adds a fan-out whose branches are runs of `workflow`, each with an item as its input. A child
-    /// has its own steps, gates and events, and takes the highest version that the engine holds.
+    /// has its own steps, gates and events, and takes the version that a submission would.
     pub fn fan_out_to<Item, T, F, R>(
         self,
         fan_out: FanOut<Item, T>,
@@ -100,7 +103,7 @@ where
     }
 
     fn configure_branch(mut self, method: &str, change: impl Fn(&mut GraphNode)) -> Self {
-        match &mut self.definition.graph.nodes[..] {
+        match &mut self.graph.nodes[..] {
             [.., branch, join] if join.kind == NodeKind::Join => change(branch),
             _ => {
                 self.misuse =
@@ -110,11 +113,11 @@ where
         self
     }
 
-    fn add_child(self, name: &'static str, workflow: &str) -> Self {
-        let never_a_job: Call =
-            Arc::new(|_, _| future::ready(Err(StepError::fatal("a child is a run, not a job"))).boxed());
-        self.add(name, NodeKind::Child, never_a_job)
-            .configure("child", |node, _| node.workflow = Some(workflow.to_owned()))
+    fn add_child(mut self, name: &'static str, workflow: &str) -> Self {
+        self.graph
+            .nodes
+            .push(GraphNode { workflow: Some(workflow.to_owned()), ..GraphNode::new(name, NodeKind::Child) });
+        self
     }
 
     /// Adds the join of the branch that was added last. Options then apply to both.

@@ -1,157 +1,114 @@
 //! A workflow with its types erased: JSON in, JSON out.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{sync::Arc, time::SystemTime};
 
 use futures::future::BoxFuture;
-use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
-use sqlx::PgPool;
 
-use super::{BranchResult, Commit, Graph, Next, RetryPolicy, Upgrade};
-use crate::{Client, Error, OrFatal, StepContext, StepResult, json, store::state::Fields, transition::Route};
-
-type FirstState = dyn Fn(&Value) -> Result<Fields, Error> + Send + Sync;
+use crate::{
+    catalog::{
+        checks::{About, Checks},
+        known::Known,
+        upgrade::Upgrade,
+    },
+    model::{
+        artifact::Blob,
+        error::Error,
+        failure::{BranchResult, StepResult},
+        graph::{Graph, GraphNode, NodeKind},
+        route::Route,
+        state::Fields,
+    },
+    step::context::StepContext,
+    workflow::commit::Commit,
+};
 
 /// A checked workflow, ready for an [`Engine`](crate::Engine). [`Workflow::build`](crate::Workflow::build) makes one.
+#[derive(Clone)]
 pub struct Definition {
-    pub(crate) graph: Graph,
-    pub(crate) handlers: HashMap<&'static str, Handler>,
-    pub(crate) check_input: Checker,
-    /// The state that an input begins with.
-    pub(crate) first_state: Box<FirstState>,
-    /// Checks that a state can be read, and returns the paths of the fields that reading it ignores.
-    pub(crate) check_state: fn(&Fields) -> Result<Vec<String>, Error>,
-    /// From the oldest version on.
-    pub(crate) upgrades: Vec<Upgrade>,
+    pub(crate) known: Arc<Known>,
+    pub(crate) code: Arc<dyn Code>,
+    /// `None` if the code is this program's own.
+    pub(crate) written_at: Option<SystemTime>,
 }
 
 impl Definition {
+    /// A workflow whose code is not written with [`Workflow`](crate::Workflow), such as one in another process.
+    /// Its graph must meet the same rules, and its schemas are the judges of its values' types.
+    pub fn foreign(graph: Graph, code: Arc<dyn Code>) -> Result<Self, Error> {
+        let definition = Self::new(graph, code, Vec::new())?;
+        let of_node = |node: &GraphNode| match node.kind {
+            NodeKind::Signal => About::Signal(node.name.clone()),
+            _ => About::Decision(node.name.clone()),
+        };
+        for about in definition.graph().nodes.iter().map(of_node).chain([About::Input, About::State]) {
+            definition.known.schema(&about)?;
+        }
+        Ok(definition)
+    }
+
+    pub(crate) fn new(graph: Graph, code: Arc<dyn Code>, upgrades: Vec<Upgrade>) -> Result<Self, Error> {
+        match graph.fault() {
+            Some(fault) => Err(Error::Graph { workflow: graph.name, fault }),
+            None => {
+                Ok(Self { known: Arc::new(Known::new(graph, Some(code.clone()), upgrades)), code, written_at: None })
+            }
+        }
+    }
+
+    /// Says when its code was last changed, if that is not when this program was built. Older code replaces no manifest of newer code.
+    #[must_use]
+    pub fn written_at(self, time: SystemTime) -> Self {
+        Self { written_at: Some(time), ..self }
+    }
+
     /// The workflow's nodes, edges and schemas.
     pub fn graph(&self) -> &Graph {
-        &self.graph
+        &self.known.graph
     }
 }
 
-pub(crate) struct Handler {
-    pub call: Call,
-    pub retry: RetryPolicy,
-    pub timeout: Duration,
-    /// A gate's check of a decision, or a signal's of its payload.
-    pub check: Option<Checker>,
-    /// Why only a person may decide on what a gate shows.
-    pub needs_person: Option<Objection>,
+/// A workflow's handlers.
+pub trait Code: Checks {
+    /// Makes one attempt at the step of `ctx`. The future is dropped at a timeout or a cancel.
+    fn step(&self, ctx: StepContext, given: Given) -> BoxFuture<'static, StepResult<Commit<Produced>>>;
 }
-
-pub(crate) type Objection = Box<dyn Fn(&Value) -> Option<String> + Send + Sync>;
-pub(crate) type Call =
-    Arc<dyn Fn(StepContext, Given) -> BoxFuture<'static, StepResult<Commit<Produced>>> + Send + Sync>;
-pub(crate) type Checker = Box<dyn Fn(Question) -> BoxFuture<'static, Result<(), Error>> + Send + Sync>;
 
 /// What a step starts from. Each kind of node reads its own part.
 #[derive(Default)]
-pub(crate) struct Given {
-    /// The run's input, for the first step, which has no state yet.
+#[non_exhaustive]
+pub struct Given {
+    /// The run's input, for a step that has no state of the run's own yet.
     pub run_input: Option<Value>,
-    pub is_input_unchecked: bool,
+    /// The state. Beside an input, it is the last of the run's thread, or empty.
     pub state: Arc<Fields>,
-    /// A branch's item, a gate's decision, a signal's payload or a hook's error.
+    /// A branch's item, a gate's decision, the list of several gates' decisions, a signal's payload or a hook's error.
     pub input: Value,
+    /// For a join, in the order of the items.
     pub branch_results: Vec<BranchResult<Value>>,
 }
 
-/// What a step ends with. A branch and a hook have no state.
-pub(crate) struct Produced {
+/// What a step ends with.
+#[non_exhaustive]
+pub struct Produced {
+    /// The whole new state. A branch and a hook have none.
     pub state: Option<Fields>,
+    /// Where it leads.
     pub route: Route,
+    /// What gates show, a fan-out's items, a branch's result or the run's output.
     pub payloads: Vec<Value>,
+    /// Stored with the step in `tidegate.blobs`, under the run's thread, or its id if it has none. A key that is there is replaced.
+    pub blobs: Vec<Blob>,
 }
 
 impl Produced {
-    pub(super) fn returning(result: Value) -> Self {
-        Self { state: None, route: Route::Return, payloads: vec![result] }
-    }
-}
-
-/// An input or a decision that waits to be accepted.
-pub(crate) struct Question {
-    pub pool: PgPool,
-    pub tenant: String,
-    pub value: Value,
-    /// What the gate showed.
-    pub payload: Value,
-}
-
-impl Question {
-    pub fn about(client: &Client, value: Value) -> Self {
-        Self { pool: client.pool().clone(), tenant: client.tenant().to_owned(), value, payload: Value::Null }
-    }
-}
-
-/// What a check of an input or a decision has at hand.
-pub struct Check<D = ()> {
-    pub(super) pool: PgPool,
-    pub(super) tenant: String,
-    pub(super) services: Arc<D>,
-}
-
-impl<D> Check<D> {
-    /// The database.
-    pub fn pool(&self) -> &PgPool {
-        &self.pool
+    /// The end of a step that has the state.
+    pub fn new(state: Fields, route: Route, payloads: Vec<Value>) -> Self {
+        Self { state: Some(state), route, payloads, blobs: Vec::new() }
     }
 
-    /// The tenant that asks.
-    pub fn tenant(&self) -> &str {
-        &self.tenant
-    }
-
-    /// The workflow's services.
-    pub fn services(&self) -> &D {
-        &self.services
-    }
-}
-
-impl Given {
-    /// Stored data that the code cannot read will not improve with a retry, so these errors are fatal.
-    pub(super) fn typed_state<I: DeserializeOwned, S: DeserializeOwned>(
-        &self,
-        start: &dyn Fn(I) -> S,
-    ) -> StepResult<S> {
-        if let Some(input) = &self.run_input {
-            return json::decode("input", input).map(start).or_fatal();
-        }
-        read_state(&self.state).or_fatal()
-    }
-}
-
-/// A state of `()` is stored as no fields.
-fn read_state<S: DeserializeOwned>(fields: &Fields) -> Result<S, Error> {
-    json::decode("state", &Value::Object(fields.clone()))
-        .or_else(|error| serde_json::from_value(Value::Null).map_err(|_| error))
-}
-
-pub(super) fn check_state<S: DeserializeOwned>(fields: &Fields) -> Result<Vec<String>, Error> {
-    read_state::<S>(fields)?;
-    let mut ignored = Vec::new();
-    if serde_ignored::deserialize::<_, _, S>(Value::Object(fields.clone()), |path| ignored.push(path.to_string()))
-        .is_err()
-    {
-        ignored.extend(fields.keys().cloned());
-    }
-    Ok(ignored)
-}
-
-pub(crate) fn fields_of(state: impl Serialize) -> Result<Fields, Error> {
-    match serde_json::to_value(state).map_err(|error| Error::invalid("state", error.to_string()))? {
-        Value::Object(fields) => Ok(fields),
-        Value::Null => Ok(Fields::new()),
-        _ => Err(Error::invalid("state", "is stored by field; make it a struct with named fields, or `()`")),
-    }
-}
-
-impl<S: Serialize, O> Next<S, O> {
-    pub(super) fn erase(self) -> StepResult<Produced> {
-        let (route, payloads) = self.route.or_fatal()?;
-        Ok(Produced { state: Some(fields_of(self.state).or_fatal()?), route, payloads })
+    /// The end of a branch, or of the failure hook.
+    pub fn returning(result: Value) -> Self {
+        Self { state: None, route: Route::Return, payloads: vec![result], blobs: Vec::new() }
     }
 }

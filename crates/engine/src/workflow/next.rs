@@ -1,25 +1,26 @@
 //! What a node returns.
 
-use std::{fmt, marker::PhantomData, time::Duration};
+use std::{marker::PhantomData, time::Duration};
 
 use chrono::{DateTime, Utc};
-use futures::future::BoxFuture;
 use serde::Serialize;
 use serde_json::{Value, to_value};
-use sqlx::PgConnection;
 
-use super::{Child, FanOut, Gate, GateTerms, Node, Signal};
 use crate::{
-    StepResult,
-    limits::BRANCHES,
-    transition::{FanPlan, Route},
+    model::{
+        failure::{OrFatal, StepResult},
+        handles::{Child, FanOut, Gate, Gates, Node, Signal},
+        limits::{BRANCHES, GATES_AT_ONCE},
+        route::{FanPlan, Route, Visit},
+    },
+    workflow::{definition::Produced, terms::GateTerms, typed::fields_of},
 };
 
 /// The new state `S`, and where the run goes from here. `O` is the workflow's output.
 #[must_use]
 pub struct Next<S, O> {
-    pub(super) state: S,
-    pub(super) route: serde_json::Result<(Route, Vec<Value>)>,
+    state: S,
+    route: serde_json::Result<(Route, Vec<Value>)>,
     output: PhantomData<fn(O)>,
 }
 
@@ -48,15 +49,34 @@ impl<S, O> Next<S, O> {
         Self::new(route.and_then(|route| Ok((route, vec![to_value(payload)?]))), state)
     }
 
+    /// Opens `gates` once for each of `payloads`, and parks the run until all are decided.
+    pub fn gates<P: Serialize, D>(gates: Gates<P, D>, payloads: impl IntoIterator<Item = P>, state: S) -> Self {
+        Self::gates_with(gates, payloads.into_iter().map(|payload| (payload, GateTerms::new())), state)
+    }
+
+    /// Like [`gates`](Self::gates), with terms for each visit.
+    pub fn gates_with<P: Serialize, D>(
+        gates: Gates<P, D>,
+        visits: impl IntoIterator<Item = (P, GateTerms<D>)>,
+        state: S,
+    ) -> Self {
+        let visit = |(payload, terms): (P, GateTerms<D>)| {
+            Ok((Visit { terms: terms.terms?, ..Visit::default() }, to_value(payload)?))
+        };
+        let visits: serde_json::Result<(Vec<Visit>, Vec<Value>)> =
+            visits.into_iter().take(GATES_AT_ONCE + 1).map(visit).collect();
+        Self::new(
+            visits.map(|(each, payloads)| (Route::Gates { node: gates.0.name.to_owned(), each }, payloads)),
+            state,
+        )
+    }
+
     /// Runs a branch for each of `items`, side by side, and then the join.
     pub fn fan_out<I: Serialize, R>(fan_out: FanOut<I, R>, items: impl IntoIterator<Item = I>, state: S) -> Self {
         // One past the limit is enough to be refused, and the items may have no end.
         let most = BRANCHES.try_with(|limit| (*limit).max(1).saturating_add(1)).unwrap_or(usize::MAX);
-        let route = items.into_iter().take(most).map(to_value).collect::<Result<Vec<_>, _>>().map(|items| {
-            let count = i32::try_from(items.len()).unwrap_or(i32::MAX);
-            (Route::FanOut(FanPlan { branch: fan_out.branch.to_owned(), count, ..FanPlan::default() }), items)
-        });
-        Self::new(route, state)
+        let items: serde_json::Result<Vec<Value>> = items.into_iter().take(most).map(to_value).collect();
+        Self::new(items.map(|items| (Route::FanOut(FanPlan::to(fan_out.branch)), items)), state)
     }
 
     /// Starts a run of `child`'s workflow on `input`, and waits for it to end.
@@ -96,62 +116,9 @@ impl<S, O> Next<S, O> {
     }
 }
 
-pub(crate) type Write<T> = Box<dyn for<'c> FnOnce(&'c mut PgConnection) -> BoxFuture<'c, StepResult<T>> + Send>;
-
-/// A step's result that is produced inside the step's own transaction.
-///
-/// A node or a branch may return this in place of its result, to write tables of its own: they commit
-/// with the step or not at all. The run is locked meanwhile, so keep the closure to a few statements.
-#[must_use]
-pub struct Commit<T>(pub(crate) Deferred<T>);
-
-pub(crate) enum Deferred<T> {
-    Ready(T),
-    InTransaction(Write<T>),
-}
-
-impl<T: 'static> Commit<T> {
-    /// Runs `write` in the step's transaction, and only if this worker still holds the step.
-    pub fn with(
-        write: impl for<'c> FnOnce(&'c mut PgConnection) -> BoxFuture<'c, StepResult<T>> + Send + 'static,
-    ) -> Self {
-        Self(Deferred::InTransaction(Box::new(write)))
-    }
-
-    pub(crate) fn and_then<U: 'static>(
-        self,
-        convert: impl FnOnce(T) -> StepResult<U> + Send + 'static,
-    ) -> StepResult<Commit<U>> {
-        match self.0 {
-            Deferred::Ready(value) => convert(value).map(Commit::from),
-            Deferred::InTransaction(write) => {
-                Ok(Commit::with(|conn| Box::pin(async move { convert(write(conn).await?) })))
-            }
-        }
+impl<S: Serialize, O> Next<S, O> {
+    pub(super) fn erase(self) -> StepResult<Produced> {
+        let (route, payloads) = self.route.or_fatal()?;
+        Ok(Produced::new(fields_of(self.state).or_fatal()?, route, payloads))
     }
 }
-
-impl<T> From<T> for Commit<T> {
-    fn from(value: T) -> Self {
-        Self(Deferred::Ready(value))
-    }
-}
-
-/// What a join gets from one branch.
-pub type BranchResult<R> = Result<R, BranchError>;
-
-/// The last error of a branch that failed for good.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct BranchError {
-    /// The error's text.
-    pub message: String,
-}
-
-impl fmt::Display for BranchError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for BranchError {}

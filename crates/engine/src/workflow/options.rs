@@ -1,12 +1,29 @@
 //! What can be said about a workflow, or about the node that was added last.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
+use sqlx::PgPool;
 
-use super::{Check, Gate, NodeKind, Question, RetryPolicy, Target, Upgrade, Workflow, definition::Checker};
-use crate::{Error, client::LONGEST_DEADLINE, json};
+use crate::{
+    catalog::{
+        checks::{About, Question},
+        upgrade::Upgrade,
+    },
+    model::{
+        error::Error,
+        graph::{GraphNode, NodeKind},
+        handles::{Gate, Target},
+        json,
+        retry::RetryPolicy,
+        time::LONGEST_DEADLINE,
+    },
+    workflow::{
+        builder::Workflow,
+        typed::{Checker, read_state},
+    },
+};
 
 impl<I, S, O, D> Workflow<I, S, O, D>
 where
@@ -17,8 +34,8 @@ where
 {
     /// Declares an edge from the node, gate or join added last. A step may take only declared edges.
     pub fn to(mut self, target: impl Target) -> Self {
-        match self.definition.graph.nodes.last_mut().filter(|node| node.kind != NodeKind::Hook) {
-            Some(node) => node.edges.push(target.name()),
+        match self.graph.nodes.last_mut().filter(|node| node.kind != NodeKind::Hook) {
+            Some(node) => node.edges.push(target.name().to_owned()),
             None => {
                 self.misuse = Some(
                     "`.to(…)` comes before any node, or after the hook; put it after the node that it leaves"
@@ -31,60 +48,80 @@ where
 
     /// Replaces the default [`RetryPolicy`].
     pub fn retry(self, policy: RetryPolicy) -> Self {
-        self.configure("retry", |_, handler| handler.retry = policy)
+        self.configure("retry", |node| node.retry = policy)
     }
 
     /// Replaces the default of 15 minutes for one attempt. Running past it is a retryable failure.
     pub fn timeout(self, timeout: Duration) -> Self {
-        self.configure("timeout", |_, handler| handler.timeout = timeout)
+        self.configure("timeout", |node| node.timeout_seconds = timeout.as_secs_f64())
     }
 
     /// Puts its steps in the queue `name`, for workers that serve only some queues.
     pub fn queue(self, name: &str) -> Self {
-        self.configure("queue", |node, _| node.queue = name.to_owned())
+        self.configure("queue", |node| node.queue = name.to_owned())
     }
 
     /// Fails any run that has not ended this long after it was due to start.
     pub fn deadline(mut self, limit: Duration) -> Self {
-        self.definition.graph.deadline_seconds = Some(limit.as_secs_f64().min(LONGEST_DEADLINE));
+        self.graph.deadline_seconds = Some(limit.as_secs_f64().min(LONGEST_DEADLINE));
         self
     }
 
     /// Fails any run whose steps have been executing for this long. Time in the queue, in a backoff,
     /// at a gate, asleep or in child runs does not count, and steps side by side count once.
     pub fn execution_deadline(mut self, limit: Duration) -> Self {
-        self.definition.graph.execution_seconds = Some(limit.as_secs_f64().min(LONGEST_DEADLINE));
+        self.graph.execution_seconds = Some(limit.as_secs_f64().min(LONGEST_DEADLINE));
         self
     }
 
     /// Takes over the stored runs of an earlier version that the engine does not hold. Give one for each
     /// version from that one on, the oldest first.
     pub fn upgrade(mut self, upgrade: Upgrade) -> Self {
-        let oldest = self.definition.upgrades.last().map_or(1, |last| last.from + 1);
-        if !(oldest..self.definition.graph.version).contains(&upgrade.from) {
+        let oldest = self.upgrades.last().map_or(1, |last| last.from + 1);
+        if !(oldest..self.graph.version).contains(&upgrade.from) {
             self.misuse = Some(format!(
                 "the upgrade from version {} is out of place; give those of earlier versions, the oldest first",
                 upgrade.from
             ));
         }
-        self.definition.upgrades.push(upgrade);
+        self.upgrades.push(upgrade);
+        self
+    }
+
+    /// Lets a run in a thread begin from the last state of that thread's last run of this workflow that succeeded.
+    /// `go_on` makes the first state from that and the input. A thread's first run begins as any other.
+    pub fn remember(mut self, go_on: impl Fn(S, I) -> S + Send + Sync + 'static) -> Self {
+        if self.start.in_a_thread.set(Box::new(go_on)).is_err() {
+            self.misuse = Some("`.remember(…)` is given twice; keep one".to_owned());
+        }
+        self.graph.remembers = true;
         self
     }
 
     /// Checks each input before its run is accepted. Refuse one with [`Error::invalid`].
-    pub fn check_input<F>(mut self, check: impl Fn(Check<D>, I) -> F + Send + Sync + 'static) -> Self
+    pub fn check_input<F>(self, check: impl Fn(Check<D>, I) -> F + Send + Sync + 'static) -> Self
     where
         F: Future<Output = Result<(), Error>> + Send + 'static,
     {
-        self.definition.check_input =
-            self.checker(move |at_hand, question| Ok(check(at_hand, json::decode("input", &question.value)?)));
-        self
+        self.checking(About::Input, move |at_hand, question| {
+            Ok(check(at_hand, json::decode("input", &question.value)?))
+        })
+    }
+
+    /// Checks each state that a fork or a move has patched. Refuse one with [`Error::invalid`], at a field such as `state.name`.
+    ///
+    /// Where the state holds the input, whole or field by field, the input's check covers that part already.
+    pub fn check_state<F>(self, check: impl Fn(Check<D>, S) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<(), Error>> + Send + 'static,
+    {
+        self.checking(About::State, move |at_hand, question| Ok(check(at_hand, read_state(&question.value)?)))
     }
 
     /// Checks each decision against what `gate` showed. A refused decision leaves the gate open.
     pub fn check_decision<P, V, F>(
         mut self,
-        gate: Gate<P, V>,
+        gate: impl Into<Gate<P, V>>,
         check: impl Fn(Check<D>, P, V) -> F + Send + Sync + 'static,
     ) -> Self
     where
@@ -92,50 +129,77 @@ where
         V: DeserializeOwned,
         F: Future<Output = Result<(), Error>> + Send + 'static,
     {
-        let checker = self.checker(move |at_hand, question| {
+        let name = gate.into().name;
+        self.change_gate(name, "is checked", |_| {});
+        self.checking(About::Decision(name.to_owned()), move |at_hand, question| {
             Ok(check(at_hand, json::decode("payload", &question.payload)?, json::decode("decision", &question.value)?))
-        });
-        match self.definition.handlers.get_mut(gate.name).and_then(|handler| handler.check.as_mut()) {
-            Some(slot) => *slot = checker,
-            None => {
-                self.misuse =
-                    Some(format!("`{}` is checked but is no gate yet; add it with `.gate(…)` first", gate.name))
-            }
-        }
-        self
+        })
     }
 
     /// Keeps a visit to `gate` from `--yes` and any other [automatic decision](crate::Client::decide_automatically)
     /// if `why` finds a reason in what the gate shows.
     pub fn needs_person<P: DeserializeOwned, V>(
         mut self,
-        gate: Gate<P, V>,
+        gate: impl Into<Gate<P, V>>,
         why: impl Fn(P) -> Option<String> + Send + Sync + 'static,
     ) -> Self {
         let objection = move |payload: &serde_json::Value| match json::decode("payload", payload) {
             Ok(shown) => why(shown),
             Err(error) => Some(format!("what it shows cannot be read ({error})")),
         };
-        match self.definition.handlers.get_mut(gate.name).filter(|handler| handler.check.is_some()) {
-            Some(handler) => handler.needs_person = Some(Box::new(objection)),
-            None => {
-                self.misuse =
-                    Some(format!("`{}` needs a person but is no gate yet; add it with `.gate(…)` first", gate.name))
-            }
-        }
+        let name = gate.into().name;
+        self.change_gate(name, "needs a person", |node| node.needs_person = true);
+        self.code.objections.insert(name, Box::new(objection));
         self
     }
 
-    fn checker<F>(&self, begin: impl Fn(Check<D>, &Question) -> Result<F, Error> + Send + Sync + 'static) -> Checker
+    fn change_gate(&mut self, name: &str, what: &str, change: impl FnOnce(&mut GraphNode)) {
+        match self.graph.nodes.iter_mut().find(|node| node.name == name && node.decision_schema.is_some()) {
+            Some(node) => change(node),
+            None => self.misuse = Some(format!("`{name}` {what} but is no gate yet; add it with `.gate(…)` first")),
+        }
+    }
+
+    fn checking<F>(
+        mut self,
+        about: About,
+        begin: impl Fn(Check<D>, &Question) -> Result<F, Error> + Send + Sync + 'static,
+    ) -> Self
     where
         F: Future<Output = Result<(), Error>> + Send + 'static,
     {
         let services = self.services.clone();
-        Box::new(move |question| {
+        let checker: Checker = Box::new(move |question| {
             let at_hand =
                 Check { pool: question.pool.clone(), tenant: question.tenant.clone(), services: services.clone() };
             let check = begin(at_hand, &question);
             Box::pin(async move { check?.await })
-        })
+        });
+        self.code.checkers.insert(about, checker);
+        self
+    }
+}
+
+/// What a check of an input or a decision has at hand.
+pub struct Check<D = ()> {
+    pool: PgPool,
+    tenant: String,
+    services: Arc<D>,
+}
+
+impl<D> Check<D> {
+    /// The database.
+    pub fn pool(&self) -> &PgPool {
+        &self.pool
+    }
+
+    /// The tenant that asks.
+    pub fn tenant(&self) -> &str {
+        &self.tenant
+    }
+
+    /// The workflow's services.
+    pub fn services(&self) -> &D {
+        &self.services
     }
 }

@@ -4,8 +4,10 @@ use std::{marker::PhantomData, time::Duration};
 
 use serde::Serialize;
 
-use super::Node;
-use crate::transition::{Expiry, Terms};
+use crate::model::{
+    handles::Node,
+    route::{Expiry, Terms},
+};
 
 /// Who may decide one visit to a gate, and what happens while nobody does. Times count from its opening.
 #[must_use]

@@ -1,0 +1,128 @@
+//! Notices to the world outside. Each is written in the transaction of the event that it is about,
+//! and sent later, so none is lost and no receiver holds up a run.
+
+use std::fmt;
+
+use chrono::{DateTime, Utc};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use uuid::Uuid;
+
+use crate::{
+    client::{
+        handle::Client,
+        page::{Page, parse_cursor},
+    },
+    model::{
+        error::Error,
+        ids::{GateId, RunId},
+        occasion::Occasion,
+    },
+    store::connection::{begin, read_with_own_plan},
+};
+
+/// Where a [`Delivery`] stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(type_name = "text", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DeliveryStatus {
+    /// It will be sent, or sent again.
+    Pending,
+    /// The receiver took it.
+    Delivered,
+    /// It was given up.
+    Failed,
+}
+
+impl fmt::Display for DeliveryStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// One notice to one destination.
+#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[non_exhaustive]
+pub struct Delivery {
+    /// Its id, which is the same at every attempt.
+    pub id: Uuid,
+    /// The run's tenant.
+    pub tenant: String,
+    /// The run that it is about.
+    pub run_id: RunId,
+    /// The number of the event that it is about.
+    pub event_id: i64,
+    /// The gate, if it is about one.
+    pub gate_id: Option<GateId>,
+    /// What happened.
+    pub occasion: Occasion,
+    /// The destination's name.
+    pub destination: String,
+    /// Where it stands.
+    pub status: DeliveryStatus,
+    /// How often it has been tried.
+    pub attempts: i32,
+    /// When it is tried next.
+    pub due_at: Option<DateTime<Utc>>,
+    /// Why its last attempt failed.
+    pub error: Option<String>,
+    /// When the event happened.
+    pub created_at: DateTime<Utc>,
+}
+
+macro_rules! delivery_columns {
+    () => {
+        "d.id, d.tenant, d.run_id, d.event_id, d.gate_id, d.occasion, d.destination, d.status, d.attempts, d.due_at, d.error, d.created_at"
+    };
+}
+pub(crate) use delivery_columns;
+
+/// Which deliveries to list. As a query string, it is that of `GET /v1/deliveries`.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DeliveryFilter {
+    /// Only those about this run.
+    pub run: Option<RunId>,
+    /// Only those whose last attempt failed.
+    pub failing: bool,
+    /// The `next` of the page before.
+    pub cursor: Option<String>,
+    /// The size of the page; 50 by default.
+    pub limit: Option<u32>,
+}
+
+impl Client {
+    /// The deliveries that match `filter`, newest first.
+    pub async fn deliveries(&self, filter: &DeliveryFilter) -> Result<Page<Delivery>, Error> {
+        let limit = filter.limit.unwrap_or(50);
+        let query = sqlx::query_as(concat!(
+            "SELECT ",
+            delivery_columns!(),
+            " FROM tidegate.deliveries d WHERE tenant = $1 AND ($2::uuid IS NULL OR run_id = $2) AND (NOT $3 OR error IS NOT NULL)
+              AND ($4::uuid IS NULL OR id < $4) ORDER BY id DESC LIMIT $5"
+        ))
+        .bind(&self.tenant)
+        .bind(filter.run)
+        .bind(filter.failing)
+        .bind(parse_cursor::<Uuid>(filter.cursor.as_deref())?)
+        .bind(Page::<Delivery>::rows_for(limit)?);
+        Ok(Page::cut(read_with_own_plan(self.pool(), query).await?, limit, |delivery: &Delivery| {
+            delivery.id.to_string()
+        }))
+    }
+
+    /// Makes every delivery whose last attempt failed due now, those that were given up too. Returns how many.
+    pub async fn retry_deliveries(&self) -> Result<u64, Error> {
+        let mut tx = begin(self.pool()).await?;
+        let retry = sqlx::query(
+            "UPDATE tidegate.deliveries SET status = 'pending', due_at = tidegate.now() WHERE tenant = $1 AND error IS NOT NULL",
+        );
+        let retried = retry.bind(&self.tenant).execute(&mut *tx).await?.rows_affected();
+        self.record(&mut *tx, "deliveries.retry", json!({ "retried": retried })).await?;
+        tx.commit().await?;
+        Ok(retried)
+    }
+}

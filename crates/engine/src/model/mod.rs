@@ -1,0 +1,22 @@
+//! The words of the engine: ids, statuses, graphs, routes, budgets, limits and errors. Nothing here does I/O.
+
+pub mod artifact;
+pub mod budget;
+pub mod calendar;
+pub mod error;
+pub mod failure;
+pub mod graph;
+pub mod graph_rules;
+pub mod handles;
+pub mod ids;
+pub mod json;
+pub mod limits;
+pub mod occasion;
+pub mod retry;
+pub mod route;
+pub mod schedule;
+pub mod state;
+pub mod status;
+pub mod thread;
+pub mod time;
+pub mod usage;

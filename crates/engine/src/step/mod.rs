@@ -1,0 +1,7 @@
+//! What a running node can do beside returning its result.
+
+pub mod cache;
+pub mod context;
+pub mod once;
+pub mod reservation;
+pub mod shared_limit;

@@ -1,0 +1,139 @@
+-- Stores what a round of transitions decided, and returns the version that the runs' rows now have. A kind of
+-- row that the round has none of is null.
+--
+-- A caller that does not hold the families' locks states what it assumed: the time, each run's version, and each
+-- finished job's epoch. If any of that is not so, nothing is written and the version is null.
+--
+-- Reading rows from JSON turns a JSON null into an SQL null; `coalesce` turns it back.
+CREATE OR REPLACE FUNCTION tidegate.store(
+    _run_ids uuid[], _runs json, _done_runs uuid[], _done_steps int[], _jobs json, _inputs json, _steps json, _spent json,
+    _attempts json, _fields json, _events json, _gates json, _gate_changes json, _notices json,
+    _assumed_now timestamptz, _assumed_versions bigint[], _assumed_epochs int[],
+    _blobs json DEFAULT NULL, _blob_contents bytea[] DEFAULT NULL
+) RETURNS bigint LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+DECLARE
+    _found bigint;
+    _done tid[];
+BEGIN
+    IF _assumed_now IS NOT NULL THEN
+        IF tidegate.now() NOT BETWEEN _assumed_now AND _assumed_now + interval '25 ms' THEN
+            RETURN NULL;
+        END IF;
+        PERFORM FROM tidegate.runs
+        WHERE id = ANY(_run_ids) AND xmin::text::bigint = _assumed_versions[array_position(_run_ids, id)]
+        ORDER BY id FOR NO KEY UPDATE;
+        GET DIAGNOSTICS _found = ROW_COUNT;
+        IF _found < cardinality(_run_ids) THEN
+            RETURN NULL;
+        END IF;
+    END IF;
+
+    IF _done_runs <> '{}' THEN
+        -- A subquery for each job, since a join could be turned into a scan of all jobs.
+        _done := ARRAY(
+            SELECT (SELECT ctid FROM tidegate.jobs j WHERE (j.run_id, j.step_id) = (d.run_id, d.step_id)
+                    AND (d.epoch IS NULL OR (j.epoch = d.epoch AND j.worker_id IS NOT NULL)))
+            FROM unnest(_done_runs, _done_steps, _assumed_epochs) AS d (run_id, step_id, epoch));
+        IF _assumed_now IS NOT NULL AND array_position(_done, NULL) IS NOT NULL THEN
+            RETURN NULL;
+        END IF;
+        DELETE FROM tidegate.jobs WHERE ctid = ANY(_done);
+        GET DIAGNOSTICS _found = ROW_COUNT;
+        -- A row that was changed meanwhile has a new address.
+        IF _found < cardinality(_done) THEN
+            DELETE FROM tidegate.jobs j USING unnest(_done_runs, _done_steps) AS d (run_id, step_id)
+            WHERE (j.run_id, j.step_id) = (d.run_id, d.step_id);
+        END IF;
+    END IF;
+
+    UPDATE tidegate.runs r
+    SET {changed_run_columns}, output = coalesce(n.output, r.output)
+    FROM json_populate_recordset(NULL::tidegate.runs, _runs) n
+    WHERE r.id = n.id AND r.id = ANY(_run_ids);
+
+    IF _jobs IS NOT NULL THEN
+        INSERT INTO tidegate.jobs (run_id, step_id, root_id, tenant, workflow, version, queue, priority, node, kind, source_step,
+                                   run_at, paused, blocked_on, woken_at, epoch, worker_id, started_at, notes, failures, crashes)
+        SELECT run_id, step_id, root_id, tenant, workflow, version,
+               coalesce((SELECT tidegate.queue_of(w.queues, j.node) FROM tidegate.workflows w
+                         WHERE (w.name, w.version) = (j.workflow COLLATE "default", j.version)), 'default'),
+               priority, node, kind, source_step, run_at, paused, blocked_on, woken_at, epoch, worker_id, started_at,
+               notes, failures, crashes
+        FROM json_populate_recordset(NULL::tidegate.jobs, _jobs) j
+        ON CONFLICT (run_id, step_id) DO UPDATE
+        SET run_at = excluded.run_at, paused = excluded.paused, blocked_on = excluded.blocked_on,
+            woken_at = excluded.woken_at, worker_id = excluded.worker_id, started_at = excluded.started_at,
+            notes = excluded.notes, failures = excluded.failures, crashes = excluded.crashes;
+    END IF;
+    IF _inputs IS NOT NULL THEN
+        INSERT INTO tidegate.step_inputs (run_id, step_id, input)
+        SELECT run_id, step_id, coalesce(input, 'null') FROM json_populate_recordset(NULL::tidegate.step_inputs, _inputs);
+    END IF;
+    IF _steps IS NOT NULL THEN
+        INSERT INTO tidegate.steps SELECT * FROM json_populate_recordset(NULL::tidegate.steps, _steps);
+    END IF;
+    IF _spent IS NOT NULL THEN
+        DELETE FROM tidegate.once_results WHERE ctid = ANY(ARRAY(
+            SELECT o.ctid FROM json_array_elements(_spent) step, LATERAL (
+                SELECT ctid FROM tidegate.once_results WHERE (run_id, step_id) = ((step ->> 0)::uuid, (step ->> 1)::int) OFFSET 0) o));
+    END IF;
+    IF _attempts IS NOT NULL THEN
+        INSERT INTO tidegate.attempts SELECT * FROM json_populate_recordset(NULL::tidegate.attempts, _attempts);
+    END IF;
+    IF _fields IS NOT NULL THEN
+        INSERT INTO tidegate.state_fields (run_id, step_id, field, value, appended)
+        SELECT run_id, step_id, field, CASE WHEN NOT removed THEN coalesce(value, 'null') END, appended IS TRUE
+        FROM json_to_recordset(_fields) AS f (run_id uuid, step_id int, field text, value json, removed bool, appended bool);
+    END IF;
+    IF _blobs IS NOT NULL THEN
+        INSERT INTO tidegate.blobs (tenant, owner, key, place, step_id, content)
+        SELECT DISTINCT ON (1, 2, 3) r.tenant, coalesce(r.thread, r.id::text), b.about ->> 2, coalesce(r.thread_place, 0), (b.about ->> 1)::int, b.content
+        FROM ROWS FROM (json_array_elements(_blobs), unnest(_blob_contents)) WITH ORDINALITY AS b (about, content, number),
+             LATERAL (SELECT id, tenant, thread, thread_place FROM tidegate.runs WHERE id = (b.about ->> 0)::uuid OFFSET 0) r
+        ORDER BY 1, 2, 3, number DESC
+        ON CONFLICT (tenant, owner, key) DO UPDATE SET place = excluded.place, step_id = excluded.step_id, content = excluded.content;
+    END IF;
+    IF _events IS NOT NULL THEN
+        INSERT INTO tidegate.events SELECT * FROM json_populate_recordset(NULL::tidegate.events, _events);
+    END IF;
+    IF _gates IS NOT NULL THEN
+        INSERT INTO tidegate.gates (id, run_id, root_id, tenant, step_id, place, name, payload, decision_schema, groups, opened_at, deadline_at)
+        SELECT id, run_id, root_id, tenant, step_id, coalesce(place, 0), name, coalesce(payload, 'null'), decision_schema,
+               groups, opened_at, deadline_at
+        FROM json_populate_recordset(NULL::tidegate.gates, _gates);
+    END IF;
+    IF _gate_changes IS NOT NULL THEN
+        -- A gate that is open to everyone stays so when it is escalated.
+        WITH changed AS (
+            UPDATE tidegate.gates g
+            SET status = c.status, decided_by = c.decided_by, unchecked = c.unchecked IS TRUE,
+                refusal = CASE WHEN c.refusal IS NULL THEN g.refusal
+                               ELSE json_build_object('decision', g.decision, 'decided_by', g.decided_by, 'reason', c.refusal) END,
+                decision = CASE WHEN c.decided_by IS NOT NULL THEN coalesce(c.decision, 'null') END,
+                groups = CASE WHEN c.added_group IS NULL OR g.groups = '{}' THEN g.groups ELSE g.groups || c.added_group END,
+                closed_at = CASE WHEN c.status <> 'open' THEN c.at END
+            FROM json_to_recordset(_gate_changes)
+                 AS c (id uuid, status text, added_group text, decision json, decided_by text, unchecked bool, refusal text, at timestamptz)
+            WHERE g.id = c.id AND g.run_id = ANY(_run_ids) RETURNING g.*)
+        INSERT INTO tidegate.audit (tenant, id, at, actor, action, run_id, detail)
+        SELECT tenant, tidegate.new_id(), closed_at, decided_by, 'gate.decide', run_id,
+               json_build_object('gate_id', id, 'gate', name, 'action', left(decision ->> 'action', 100))
+        FROM changed WHERE decided_by IS NOT NULL;
+    END IF;
+    IF _notices IS NOT NULL THEN
+        -- After the gates, whose groups it reads.
+        INSERT INTO tidegate.deliveries (run_id, id, tenant, scope, destination, occasion, event_id, gate_id, due_at, created_at)
+        SELECT n.run_id, tidegate.new_id(), n.tenant, d.tenant, d.name, n.occasion, n.event_id, n.gate_id, due, due
+        FROM tidegate.destinations d
+        JOIN json_to_recordset(_notices) AS n (run_id uuid, event_id bigint, tenant text, workflow text, is_child bool,
+                                               occasion text, gate_id uuid, is_timer bool, at timestamptz)
+          ON d.tenant IN ('', n.tenant) AND n.occasion = ANY(d.occasions) AND (d.workflows = '{}' OR n.workflow = ANY(d.workflows))
+        CROSS JOIN LATERAL (SELECT CASE WHEN n.is_timer THEN n.at + d.overdue_after ELSE n.at END AS due) timer
+        WHERE NOT d.is_gone AND d.wanted_until > now() AND due IS NOT NULL AND CASE
+            WHEN n.gate_id IS NULL THEN d.children OR NOT n.is_child
+            ELSE d.groups = '{}' OR (SELECT g.groups = '{}' OR g.groups && d.groups FROM tidegate.gates g WHERE g.id = n.gate_id) END;
+    END IF;
+    RETURN pg_current_xact_id()::xid::text::bigint;
+END
+$$;
