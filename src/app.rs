@@ -1,6 +1,11 @@
 //! Wires the crates together from the config.
 
-use std::{cell::RefCell, collections::HashMap, path::Path, time::Duration};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    path::Path,
+    time::Duration,
+};
 
 use secrecy::ExposeSecret;
 use tidegate_delivery::{Courier, CourierHandle};
@@ -23,8 +28,9 @@ pub struct App {
     pub library: Library,
     pub json: bool,
     tenant: String,
-    /// Until the engine takes them.
-    workflows: RefCell<Option<Vec<Definition>>>,
+    workflows: RefCell<Vec<Definition>>,
+    /// How the engine treats stored manifests that differ from these.
+    stance: Cell<fn(EngineBuilder) -> EngineBuilder>,
     /// By the name of a workflow.
     owners: HashMap<String, Pipeline>,
     engine: tokio::sync::OnceCell<Engine>,
@@ -64,7 +70,8 @@ impl App {
             pipelines,
             json: global.json,
             tenant: global.tenant,
-            workflows: Some(workflows).into(),
+            workflows: workflows.into(),
+            stance: Cell::new(EngineBuilder::without_deploying),
             owners,
             engine: Default::default(),
         })
@@ -72,14 +79,18 @@ impl App {
 
     /// Adds `workflows` to the engine, which must not have been built yet.
     pub fn add_workflows(&self, workflows: Vec<Definition>) {
-        self.workflows.borrow_mut().get_or_insert_default().extend(workflows);
+        self.workflows.borrow_mut().extend(workflows);
     }
 
-    /// The one place where the engine gets its workflows. It runs at most once, and needs no database.
+    /// For a command that runs steps, before its engine is built: its manifests replace stored ones that are older, or with `roll_back` any.
+    pub fn deploy(&self, roll_back: bool) {
+        self.stance.set(if roll_back { EngineBuilder::rolling_back } else { std::convert::identity });
+    }
+
+    /// The one place where the engine gets its workflows. It needs no database.
     async fn builder(&self) -> Result<EngineBuilder, Failure> {
-        let taken = || Failure::failed("the workflows could not be registered; run the command again");
-        let workflows = self.workflows.take().ok_or_else(taken)?;
-        Ok(workflows.into_iter().fold(Engine::builder().limits(self.config.limits), EngineBuilder::workflow))
+        let builder = self.stance.get()(Engine::builder().limits(self.config.limits));
+        Ok(self.workflows.borrow().iter().cloned().fold(builder, EngineBuilder::workflow))
     }
 
     /// The engine with every workflow, on a database that is up to date.
@@ -98,9 +109,13 @@ impl App {
         self.engine.get_or_try_init(connect).await
     }
 
-    /// A workflow's graph. It needs no database.
+    /// A workflow's graph. Only one that this program lacks is looked for in the database, and only if there is one.
     pub async fn graph(&self, workflow: &str, version: Option<i32>) -> Result<Graph, Failure> {
-        Ok(self.builder().await?.graph(workflow, version)?.clone())
+        let held = self.builder().await?.graph(workflow, version).cloned();
+        if held.is_err() && (self.config.database.url.is_some() || self.embedded()?.data_folder().exists()) {
+            return Ok(self.engine().await?.manifest(workflow, version).await?);
+        }
+        Ok(held?)
     }
 
     pub fn embedded(&self) -> Result<Postgres, Failure> {

@@ -66,6 +66,8 @@ ALTER TABLE tidegate.gates
     -- The last decision that the code refused then, with its author and the reason.
     ADD refusal         json;
 
+UPDATE tidegate.gates SET decision_schema = tidegate.budget_decision_schema() WHERE name = 'over_budget';
+
 -- Opaque bytes that steps leave for later ones, such as another framework's checkpoints.
 CREATE TABLE tidegate.blobs (
     tenant  text NOT NULL,

@@ -21,6 +21,9 @@ pub enum Command {
         /// How many steps to run at once in this process; 0 for none [default: 16]
         #[arg(long, value_name = "N")]
         workers: Option<usize>,
+        /// Deploy this program's workflows even where a newer program has deployed the same versions
+        #[arg(long)]
+        roll_back: bool,
     },
     /// Execute steps until stopped
     #[command(after_help = "Example: tidegate worker --concurrency 32")]
@@ -31,13 +34,24 @@ pub enum Command {
         /// Take steps only from these queues [default: all]
         #[arg(long, value_name = "QUEUE", value_delimiter = ',', num_args = 1..)]
         queues: Option<Vec<String>>,
+        /// Deploy this program's workflows even where a newer program has deployed the same versions
+        #[arg(long)]
+        roll_back: bool,
     },
 }
 
 pub async fn execute(app: &App, command: Command) -> Result<(), Failure> {
     match command {
-        Command::Serve { listen, workers } => serve(app, listen, workers).await,
-        Command::Worker { concurrency, queues } => work(app, concurrency, queues).await,
+        Command::Serve { listen, workers, roll_back } => {
+            if workers != Some(0) || roll_back {
+                app.deploy(roll_back);
+            }
+            serve(app, listen, workers).await
+        }
+        Command::Worker { concurrency, queues, roll_back } => {
+            app.deploy(roll_back);
+            work(app, concurrency, queues).await
+        }
     }
 }
 

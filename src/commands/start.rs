@@ -5,7 +5,7 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use clap::{Args, Subcommand};
 use serde_json::Value;
-use tidegate_engine::{RunId, Submission, json::parse_time, runs::Page, spend::Budget};
+use tidegate_engine::{IfBusy, RunId, Submission, json::parse_time, runs::Page, spend::Budget};
 use tidegate_models::Collection;
 use tidegate_pipelines::{
     Exit, Failure,
@@ -69,6 +69,15 @@ pub struct SubmitOptions {
     /// An idempotency key: the same key again gives the same run
     #[arg(long)]
     pub key: Option<String>,
+    /// Runs with the same key go one at a time, in order
+    #[arg(long, value_name = "KEY")]
+    pub thread: Option<String>,
+    /// If the thread has an unfinished run: enqueue, reject, or replace that run [default: enqueue]
+    #[arg(long, value_name = "RULE", requires = "thread")]
+    pub if_busy: Option<IfBusy>,
+    /// Settings for the run and its children, beside the input
+    #[arg(long, value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<Value>(text))]
+    pub context: Option<Value>,
     /// A label to filter runs by
     #[arg(long)]
     pub project: Option<String>,
@@ -121,8 +130,12 @@ pub async fn run(
     following: FollowOptions,
 ) -> Result<Exit, Failure> {
     following.out.as_deref().map(check_writable).transpose()?;
+    app.deploy(false);
     let run = submit(app, workflow, input, options, Executor::ThisProcess).await?;
-    follow(app, run, Executor::ThisProcess, &following).await
+    let stored = app.client().await?.run(run).await?;
+    // A workflow that only the catalog has is left to the workers that hold it.
+    let is_held = app.engine().await?.graph(&stored.workflow, Some(stored.version)).is_ok();
+    follow(app, run, if is_held { Executor::ThisProcess } else { Executor::Workers }, &following).await
 }
 
 async fn submit_batch(app: &App, request: Request) -> Result<(), Failure> {
@@ -145,6 +158,8 @@ fn submission(workflow: &str, input: Value, options: &SubmitOptions) -> Submissi
     (submission.idempotency_key, submission.project) = (options.key.clone(), options.project.clone());
     (submission.priority, submission.start_at, submission.version) =
         (options.priority, options.start_at, options.workflow_version);
+    (submission.thread, submission.if_busy, submission.context) =
+        (options.thread.clone(), options.if_busy, options.context.clone());
     submission.budget =
         Some(Budget::new(options.budget_usd, options.budget_tokens)).filter(|budget| *budget != Budget::default());
     submission.deadline_seconds = options.deadline.map(|limit| limit.as_secs_f64());

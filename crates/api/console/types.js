@@ -55,6 +55,7 @@
  * @property {Json} decision
  * @property {string | null} decided_by
  * @property {string | null} decided_at
+ * @property {{decision: Json, decided_by: string, reason: string} | null} refusal
  */
 
 /** @typedef {{name: string, media_type: string, size: number}} Artifact */

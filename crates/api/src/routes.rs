@@ -20,6 +20,7 @@ use crate::{
     gates, keys, metrics,
     openapi::{self, AnyDecision, AnySubmission},
     operations,
+    problem::Problem,
     route::{
         Content::{Media, Nothing},
         Route,
@@ -112,6 +113,6 @@ pub(crate) fn all() -> Vec<Route> {
     ]
 }
 
-async fn document(State(api): State<Api>) -> Json<Value> {
-    Json(openapi::document(&api.engine, all()))
+async fn document(State(api): State<Api>) -> Result<Json<Value>, Problem> {
+    Ok(Json(openapi::document(&api.engine.manifests().await?, all())))
 }

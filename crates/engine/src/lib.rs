@@ -98,7 +98,7 @@ pub mod spend {
             ledger::{Grouping, UsageFilter, UsageSum},
         },
         model::{
-            budget::{BUDGET_GATE, Budget},
+            budget::{BUDGET_GATE, Budget, budget_decision_schema},
             usage::CallState,
         },
         step::reservation::Payer,

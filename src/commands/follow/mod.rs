@@ -74,6 +74,7 @@ pub async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
 
 async fn resume(app: &App, id: RunId, options: &FollowOptions) -> Result<Exit, Failure> {
     options.out.as_deref().map(check_writable).transpose()?;
+    app.deploy(false);
     let client = app.client().await?;
     let run = client.run(id).await?;
     if !run.status.is_finished() {
@@ -253,7 +254,17 @@ fn gate_remarks(gate: &GateVisit) -> String {
     let remarks = REMARKS.iter().flat_map(|field| {
         gate.payload[field].as_array().map_or(std::slice::from_ref(&gate.payload[field]), Vec::as_slice)
     });
-    remarks.filter_map(Value::as_str).map(|remark| format!("  {remark}")).collect::<Vec<_>>().join("\n")
+    let refusal = gate
+        .refusal
+        .as_ref()
+        .map(|refusal| format!("The decision of {} was refused: {}", refusal.decided_by, refusal.reason));
+    refusal
+        .as_deref()
+        .into_iter()
+        .chain(remarks.filter_map(Value::as_str))
+        .map(|remark| format!("  {remark}"))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Names the child that a gate belongs to, if it is not the run's own.

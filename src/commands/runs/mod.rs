@@ -40,6 +40,9 @@ pub enum Command {
         /// Only runs of this project
         #[arg(long)]
         project: Option<String>,
+        /// Only runs of this thread
+        #[arg(long, value_name = "KEY")]
+        thread: Option<String>,
         /// Only children of this run
         #[arg(long, value_name = "RUN")]
         parent: Option<RunId>,
@@ -61,10 +64,10 @@ pub enum Command {
 
 pub async fn execute(app: &App, command: Command) -> Result<(), Failure> {
     match command {
-        Command::Runs { workflow, status, project, parent, schedule, paging } => {
+        Command::Runs { workflow, status, project, thread, parent, schedule, paging } => {
             let mut filter = RunFilter::default();
             (filter.workflow, filter.status, filter.project) = (workflow, status, project);
-            (filter.parent_id, filter.schedule) = (parent, schedule);
+            (filter.thread, filter.parent_id, filter.schedule) = (thread, parent, schedule);
             (filter.limit, filter.cursor) = (Some(paging.limit), paging.cursor);
             terminal::result(app.json, &app.client().await?.runs(&filter).await?, list);
             Ok(())
@@ -149,9 +152,12 @@ pub fn how_to_go_on(app: &App, run: &Run) -> String {
             };
             let decide: String =
                 gates.iter().take(10).map(|gate| command(format!("decide {} {}", gate.id, verdict(gate)))).collect();
+            let refused =
+                first.refusal.as_ref().map(|refusal| format!(", whose last decision was refused ({})", refusal.reason));
             format!(
-                "The run waits at `{}`. To see what it shows, decide, and go on:\n{}{decide}{resume}",
+                "The run waits at `{}`{}. To see what it shows, decide, and go on:\n{}{decide}{resume}",
                 first.name,
+                refused.unwrap_or_default(),
                 command(format!("show {}", run.id))
             )
         }
@@ -163,6 +169,9 @@ pub fn how_to_go_on(app: &App, run: &Run) -> String {
         }
         (Some(Waiting { kind: WaitKind::Sleep, until: Some(until), .. }), _) => {
             format!("The run sleeps until {}.", time(*until))
+        }
+        (Some(Waiting { kind: WaitKind::Thread, name, .. }), _) => {
+            format!("The run waits for its turn in the thread {name:?}.")
         }
         _ => String::new(),
     }

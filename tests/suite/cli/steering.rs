@@ -6,6 +6,7 @@ use tidegate_engine::Engine;
 use crate::{
     author::newsroom::text,
     support::{
+        http::Api,
         process::{Finished, Shell, example},
         *,
     },
@@ -153,4 +154,40 @@ async fn a_graph_is_printed_as_mermaid_without_a_database() {
     assert_eq!(onboarding(&shell, &["graph", "onboarding"]).await.expect(0), expected);
     assert_mentions(shell.run(&["graph", "auther"]).await.refusal(2), &["did you mean `author`"]);
     assert!(!shell.path("home").exists());
+}
+
+#[tokio::test]
+async fn the_stock_program_fronts_workflows_that_only_another_worker_holds() {
+    let url = database().await;
+    let shell = Shell::on(&url);
+    let worker = shell.spawn_program(&example("onboarding"), &["worker"]);
+    worker.logged("the worker is ready").await;
+    assert_mentions(shell.run(&["graph", "onboarding"]).await.expect(0), &["sign_offs: sign_off"]);
+    assert_mentions(
+        shell.run(&["submit", "onboarding", "--input", r#"{"name": "acme", "teams": "legal"}"#]).await.refusal(2),
+        &["input.teams"],
+    );
+    let submit = ["submit", "onboarding", "--input", ACME, "--thread", "acme", "--if-busy", "reject"];
+    let id = shell.run(&submit).await.expect(0).to_owned();
+    assert_mentions(shell.run(&submit).await.refusal(2), &["is busy", &id]);
+
+    let server = shell.spawn(&["serve", "--listen", "127.0.0.1:0", "--workers", "0"]);
+    let key = shell.run(&["keys", "create", "--role", "admin", "--name", "me"]).await.expect(0).to_owned();
+    let api = Api { base: server.logged("listening on ").await, key };
+    assert_mentions(&api.get("/openapi.json").await.text, &["sign_off.v1.sign.decision"]);
+    assert_mentions(&api.get("/v1/workflows/onboarding/graph?version=1").await.text, &["paid"]);
+    for gate in ids(&api.get(&format!("/v1/runs/{id}?wait=240")).await.expect(200)["gates"]) {
+        let decision = format!("/v1/gates/{gate}/decision");
+        assert_eq!(api.post(&decision, json!({ "action": "maybe" })).await.expect(422)["field"], "decision.action");
+        api.post(&decision, json!({ "action": "approve" })).await.expect(200);
+    }
+    let paid = format!("/v1/runs/{id}/signals/paid");
+    assert_eq!(api.post(&paid, json!("much")).await.expect(422)["field"], "payload");
+    api.post(&paid, json!(120)).await.expect(200);
+    assert_eq!(shell.run(&["watch", &id]).await.expect(0), "Welcome, acme!");
+
+    let fork = format!("/v1/runs/{id}/fork");
+    assert_eq!(api.post(&fork, json!({ "step": 6, "patch": { "name": 7 } })).await.expect(422)["field"], "patch.name");
+    let fork = api.post(&fork, json!({ "step": 6, "patch": { "name": "Acme" } })).await.expect(201);
+    assert_eq!(shell.run(&["watch", text(&fork["id"])]).await.expect(0), "Welcome, Acme!");
 }

@@ -75,7 +75,13 @@ function whyNotMine({ groups }) {
 
 /** @param {Gate} gate */
 function closingNotice(gate) {
-  if (gate.status === 'open') return null;
+  if (gate.status === 'open') {
+    const { refusal } = gate;
+    return refusal && [
+      notice('bad', h('p', {}, 'The workflow refused the decision of ', h('b', {}, refusal.decided_by), ': ', refusal.reason)),
+      show(refusal.decision, shapeOf(gate.decision_schema)),
+    ];
+  }
   const cause = gate.status === 'expired' ? 'The time for this decision has passed.' : 'The run was stopped, so there is nothing to decide.';
   const said = gate.status === 'decided' && gate.decided_at ? [h('b', {}, gate.decided_by), ' decided this ', time(gate.decided_at), '.'] : cause;
   return [

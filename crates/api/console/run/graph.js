@@ -65,7 +65,7 @@ export function drawGraph({ nodes, tallies, awaited }) {
       'g',
       { class: `node ${status === 'idle' ? status : toneOf(status)}`, transform: `translate(${place.x},${place.y})`, role: 'listitem', 'data-node': name },
       svg('title', {}, `${name} (${kind})`),
-      svg('rect', { width: WIDTH, height: HEIGHT, rx: kind === 'gate' || kind === 'signal' ? HEIGHT / 2 : 6 }),
+      svg('rect', { width: WIDTH, height: HEIGHT, rx: ['gate', 'gates', 'signal'].includes(kind) ? HEIGHT / 2 : 6 }),
       svg('text', { class: 'name', x: WIDTH / 2, y: 17 }, clipped(name, 21)),
       svg('text', { x: WIDTH / 2, y: 32 }, text),
     );

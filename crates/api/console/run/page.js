@@ -40,7 +40,7 @@ function about(run) {
 function notices({ gates, error, waiting_for: wait }, stuck, graphs, refresh) {
   const reviews = gates.slice(0, MOST_GATES_SHOWN).map((gate) => {
     const open = h('a', { class: 'button primary', href: `/gates/${gate.id}` }, may('reviewer') ? 'Review' : 'Read');
-    return notice('wary spread', h('span', {}, h('b', {}, label(gate.name)), ' waits for a decision.'), open);
+    return notice('wary spread', h('span', {}, h('b', {}, label(gate.name)), gate.refusal ? ` refused its last decision (${gate.refusal.reason}), and waits for another.` : ' waits for a decision.'), open);
   });
   const explains = stuck && !error && gates.length === 0;
   return [

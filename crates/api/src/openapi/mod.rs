@@ -1,11 +1,11 @@
-//! The OpenAPI 3.1 document, made from the table of routes and the engine's workflows.
+//! The OpenAPI 3.1 document, made from the table of routes and the catalog.
 
 mod workflows;
 
 use axum::http::StatusCode;
 use schemars::{SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
-use tidegate_engine::Engine;
+use tidegate_engine::Graph;
 
 use crate::{
     problem::Document,
@@ -23,7 +23,7 @@ struct Generators {
     written: SchemaGenerator,
 }
 
-pub(crate) fn document(engine: &Engine, routes: Vec<Route>) -> Value {
+pub(crate) fn document(graphs: &[Graph], routes: Vec<Route>) -> Value {
     let settings = || SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = SCHEMAS.into());
     let mut generators = Generators {
         read: settings().with(|settings| settings.inline_subschemas = true).into_generator(),
@@ -34,7 +34,7 @@ pub(crate) fn document(engine: &Engine, routes: Vec<Route>) -> Value {
         paths[route.path][route.method.as_str().to_lowercase()] = operation(&route, &mut generators);
     }
     let mut schemas = generators.written.take_definitions(true);
-    schemas.extend(workflows::schemas(engine, &mut generators.read));
+    schemas.extend(workflows::schemas(graphs, &mut generators.read));
     json!({
         "openapi": "3.1.0",
         "info": { "title": "Tidegate", "version": env!("CARGO_PKG_VERSION") },

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
-use tidegate_engine::{Engine, Submission};
+use tidegate_engine::{Graph, Submission, spend::budget_decision_schema};
 
 use super::SCHEMAS;
 
@@ -29,7 +29,7 @@ placeholder!(AnySubmission = "Submission");
 placeholder!(AnyDecision = "Decision");
 
 /// Components named like `author.v1.input` and `author.v1.draft_review.decision`, and the two that join them.
-pub(super) fn schemas(engine: &Engine, generator: &mut SchemaGenerator) -> Map<String, Value> {
+pub(super) fn schemas(graphs: &[Graph], generator: &mut SchemaGenerator) -> Map<String, Value> {
     let mut components = Map::new();
     let mut add = |name: String, schema: &Value| {
         let mut schema = schema.clone();
@@ -44,11 +44,8 @@ pub(super) fn schemas(engine: &Engine, generator: &mut SchemaGenerator) -> Map<S
         json!({ "$ref": format!("#{SCHEMAS}/{name}") })
     };
     let mut submissions = Vec::new();
-    let mut decisions = vec![json!({
-        "type": "object", "required": ["action"], "additionalProperties": false, "description": "At the gate `over_budget`.",
-        "properties": { "action": { "enum": ["raise", "end"] }, "usd": { "type": ["number", "null"] }, "tokens": { "type": ["integer", "null"] } },
-    })];
-    for graph in engine.workflows() {
+    let mut decisions = vec![budget_decision_schema()];
+    for graph in graphs {
         let prefix = format!("{}.v{}", graph.name, graph.version);
         let mut submission = Submission::json_schema(generator).to_value();
         submission["title"] = prefix.as_str().into();

@@ -90,8 +90,7 @@ macro_rules! gate_select {
                 g.deadline_at, g.decision, g.decided_by, g.refusal,
                 CASE WHEN g.decision IS NOT NULL THEN g.closed_at END AS decided_at,
                 coalesce(g.decision_schema, (SELECT node -> 'decision_schema' FROM tidegate.workflows w, json_array_elements(w.graph -> 'nodes') node
-                 WHERE (w.name, w.version) = (r.workflow, r.version) AND node ->> 'name' = g.name),
-                         CASE WHEN g.name = 'over_budget' THEN tidegate.budget_decision_schema() END) AS decision_schema
+                 WHERE (w.name, w.version) = (r.workflow, r.version) AND node ->> 'name' = g.name)) AS decision_schema
          FROM tidegate.gates g JOIN tidegate.runs r ON r.id = g.run_id"
     };
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use chrono::NaiveDate;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::model::error::Error;
 
@@ -100,4 +101,17 @@ impl Shortfall {
             self.budget.tokens.map(|tokens| format!("--tokens {}", tokens.max(least.tokens).saturating_mul(2)));
         usd.into_iter().chain(tokens).collect::<Vec<_>>().join(" ")
     }
+}
+
+/// What [`BUDGET_GATE`] takes. It is in no workflow's graph.
+pub fn budget_decision_schema() -> Value {
+    let when_raising = json!({ "actions": ["raise"] });
+    json!({
+        "type": "object", "required": ["action"], "additionalProperties": false,
+        "properties": {
+            "action": { "enum": ["raise", "end"], "description": "`raise` sets a higher budget; `end` cancels the run." },
+            "usd": { "type": ["number", "null"], "description": "The whole new budget in money.", "x-tidegate": when_raising },
+            "tokens": { "type": ["integer", "null"], "description": "The whole new budget in tokens.", "x-tidegate": when_raising },
+        },
+    })
 }

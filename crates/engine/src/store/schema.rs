@@ -34,7 +34,6 @@ const FUNCTIONS: &[&str] = &[
     include_str!("../../migrations/functions/thread_changes.sql"),
     include_str!("../../migrations/functions/state.sql"),
     include_str!("../../migrations/functions/delete_steps_of_run.sql"),
-    include_str!("../../migrations/functions/budget_decision_schema.sql"),
 ];
 
 /// The functions as one script, with the columns of a run's row filled in, and its checksum.

@@ -8,7 +8,7 @@ use crate::{
         transition::Transition,
     },
     model::{
-        budget::{BUDGET_GATE, Scope, Shortfall},
+        budget::{BUDGET_GATE, Scope, Shortfall, budget_decision_schema},
         ids::GateId,
         status::{EventKind, GateStatus},
     },
@@ -35,7 +35,7 @@ impl Transition<'_> {
             place: 0,
             name: BUDGET_GATE.to_owned(),
             payload: json!(shortfall),
-            decision_schema: None,
+            decision_schema: Some(budget_decision_schema()),
             groups: Vec::new(),
             opened_at: self.now,
             deadline_at: None,
