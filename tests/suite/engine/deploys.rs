@@ -74,6 +74,7 @@ async fn a_changed_graph_under_the_same_version_is_refused_only_while_a_run_woul
 
     connect(&url, parking::<Old>(1, "review").queue("slow").deadline(DAY).build()).await.unwrap();
     old.client().cancel(run.id, "me").await.unwrap();
+    execute(&old, "DELETE FROM tidegate.workers").await;
     for (changed, _) in breaking() {
         connect(&url, changed).await.unwrap();
     }
