@@ -27,6 +27,8 @@ pub struct App {
     pub pipelines: Pipelines,
     pub library: Library,
     pub json: bool,
+    /// Those of `--app`.
+    pub apps: Vec<String>,
     tenant: String,
     workflows: RefCell<Vec<Definition>>,
     /// How the engine treats stored manifests that differ from these.
@@ -50,7 +52,7 @@ impl App {
         let resources = Resources::new(Models::new(&config.models)?, fetcher.clone(), config.settings.clone());
         let (mut workflows, mut owners) = (own_workflows(&resources)?, HashMap::new());
         // Workflows that belong to no pipeline may ask for any role or prompt.
-        if workflows.is_empty() {
+        if workflows.is_empty() && global.apps.is_empty() && config.apps.is_empty() {
             pipelines.check_names(&config.models)?;
         }
         for pipeline in pipelines.iter() {
@@ -69,6 +71,7 @@ impl App {
             resources,
             pipelines,
             json: global.json,
+            apps: global.apps,
             tenant: global.tenant,
             workflows: workflows.into(),
             stance: Cell::new(EngineBuilder::without_deploying),
@@ -194,13 +197,13 @@ impl App {
         )
     }
 
-    /// A command line that goes on in this tenant.
+    /// A command line that goes on in this tenant, and with these apps.
     pub fn command(&self, arguments: impl std::fmt::Display) -> String {
-        let program = program();
-        match self.tenant.as_str() {
-            tidegate_engine::DEFAULT_TENANT => format!("{program} {arguments}"),
-            tenant => format!("{program} --tenant '{}' {arguments}", tenant.replace('\'', r"'\''")),
-        }
+        let tenant = Some(("tenant", &self.tenant)).filter(|_| self.tenant != tidegate_engine::DEFAULT_TENANT);
+        let flags = tenant.into_iter().chain(self.apps.iter().map(|app| ("app", app)));
+        let flags: String =
+            flags.map(|(flag, value)| format!(" --{flag} '{}'", value.replace('\'', r"'\''"))).collect();
+        format!("{}{flags} {arguments}", program())
     }
 
     /// Tells workers in other processes of what this one wrote.

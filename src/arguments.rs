@@ -41,6 +41,9 @@ pub struct Global {
     /// Whose runs, gates, keys and collections to work with
     #[arg(long, global = true, default_value = DEFAULT_TENANT, value_parser = NonEmptyStringValueParser::new())]
     pub tenant: String,
+    /// A Python file or module whose workflows to load; may be repeated [default: `apps` in the config]
+    #[arg(long = "app", global = true, value_name = "APP", value_parser = NonEmptyStringValueParser::new())]
+    pub apps: Vec<String>,
     /// Print one JSON document on standard output, the same as the API's
     #[arg(long, global = true)]
     pub json: bool,

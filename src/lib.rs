@@ -6,6 +6,7 @@
 //! ```
 
 mod app;
+mod apps;
 mod arguments;
 mod commands;
 mod config;

@@ -17,6 +17,7 @@ import psycopg
 from psycopg import sql
 
 HERE = Path(__file__).resolve().parent
+PYTHON = "Tidegate in Python"
 TARGET = HERE.parent.parent / "target"
 #: Each workload's main figure. Only for `chain` is more better.
 FIGURES = {
@@ -65,18 +66,24 @@ def scratch_database(server: str) -> Iterator[str]:
             admin.execute(sql.SQL("DROP DATABASE {} WITH (FORCE)").format(sql.Identifier(name)))
 
 
-def figure_from(command: list[str], url: str, workload: str) -> float:
-    printed = subprocess.check_output(command, env=os.environ | {"DATABASE_URL": url})
+def figure_from(command: list[str], url: str, workload: str, **variables: str) -> float:
+    printed = subprocess.check_output(command, env=os.environ | {"DATABASE_URL": url, **variables})
     return float(json.loads(printed)[FIGURES[workload]])
 
 
-def one_round(tidegate: str, server: str, workload: str) -> Iterator[tuple[tuple[str, str], float]]:
+def one_round(tidegate: str, server: str, workload: str, only: list[str]) -> Iterator[tuple[tuple[str, str], float]]:
     """One measurement of each contender, by its name and its setting."""
     is_chain = workload == "chain"
     for flags in ([], ["--concurrency", "16"]) if is_chain else ([],):
         command = [tidegate, "bench", workload, "--json", *flags]
         yield ("Tidegate", " ".join(flags)), figure_from(command, server, workload)
-    for peer in (peer for peer in PEERS if workload in peer.workloads):
+    app = {"TIDEGATE_BINARY": tidegate, "TIDEGATE_PYTHON": sys.executable, "PYTHONPATH": str(TARGET.parent / "python")}
+    for flags in {"chain": [[], ["--workers", "128"]], "latency": [[]]}.get(workload, []):
+        with scratch_database(server) as url:
+            command = [sys.executable, "-B", str(HERE / "on_tidegate.py"), workload, *flags]
+            figure = figure_from(command, url, workload, **app)
+        yield (PYTHON, " ".join(flags)), figure
+    for peer in (peer for peer in PEERS if workload in peer.workloads and peer.name in only):
         for concurrency in peer.concurrencies[: None if is_chain else 1]:
             with scratch_database(server) as url:
                 figure = figure_from([*peer.command, workload, str(concurrency)], url, workload)
@@ -84,14 +91,14 @@ def one_round(tidegate: str, server: str, workload: str) -> Iterator[tuple[tuple
 
 
 def print_table(workload: str, figures: dict[tuple[str, str], list[float]]) -> None:
-    ours = median(figures["Tidegate", ""])
+    ours = [median(figures[name, ""]) for name in ("Tidegate", PYTHON) if (name, "") in figures]
     print(f"\n{workload}: {FIGURES[workload]}")
     print(f"  {'':36}{'median':>12}{'range':>24}   Tidegate, as it comes, is")
     for (name, setting), values in figures.items():
-        middle, digits = median(values), 0 if ours > 100 else 3
-        ratio = ours / middle if workload == "chain" else middle / ours
+        middle, digits = median(values), 0 if ours[0] > 100 else 3
+        ratios = [f"{own / middle if workload == 'chain' else middle / own:.2f} times as good" for own in ours]
         spread = f"{min(values):,.{digits}f} to {max(values):,.{digits}f}"
-        verdict = "" if name == "Tidegate" else f"{ratio:.2f} times as good"
+        verdict = "" if name.startswith("Tidegate") else ", and in Python ".join(ratios)
         print(f"  {name + ' ' + setting:36}{middle:>12,.{digits}f}{spread:>24}   {verdict}", flush=True)
 
 
@@ -100,6 +107,8 @@ def main() -> None:
     parser.add_argument("workloads", nargs="*", help=f"some of {', '.join(FIGURES)}; all by default")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--tidegate", default=str(TARGET / "release/tidegate"), help="the program to measure")
+    names = [peer.name for peer in PEERS]
+    parser.add_argument("--peer", action="append", choices=names, help="only this one; may be repeated")
     arguments = parser.parse_args()
     if arguments.rounds < 1 or not set(arguments.workloads) <= set(FIGURES):
         parser.error(f"give at least one round, and workloads from: {', '.join(FIGURES)}")
@@ -107,7 +116,7 @@ def main() -> None:
     for workload in arguments.workloads or FIGURES:
         figures: dict[tuple[str, str], list[float]] = {}
         for _ in range(arguments.rounds):
-            for contender, figure in one_round(arguments.tidegate, server.strip(), workload):
+            for contender, figure in one_round(arguments.tidegate, server.strip(), workload, arguments.peer or names):
                 figures.setdefault(contender, []).append(figure)
         print_table(workload, figures)
 

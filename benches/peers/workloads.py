@@ -49,7 +49,7 @@ def _new_runs(count: int) -> list[str]:
     return [secrets.token_hex(16) for _ in range(count)]
 
 
-def _starts_of(run: str, steps: int) -> list[float]:
+def starts_of(run: str, steps: int) -> list[float]:
     if len(_starts[run]) != steps:
         raise RuntimeError(f"run {run} began {len(_starts[run])} steps, and should have begun {steps}")
     return _starts[run]
@@ -64,7 +64,7 @@ async def _chains(engine: Engine, count: int, lanes: int, with_payload: bool = F
             await engine.chain(run, lane, with_payload)
 
     await asyncio.gather(*map(work, range(lanes)))
-    return [_starts_of(run, STEPS) for run in runs]
+    return [starts_of(run, STEPS) for run in runs]
 
 
 def _database_bytes(url: str) -> int:
@@ -75,10 +75,10 @@ def _database_bytes(url: str) -> int:
 async def _resume_seconds(engine: Engine, run: str) -> float:
     await engine.park(run)
     await asyncio.sleep(random.uniform(0.06, 0.1))
-    _starts_of(run, 1)
+    starts_of(run, 1)
     decided = time.perf_counter()
     await engine.decide(run)
-    return _starts_of(run, 2)[1] - decided
+    return starts_of(run, 2)[1] - decided
 
 
 async def _measure(engine: Engine, workload: str, lanes: int, url: str) -> dict[str, float]:
@@ -93,7 +93,7 @@ async def _measure(engine: Engine, workload: str, lanes: int, url: str) -> dict[
             return {"step_p50_ms": median(gaps) * 1000}
         case "fanout":
             await engine.fan_out("wide", 1000)
-            _starts_of("wide", 1001)
+            starts_of("wide", 1001)
             return {"wall_s": time.perf_counter() - began}
         case "resume":
             return {"resume_p50_ms": median([await _resume_seconds(engine, run) for run in _new_runs(50)]) * 1000}

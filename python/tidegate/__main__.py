@@ -11,6 +11,7 @@ from ._errors import describe
 from ._host import Host
 from ._loading import hello, identity, load
 from ._logs import forward_logs
+from ._step import current_step
 from ._wire import HELLO, Connection, frame
 
 
@@ -22,7 +23,7 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     # A supervisor may signal every process of a service, and the worker then still has steps to finish.
     signal.signal(signal.SIGTERM, lambda *_: None)
-    os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
+    os.register_at_fork(after_in_child=_leave_the_step)
     names, sys.argv[1:] = sys.argv[1:], []
     try:
         workflows = load(names)
@@ -36,6 +37,11 @@ def main() -> None:
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
     Host(connection, workflows, loop).serve()
+
+
+def _leave_the_step() -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    current_step.set(None)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """Meters the providers' own packages, where they hand a request to their HTTP library."""
 
+import contextvars
 import functools
 import importlib
 import importlib.util
 from collections.abc import AsyncIterator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from ._exchange import Asked, Hearing, replay
@@ -21,6 +23,21 @@ def meter_clients() -> None:
     for library in ("httpx", "httpx2"):
         if importlib.util.find_spec(library):
             _patch(importlib.import_module(library))
+    _patch_thread_pools()
+
+
+@functools.cache
+def _patch_thread_pools() -> None:
+    """A pool's threads do not inherit the step, so calls that a node spreads over one would pass the budget unseen."""
+    plain_submit = ThreadPoolExecutor.submit
+
+    @functools.wraps(plain_submit)
+    def submit(pool: ThreadPoolExecutor, work: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if current_step.get():
+            work, args = contextvars.copy_context().run, (work, *args)
+        return plain_submit(pool, work, *args, **kwargs)
+
+    ThreadPoolExecutor.submit = submit  # type: ignore[assignment]
 
 
 class _Call:

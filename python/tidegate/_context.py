@@ -42,11 +42,6 @@ class Ctx(Chatting):
         return str(self._step.given["tenant"])
 
     @property
-    def thread(self) -> str | None:
-        thread: str | None = self._step.given["thread"]
-        return thread
-
-    @property
     def cancellation(self) -> threading.Event:
         """Set when the attempt is over. A `def` that takes long should watch it."""
         return self._step.cancellation
@@ -54,7 +49,13 @@ class Ctx(Chatting):
     @pending
     async def context(self) -> Any:
         """What was submitted beside the input."""
-        return (await self._step.call("context", None)).value
+        return (await self._step.call("submission", None)).value["context"]
+
+    @pending
+    async def thread(self) -> str | None:
+        """The thread that the run was submitted to."""
+        thread: str | None = (await self._step.call("submission", None)).value["thread"]
+        return thread
 
     def progress(self, message: str, data: Any = None) -> None:
         """Tells watchers what the step is doing, perhaps with a partial result."""

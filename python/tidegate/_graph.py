@@ -140,7 +140,7 @@ class Graph(Hosted):
             return BranchError(result["error"])
         raise BranchError(result["error"])
 
-    def _first_state(self, value: Any, remembered: bytes = b"{}") -> Any:
+    def _first_state(self, value: Any, remembered: bytes) -> Any:
         input = self._input.read("input", value)
         last = self._state.read_json("state", remembered) if self._remembers and remembered != b"{}" else None
         if self._start:
@@ -184,7 +184,7 @@ class Graph(Hosted):
         about, name, value = question["about"], question.get("name"), question["value"]
         own, _ = self._checks.get((about, name), (None, None))
         if about == "first_state":
-            return from_json(self.write_state(self._first_state(value)))
+            return from_json(self.write_state(self._first_state(value, to_json(question["payload"]))))
         if about == "state":
             self.read_state(to_json(value))
             return None

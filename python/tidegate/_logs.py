@@ -1,6 +1,7 @@
 """Sends the app's log records to the worker, which adds the run and the step."""
 
 import logging
+import os
 import sys
 
 from ._step import current_step
@@ -16,7 +17,7 @@ class _Forwarder(logging.Handler):
         try:
             text, step = self.format(record).encode(errors="replace").decode(), current_step.get()
             call = {"method": "log", "args": {"level": record.levelno, "logger": record.name, "message": text}}
-            self._connection.send(frame(CALL, step.job if step and not step.is_over else 0, call))
+            self._connection.send(frame(CALL, step.job if step else 0, call))
         except Exception:
             self.handleError(record)
 
@@ -29,4 +30,6 @@ def forward_logs(connection: Connection) -> None:
     for handler in list(root.handlers):
         if type(handler) is logging.StreamHandler and handler.stream is sys.stderr:
             root.removeHandler(handler)
-    root.addHandler(_Forwarder(connection))
+    root.addHandler(forwarder := _Forwarder(connection))
+    # Two processes cannot share the socket.
+    os.register_at_fork(after_in_child=lambda: root.removeHandler(forwarder))

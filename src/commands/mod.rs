@@ -20,12 +20,14 @@ mod setup;
 mod spending;
 mod start;
 mod stuck;
+mod test_kit;
 
 use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 use tidegate_pipelines::{Exit, Failure, command::Action};
 
 use crate::{
     app::{App, MakeWorkflows},
+    apps,
     arguments::Global,
     config::Config,
     pipelines::Pipelines,
@@ -75,9 +77,14 @@ enum Command {
     /// Manage the database
     #[command(subcommand)]
     Db(database::Command),
+    #[command(flatten)]
+    TestKit(test_kit::Command),
 }
 
-async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
+async fn execute(app: &App, name: &str, command: Command) -> Result<Exit, Failure> {
+    if !matches!(command, Command::Services(_)) && (apps::LOADED_FOR.contains(&name) || !app.apps.is_empty()) {
+        apps::start(app, None).await?;
+    }
     match command {
         Command::Start(command) => return start::execute(app, command).await,
         Command::Follow(command) => return follow::execute(app, command).await,
@@ -97,6 +104,7 @@ async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
         Command::Doctor(_) => return doctor::execute(app).await,
         Command::Bench(command) => bench::execute(app, command).await?,
         Command::Db(command) => database::execute(app, command).await?,
+        Command::TestKit(command) => test_kit::execute(app, command).await?,
     }
     Ok(Exit::Done)
 }
@@ -141,7 +149,7 @@ pub fn run(pipelines: Pipelines, workflows: MakeWorkflows<'_>) -> Result<Exit, F
         tokio::runtime::Runtime::new().map_err(|error| Failure::failed(format!("cannot start threads: {error}")))?;
     let exit = runtime.block_on(async {
         let exit = match chosen {
-            Chosen::Own(command) => execute(&app, *command).await,
+            Chosen::Own(command) => execute(&app, name, *command).await,
             Chosen::OfPipeline(action, arguments) => pipelines::execute(&app, action, arguments).await,
         };
         app.finish().await;

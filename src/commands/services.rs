@@ -1,14 +1,16 @@
 //! `serve` and `worker`: processes that run until they are told to stop.
 
-use std::time::Duration;
+use std::{num::NonZeroU8, time::Duration};
 
-use clap::Subcommand;
+use clap::{Args, Subcommand};
+use futures::future::OptionFuture;
 use tidegate_api::Server;
+use tidegate_apps::Apps;
 use tidegate_pipelines::Failure;
 use tidegate_worker::{Worker, WorkerHandle};
 use tokio::net::TcpListener;
 
-use crate::{app::App, signals::StopSignals};
+use crate::{app::App, apps, signals::StopSignals};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -24,6 +26,8 @@ pub enum Command {
         /// Deploy this program's workflows even where a newer program has deployed the same versions
         #[arg(long)]
         roll_back: bool,
+        #[command(flatten)]
+        hosting: Hosting,
     },
     /// Execute steps until stopped
     #[command(after_help = "Example: tidegate worker --concurrency 32")]
@@ -37,25 +41,66 @@ pub enum Command {
         /// Deploy this program's workflows even where a newer program has deployed the same versions
         #[arg(long)]
         roll_back: bool,
+        #[command(flatten)]
+        hosting: Hosting,
     },
 }
 
+#[derive(Args)]
+pub struct Hosting {
+    /// How many interpreters share the steps of the apps [default: 1]
+    #[arg(long, value_name = "N")]
+    processes: Option<NonZeroU8>,
+    /// Start anew when a file of the apps changes; for development
+    #[arg(long)]
+    reload: bool,
+}
+
+/// Why a service ends.
+#[derive(Clone, Copy, PartialEq)]
+enum Stop {
+    Signal,
+    Reload,
+}
+
 pub async fn execute(app: &App, command: Command) -> Result<(), Failure> {
-    match command {
-        Command::Serve { listen, workers, roll_back } => {
+    let (Command::Serve { hosting, .. } | Command::Worker { hosting, .. }) = &command;
+    let apps = apps::start(app, Some(hosting.processes.unwrap_or(app.config.worker.processes).get().into())).await?;
+    if hosting.reload && apps.is_none() {
+        return Err(Failure::bad_input("`--reload` watches an app; name one with `--app`"));
+    }
+    let watched = apps.as_ref().filter(|_| hosting.reload);
+    let stop = match command {
+        Command::Serve { listen, workers, roll_back, .. } => {
             if workers != Some(0) || roll_back {
                 app.deploy(roll_back);
             }
-            serve(app, listen, workers).await
+            serve(app, listen, workers, watched).await?
         }
-        Command::Worker { concurrency, queues, roll_back } => {
+        Command::Worker { concurrency, queues, roll_back, .. } => {
             app.deploy(roll_back);
-            work(app, concurrency, queues).await
+            work(app, concurrency, queues, watched).await?
+        }
+    };
+    if stop == Stop::Reload { Err(apps::start_anew()) } else { Ok(()) }
+}
+
+async fn until_stopped(signals: &mut StopSignals, watched: Option<&Apps>) -> Stop {
+    tokio::select! {
+        () = signals.next() => Stop::Signal,
+        Some(()) = OptionFuture::from(watched.map(Apps::changed)) => {
+            tracing::info!("the app has changed; starting anew");
+            Stop::Reload
         }
     }
 }
 
-async fn serve(app: &App, listen: Option<String>, workers: Option<usize>) -> Result<(), Failure> {
+async fn serve(
+    app: &App,
+    listen: Option<String>,
+    workers: Option<usize>,
+    watched: Option<&Apps>,
+) -> Result<Stop, Failure> {
     let address = listen.unwrap_or_else(|| app.config.server.listen.clone());
     let refused = |error| {
         Failure::bad_input(format!(
@@ -80,24 +125,30 @@ async fn serve(app: &App, listen: Option<String>, workers: Option<usize>) -> Res
         );
     }
     let server = Server::new(engine).collections(app.library.clone());
-    let served = server.serve(listener, signals.next()).await;
+    let mut stop = Stop::Signal;
+    let served = server.serve(listener, async { stop = until_stopped(&mut signals, watched).await }).await;
     if let Some(worker) = worker {
-        drain(&worker, &mut signals).await;
+        drain(&worker, &mut signals, stop).await;
     }
     courier.stop().await;
-    served.map_err(|error| Failure::failed(format!("the server stopped: {error}")))
+    served.map(|()| stop).map_err(|error| Failure::failed(format!("the server stopped: {error}")))
 }
 
-async fn work(app: &App, concurrency: Option<usize>, queues: Option<Vec<String>>) -> Result<(), Failure> {
+async fn work(
+    app: &App,
+    concurrency: Option<usize>,
+    queues: Option<Vec<String>>,
+    watched: Option<&Apps>,
+) -> Result<Stop, Failure> {
     app.engine().await?;
     sync_schedules(app).await?;
     let mut signals = StopSignals::catch()?;
     let courier = app.start_courier().await?;
     let worker = start_worker(app, concurrency, queues).await?;
-    signals.next().await;
-    drain(&worker, &mut signals).await;
+    let stop = until_stopped(&mut signals, watched).await;
+    drain(&worker, &mut signals, stop).await;
     courier.stop().await;
-    Ok(())
+    Ok(stop)
 }
 
 /// A process whose config has no `[schedules]` leaves those of other processes' configs alone.
@@ -118,11 +169,13 @@ async fn start_worker(app: &App, slots: Option<usize>, queues: Option<Vec<String
     Ok(worker)
 }
 
-async fn drain(worker: &WorkerHandle, signals: &mut StopSignals) {
-    tracing::info!("finishing the running steps; signal again to give them back at once");
-    tokio::select! {
-        () = worker.stop() => return,
-        () = signals.next() => {}
+async fn drain(worker: &WorkerHandle, signals: &mut StopSignals, stop: Stop) {
+    if stop == Stop::Signal {
+        tracing::info!("finishing the running steps; signal again to give them back at once");
+        tokio::select! {
+            () = worker.stop() => return,
+            () = signals.next() => {}
+        }
     }
     // Only a database that is away makes this wait; a third signal leaves the steps to their lease.
     tokio::select! {

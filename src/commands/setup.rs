@@ -14,11 +14,20 @@ use crate::{
     terminal,
 };
 
+const FIRST_APP: [(&str, &str); 2] = [
+    ("app.py", include_str!("../../python/starter/app.py")),
+    ("test_app.py", include_str!("../../python/starter/test_app.py")),
+];
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Write a config file that explains every setting
     #[command(after_help = "Example: tidegate init")]
-    Init,
+    Init {
+        /// Write a first Python app and its test instead
+        #[arg(long)]
+        python: bool,
+    },
     /// Print a script that completes commands and options in your shell
     #[command(after_help = "Example: tidegate completions bash")]
     Completions { shell: clap_complete::Shell },
@@ -31,16 +40,20 @@ pub fn execute(
     mut all: clap::Command,
 ) -> Result<Exit, Failure> {
     match command {
-        Command::Init => {
+        Command::Init { python: true } => {
+            let remedy = "run this in an empty folder";
+            if let Some((name, _)) = FIRST_APP.iter().find(|(name, _)| Path::new(name).exists()) {
+                return Err(Failure::bad_input(format!("there is a {name} already; {remedy}")));
+            }
+            FIRST_APP.iter().try_for_each(|(name, text)| write_new(Path::new(name), text, remedy))?;
+            terminal::result(global.json, &json!({ "paths": FIRST_APP.map(|(name, _)| name) }), |_| {
+                let run = format!(r#"{} run refund --app app.py --input '{{"amount": 40}}'"#, program());
+                format!("Wrote app.py, and test_app.py for pytest. Try it with:\n  {run}")
+            });
+        }
+        Command::Init { python: false } => {
             let path = global.config.as_deref().unwrap_or(Path::new(DEFAULT_FILE));
-            File::create_new(path).and_then(|mut file| file.write_all(config::example(pipelines).as_bytes())).map_err(
-                |error| {
-                    Failure::bad_input(format!(
-                        "cannot write {}: {error}; name a new file with --config",
-                        path.display()
-                    ))
-                },
-            )?;
+            write_new(path, &config::example(pipelines), "name a new file with --config")?;
             terminal::result(global.json, &json!({ "path": path.to_string_lossy() }), |_| {
                 format!("Wrote {}.", path.display())
             });
@@ -53,4 +66,9 @@ pub fn execute(
         }
     }
     Ok(Exit::Done)
+}
+
+fn write_new(path: &Path, text: &str, remedy: &str) -> Result<(), Failure> {
+    let written = File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
+    written.map_err(|error| Failure::bad_input(format!("cannot write {}: {error}; {remedy}", path.display())))
 }

@@ -5,6 +5,7 @@ mod layers;
 
 use std::{
     collections::BTreeMap,
+    num::NonZeroU8,
     path::{Path, PathBuf},
 };
 
@@ -37,6 +38,7 @@ pub fn example(pipelines: &Pipelines) -> String {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    pub apps: Vec<String>,
     pub database: DatabaseConfig,
     pub server: ServerConfig,
     pub worker: WorkerConfig,
@@ -86,6 +88,7 @@ pub struct ServerConfig {
 #[serde(default, deny_unknown_fields)]
 pub struct WorkerConfig {
     pub concurrency: usize,
+    pub processes: NonZeroU8,
     pub lease_seconds: f64,
     pub poll_milliseconds: u64,
     pub queues: Option<Vec<String>>,
@@ -129,6 +132,7 @@ impl Default for WorkerConfig {
             concurrency: Worker::DEFAULT_CONCURRENCY,
             lease_seconds: Worker::DEFAULT_LEASE.as_secs_f64(),
             poll_milliseconds: Worker::DEFAULT_POLL_INTERVAL.subsec_millis().into(),
+            processes: NonZeroU8::MIN,
             queues: None,
         }
     }

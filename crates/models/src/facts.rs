@@ -82,7 +82,8 @@ pub struct LongContext {
 }
 
 /// What a call used. `cached` and `written` are parts of `input`, and `reasoning` is a part of `output`.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(default)]
 pub(crate) struct Tokens {
     pub input: u32,
     pub cached: u32,

@@ -23,10 +23,13 @@ mod providers;
 
 use std::sync::Arc;
 
-use chat::{link::Backend, roles::Roles};
+use chat::{link::Backend, own::Prices, roles::Roles};
 
 pub use catalogue::Catalogue;
-pub use chat::{Chat, ChatModel, Reply};
+pub use chat::{
+    Chat, ChatModel, Reply,
+    own::{OwnCall, OwnOutcome, OwnRequest},
+};
 #[cfg(any(test, fuzzing))]
 pub use collections::properties;
 pub use collections::{
@@ -51,6 +54,7 @@ pub struct Models {
     reranker: CrossEncoder,
     inference: CrossEncoder,
     prompts: Arc<Prompts>,
+    prices: Arc<Prices>,
 }
 
 impl Models {
@@ -63,6 +67,7 @@ impl Models {
             reranker: CrossEncoder::new(&config.reranker)?,
             inference: CrossEncoder::new(&config.inference)?,
             prompts: Prompts::new(&config.prompts)?.into(),
+            prices: Prices::new(config).into(),
         })
     }
 

@@ -16,7 +16,7 @@ use crate::support::{
 const IN_THE_DATABASE: [(&str, &str); 10] = [
     (
         "G1: its own write and its step did not commit together, once",
-        "r.workflow = 'storm' AND (SELECT count(*) FROM bookings WHERE name = r.input ->> 'name') <> (r.status = 'succeeded')::int",
+        "r.workflow LIKE 'storm%' AND (SELECT count(*) FROM bookings WHERE name = r.input ->> 'name') <> (r.status = 'succeeded')::int",
     ),
     (
         "G1: the log of topics does not hold each article once",
@@ -36,7 +36,7 @@ const IN_THE_DATABASE: [(&str, &str); 10] = [
     ),
     (
         "G2: a step ran twice, or not at all",
-        "r.workflow = 'storm' AND r.status = 'succeeded'
+        "r.workflow LIKE 'storm%' AND r.status = 'succeeded'
          AND (SELECT count(*) FROM tidegate.steps WHERE run_id = r.id AND node IN ('ask', 'pause', 'lap', 'book')) <> 8",
     ),
     ("G4, G9, G11: it failed or never ended", "r.status NOT IN ('succeeded', 'cancelled')"),
@@ -76,7 +76,7 @@ pub async fn check(cluster: &Cluster, told: &[Told]) -> Vec<String> {
 
     let attempts = sqlx::query_as(
         "SELECT coalesce(project, input ->> 'name'), (SELECT count(*) FROM tidegate.attempts
-             WHERE run_id = r.id AND (step_id = 1 OR r.workflow <> 'storm') AND outcome <> 'deferred')
+             WHERE run_id = r.id AND (step_id = 1 OR r.workflow NOT LIKE 'storm%') AND outcome <> 'deferred')
          FROM tidegate.runs r",
     );
     let attempts: HashMap<String, i64> = attempts.fetch_all(database.pool()).await.unwrap().into_iter().collect();

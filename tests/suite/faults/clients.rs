@@ -12,6 +12,9 @@ use crate::support::{
     world::{self, PIPELINES},
 };
 
+/// Ends the name of a run of the workflow in Python.
+pub const IN_PYTHON: &str = "-python";
+
 pub struct Told {
     pub name: String,
     /// Or the name of a pipeline.
@@ -56,6 +59,7 @@ impl Clients {
         let input = json!({ "name": name, "shape": if shape == "cancel" { "children" } else { shape } });
         let mut request = match PIPELINES.contains(&shape) {
             true => json!({ "workflow": shape, "input": world::input(shape, &name, &self.services), "project": name }),
+            false if name.ends_with(IN_PYTHON) => json!({ "workflow": "storm-python", "input": input }),
             false => json!({ "workflow": "storm", "input": input }),
         };
         request["idempotency_key"] = json!(name);

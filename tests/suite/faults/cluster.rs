@@ -2,19 +2,20 @@
 
 use std::time::Duration;
 
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, kill_process};
 use tidegate_embedded::testing::TemporaryHome;
 use tidegate_engine::{Engine, Role};
 use tokio::sync::watch;
 
 use super::{
-    clients::Clients,
+    clients::{Clients, IN_PYTHON},
     provider::{Mood, Provider, Request},
     wire::Wire,
 };
 use crate::support::{
     count, execute,
     process::{Process, Shell, example},
+    tools::tool,
     until, world,
 };
 
@@ -31,7 +32,16 @@ pub enum Fault {
     CutConnections,
     LoseAnswersToCommits,
     Provider(Mood),
+    KillInterpreter,
+    /// With this signal.
+    InterpretersBetweenCalls(Signal),
 }
+
+pub const FAULTS_OF_APPS: [Fault; 3] = [
+    Fault::KillInterpreter,
+    Fault::InterpretersBetweenCalls(Signal::KILL),
+    Fault::InterpretersBetweenCalls(Signal::STOP),
+];
 
 pub const FAULTS: [Fault; 13] = [
     Fault::KillWorker,
@@ -63,6 +73,7 @@ pub struct Cluster {
     /// Not over the wire.
     pub database: Engine,
     pub provider: Provider,
+    pub has_python: bool,
     workers: Vec<Process>,
     servers: Vec<Process>,
     addresses: watch::Sender<Vec<String>>,
@@ -75,8 +86,17 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// Its five processes start at once, and so race to create the pipelines' tables.
     pub async fn start() -> Self {
+        Self::new(false).await
+    }
+
+    /// Only its workers hold the app, so its servers know that by the catalog.
+    pub async fn with_python() -> Self {
+        Self::new(true).await
+    }
+
+    /// Its five processes start at once, and so race to create the pipelines' tables.
+    async fn new(has_python: bool) -> Self {
         let (home, provider) = (TemporaryHome::create().unwrap(), Provider::start().await);
         let database = Engine::builder().connect(&home.postgres().start().await.unwrap()).await.unwrap();
         execute(&database, TABLES).await;
@@ -85,9 +105,16 @@ impl Cluster {
         let mut shell = Shell::on(&wire.url);
         world::point_at(&mut shell, &provider.url);
         shell.write("tidegate.toml", CONFIG);
+        shell.write("server.toml", CONFIG);
+        if has_python {
+            let root = env!("CARGO_MANIFEST_DIR");
+            shell.set("TIDEGATE_PYTHON", tool("python")).set("PYTHONPATH", format!("{root}/python"));
+            shell.write("tidegate.toml", format!("apps = ['{root}/examples/storm/storm.py']\n{CONFIG}"));
+        }
         let (workers, servers) = (Vec::from([0; 3].map(|_| worker(&shell))), Vec::from([0; 2].map(|_| server(&shell))));
         let addresses = watch::Sender::default();
-        let cluster = Self { database, provider, workers, servers, addresses, key, wave_start: 0, shell, wire, home };
+        let cluster =
+            Self { database, provider, has_python, workers, servers, addresses, key, wave_start: 0, shell, wire, home };
         cluster.until_ready().await;
         cluster
     }
@@ -120,7 +147,7 @@ impl Cluster {
     pub fn prepare(&mut self, fault: Fault) {
         self.wave_start = self.provider.log.borrow().requests.len();
         self.provider.set(match fault {
-            Fault::KillWorkersBetweenCalls => Mood::HoldingSecondCalls,
+            Fault::KillWorkersBetweenCalls | Fault::InterpretersBetweenCalls(_) => Mood::HoldingSecondCalls,
             Fault::WakeATakenOverWorker => Mood::HoldingPauses(0),
             Fault::Provider(mood) => mood,
             _ => Mood::Calm,
@@ -130,7 +157,7 @@ impl Cluster {
     /// Strikes once the wave has made `requests` requests, unless the fault has a moment of its own, and then heals.
     pub async fn strike(&mut self, fault: Fault, victim: usize, requests: usize) {
         let (a_worker, a_server, start) = (victim % 3, victim % 2, self.wave_start);
-        if !matches!(fault, Fault::KillWorkersBetweenCalls | Fault::WakeATakenOverWorker | Fault::Provider(_)) {
+        if self.provider.mood() == Mood::Calm {
             self.provider.until(start, |seen| (seen.len() >= requests).then_some(())).await;
         }
         match fault {
@@ -160,6 +187,8 @@ impl Cluster {
                 self.home.postgres().start().await.unwrap();
                 until("Postgres answers", async || self.database.ping().await.is_ok()).await;
             }
+            Fault::KillInterpreter => signal_interpreters(&self.workers[a_worker], Signal::KILL),
+            Fault::InterpretersBetweenCalls(signal) => self.strike_interpreters_between_calls(signal).await,
             Fault::CutConnections => self.wire.cut(),
             Fault::LoseAnswersToCommits => self.wire.lose_answers(20).await,
             Fault::Provider(_) => {
@@ -173,6 +202,19 @@ impl Cluster {
         }
         self.provider.set(Mood::Calm);
         self.until_ready().await;
+    }
+
+    /// A frozen one is for its worker to end. One that had no step to show that it is frozen is woken.
+    async fn strike_interpreters_between_calls(&self, signal: Signal) {
+        let is_between = |request: &Request| request.kind == "second" && request.run.ends_with(IN_PYTHON);
+        self.provider.until(self.wave_start, |seen| seen.iter().position(is_between)).await;
+        let cut_short = "tidegate.attempts WHERE outcome IN ('crashed', 'timed_out')";
+        let before = count(&self.database, cut_short).await;
+        self.workers.iter().for_each(|worker| signal_interpreters(worker, signal));
+        self.provider.set(Mood::Calm);
+        until("a step was cut short", async || count(&self.database, cut_short).await > before).await;
+        until("the runs are at rest", async || count(&self.database, "tidegate.jobs").await == 0).await;
+        self.workers.iter().for_each(|worker| signal_interpreters(worker, Signal::CONT));
     }
 
     /// The worker wakes with its step done, while another is in the middle of the same step.
@@ -208,5 +250,19 @@ fn worker(shell: &Shell) -> Process {
 }
 
 fn server(shell: &Shell) -> Process {
-    shell.spawn_program(&example("storm"), &["serve", "--workers", "0", "--listen", "127.0.0.1:0"])
+    shell.spawn_program(
+        &example("storm"),
+        &["serve", "--config", "server.toml", "--workers", "0", "--listen", "127.0.0.1:0"],
+    )
+}
+
+fn signal_interpreters(worker: &Process, signal: Signal) {
+    for entry in std::fs::read_dir("/proc").unwrap().flatten() {
+        let read = |name| std::fs::read_to_string(entry.path().join(name)).unwrap_or_default();
+        let process = entry.file_name().to_string_lossy().parse().ok().and_then(Pid::from_raw);
+        let is_its =
+            read("status").contains(&format!("PPid:\t{}\n", worker.id())) && read("cmdline").contains("storm.py");
+        // It may have ended meanwhile.
+        let _ = process.filter(|_| is_its).map(|process| kill_process(process, signal));
+    }
 }

@@ -15,7 +15,7 @@ use rand::{
 };
 
 use crate::support::{assert_mentions, execute, world::PIPELINES};
-use cluster::{Cluster, FAULTS, Fault};
+use cluster::{Cluster, FAULTS, FAULTS_OF_APPS, Fault};
 
 const SHAPES: [&str; 6] = ["plain", "branches", "children", "gate", "sleep", "cancel"];
 
@@ -34,7 +34,9 @@ async fn storm(
         let (pipeline, name) = (pipelines.iter().cycle().nth(wave), format!("{wave}-pipeline"));
         let (runs_per_fault, calls_before) = (runs_per_fault - pipeline.iter().count(), cluster.provider.expect(&name));
         let leader = join_all(pipeline.map(|pipeline| clients.drive(name.clone(), pipeline)));
-        let runs = (0..runs_per_fault).map(|run| clients.drive(format!("{wave}-{run}"), SHAPES.choose(rng).unwrap()));
+        let language = |run| if cluster.has_python && run % 4 != 3 { clients::IN_PYTHON } else { "" };
+        let named = |run| format!("{wave}-{run}{}", language(run));
+        let runs = (0..runs_per_fault).map(|run| clients.drive(named(run), SHAPES.choose(rng).unwrap()));
         let runs = join_all(Vec::from_iter(runs));
         let (victim, after_requests) = (rng.random_range(0..6), rng.random_range(1..=runs_per_fault * 2));
         println!("wave {wave}: {fault:?}");
@@ -54,18 +56,29 @@ fn setting(name: &str) -> Option<u64> {
 }
 
 /// The variables make it the long run of `docs/guarantees.md`.
-#[tokio::test(flavor = "multi_thread")]
-async fn no_fault_breaks_a_guarantee() {
+async fn findings_of(cluster: Cluster, kinds: &[Fault], pipelines: &[&'static str]) -> Vec<String> {
     let seed = setting("TIDEGATE_SEED").unwrap_or_else(rand::random);
     println!("TIDEGATE_SEED={seed}");
     let (mut rng, count) =
-        (StdRng::seed_from_u64(seed), setting("TIDEGATE_FAULTS").map_or(FAULTS.len(), |count| count as usize));
-    let mut faults = Vec::from_iter(FAULTS.into_iter().cycle().take(count));
+        (StdRng::seed_from_u64(seed), setting("TIDEGATE_FAULTS").map_or(kinds.len(), |count| count as usize));
+    let mut faults = Vec::from_iter(kinds.iter().copied().cycle().take(count));
     faults.shuffle(&mut rng);
     let runs_per_fault = setting("TIDEGATE_RUNS").map_or(12, |runs| runs as usize / count);
+    storm(cluster, &faults, runs_per_fault, pipelines, &mut rng).await
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn no_fault_breaks_a_guarantee() {
     let cluster = Cluster::start().await;
     cluster.stock().await;
-    assert_eq!(storm(cluster, &faults, runs_per_fault, &PIPELINES, &mut rng).await, [""; 0]);
+    assert_eq!(findings_of(cluster, &FAULTS, &PIPELINES).await, [""; 0]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Python, with pydantic and openai"]
+async fn python_workflows_keep_every_guarantee() {
+    let kinds = [&FAULTS[..], &FAULTS_OF_APPS].concat();
+    assert_eq!(findings_of(Cluster::with_python().await, &kinds, &[]).await, [""; 0]);
 }
 
 /// What the checker finds once a trigger has done `sabotage` to every row that is written to `table`.

@@ -66,6 +66,10 @@ impl Provider {
         self.log.borrow().requests.len()
     }
 
+    pub fn mood(&self) -> Mood {
+        self.log.borrow().mood
+    }
+
     pub fn set(&self, mood: Mood) {
         self.log.send_modify(|log| log.mood = mood);
     }

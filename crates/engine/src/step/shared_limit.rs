@@ -52,6 +52,11 @@ impl SharedLimit {
         Self { key: Cow::Borrowed(name), at_once: None, rate: None, volume: None, window: None, has_two_windows: false }
     }
 
+    /// Like [`new`](Self::new), for a name that is known only at run time.
+    pub fn named(name: &str) -> Self {
+        Self { key: crate::model::json::clean_text(name).into(), ..Self::new("") }
+    }
+
     /// At most `steps` hold it at once.
     pub const fn at_once(mut self, steps: u32) -> Self {
         self.at_once = Some(steps);

@@ -188,6 +188,19 @@ impl<'a> Chat<'a> {
         }
     }
 
+    /// One answer to a JSON Schema, for a caller that checks it by itself: the key that it is recorded under, its text, and
+    /// the object in it or why there is none.
+    pub async fn in_shape(
+        mut self,
+        ctx: &StepContext,
+        shape: Value,
+    ) -> StepResult<(String, Reply<String>, Result<Value, String>)> {
+        self.request.schema = Some(schema::tightened(shape));
+        let (key, Recorded { value, model, .. }) = self.recorded(ctx).await?;
+        let object = schema::read(&value);
+        Ok((key, Reply { value, model }, object))
+    }
+
     fn with(mut self, speaker: Speaker, text: Text) -> Self {
         self.request.messages.insert(0, Message::new(speaker, &text.content));
         if let Some((name, hash)) = &text.origin

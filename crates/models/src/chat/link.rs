@@ -21,7 +21,7 @@ use crate::{
         message::Message,
         request::Request,
     },
-    facts::{Effort, ModelFacts},
+    facts::{Effort, ModelFacts, Tokens},
     hosted::Hosted,
     prompts::Text,
 };
@@ -32,7 +32,7 @@ const ROOM_TO_REASON: u32 = 16_384;
 const ROOM_TO_REASON_HARD: u32 = 32_768;
 /// An answer that ran out of room gets this many times as much, up to the model's most, or else up to this.
 const GROWTH: u32 = 4;
-const MOST_ROOM: u32 = 65_536;
+pub(super) const MOST_ROOM: u32 = 65_536;
 /// How long a call waits for our own rate limit before its step gives up the slot.
 const PATIENCE: Duration = Duration::from_secs(1);
 
@@ -215,7 +215,8 @@ impl Link {
             Backend::BuiltIn(builtin) => Err(builtin),
         };
         let sent = hosted.as_ref().map_or(&request, |(_, asked)| &asked.request);
-        let mut meter = match Meter::reserve(ctx, (&self.name, &self.facts), sent, room.tokens, entry).await {
+        let worst_case = Tokens::plain(sent.most_tokens(), room.tokens);
+        let mut meter = match Meter::reserve(ctx, (&self.name, &self.facts), sent, worst_case, entry).await {
             Err(unpriced) if unpriced.is_fatal() => return Ok((Err(Failure::unusable(unpriced.to_string())), 0)),
             other => other?,
         };

@@ -16,9 +16,9 @@ pub(super) struct Entry {
     pub logs_messages: bool,
 }
 
-pub(super) struct Meter<'a> {
+pub(super) struct Meter {
     reservation: Option<Reservation>,
-    facts: &'a ModelFacts,
+    facts: ModelFacts,
     entered: Usage,
     worst_case: Tokens,
     estimated_input: u32,
@@ -28,21 +28,20 @@ pub(super) struct Meter<'a> {
     pub received: Received,
 }
 
-impl<'a> Meter<'a> {
-    /// `room` is the most that the answer may take.
+impl Meter {
     pub async fn reserve(
         ctx: &StepContext,
-        (model, facts): (&str, &'a ModelFacts),
+        (model, facts): (&str, &ModelFacts),
         request: &Request,
-        room: u32,
+        worst_case: Tokens,
         entry: &Entry,
     ) -> StepResult<Self> {
-        let (worst_case, estimated_input) = (Tokens::plain(request.most_tokens(), room), request.estimated_tokens());
+        let estimated_input = request.estimated_tokens();
         let mut entered = Usage::of(model);
         entered.detail = entry.about.clone();
         let likely =
             priced(entered.clone(), Tokens::plain(estimated_input, 0), facts.cost(Tokens::plain(estimated_input, 0)));
-        let most = priced(entered.clone(), worst_case, facts.highest_cost(worst_case.input, room));
+        let most = priced(entered.clone(), worst_case, facts.highest_cost(worst_case.input, worst_case.output));
         let reservation = Some(Payer::from(ctx).reserve(&most, &likely).await?);
         if entry.logs_messages {
             let shown = request.messages.iter().map(|message| Message { native: None, ..message.clone() });
@@ -51,7 +50,7 @@ impl<'a> Meter<'a> {
         let logs_messages = entry.logs_messages;
         Ok(Self {
             reservation,
-            facts,
+            facts: facts.clone(),
             entered,
             worst_case,
             estimated_input,
@@ -123,7 +122,7 @@ impl<'a> Meter<'a> {
 }
 
 /// The step was cancelled, timed out or given back. If this write is lost too, the row keeps what was entered before the call.
-impl Drop for Meter<'_> {
+impl Drop for Meter {
     fn drop(&mut self) {
         if self.reservation.is_none() {
             return;

@@ -5,6 +5,7 @@ mod chain;
 mod fitting;
 pub(crate) mod link;
 mod meter;
+pub(crate) mod own;
 pub(crate) mod roles;
 
 pub use builder::Chat;

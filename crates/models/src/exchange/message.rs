@@ -118,7 +118,15 @@ impl Message {
 impl Tool {
     /// The tool `name`, whose arguments are the struct `A`. The doc comments of `A` and of its fields tell the model how to use it.
     pub fn of<A: JsonSchema>(name: impl Into<String>) -> Self {
-        let mut parameters = schema::of::<A>();
+        Self::described(name, schema::of::<A>())
+    }
+
+    /// Like [`of`](Self::of), for arguments that are known only by their JSON Schema.
+    pub fn with_schema(name: impl Into<String>, arguments: Value) -> Self {
+        Self::described(name, schema::tightened(arguments))
+    }
+
+    fn described(name: impl Into<String>, mut parameters: Value) -> Self {
         let description = parameters.as_object_mut().and_then(|schema| schema.shift_remove("description"));
         let description = description.as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
         // A struct with no fields says no more than that it is an object.

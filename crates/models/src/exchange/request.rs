@@ -10,7 +10,7 @@ use crate::facts::Effort;
 const TOKENS_PER_MESSAGE: usize = 16;
 const TOKENS_PER_REQUEST: usize = 64;
 /// The most that a provider's own instructions on tools or a schema add, which it bills as input.
-const TOKENS_OF_INSTRUCTIONS: u32 = 800;
+pub(crate) const TOKENS_OF_INSTRUCTIONS: u32 = 800;
 
 /// Its JSON is what a recorded answer is found by, so a new field must be left out while it is unset.
 #[derive(Debug, Clone, Default, Serialize)]

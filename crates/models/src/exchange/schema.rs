@@ -30,7 +30,10 @@ pub(crate) fn of<T: JsonSchema>() -> Value {
         settings.inline_subschemas = true;
         settings.meta_schema = None;
     });
-    let plain = settings.into_generator().into_root_schema_for::<T>().to_value();
+    tightened(settings.into_generator().into_root_schema_for::<T>().to_value())
+}
+
+pub(crate) fn tightened(plain: Value) -> Value {
     let strict = changed(&plain, |schema| {
         let is_open = ["oneOf", "anyOf", "additionalProperties"]
             .iter()
