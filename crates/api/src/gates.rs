@@ -29,6 +29,6 @@ pub(crate) async fn decide(
     wait: Wait,
     JsonBody(decision): JsonBody,
 ) -> Result<Json<Run>, Problem> {
-    let run = caller.client.decide_as(id, decision, &caller.key).await?;
+    let run = caller.client.decide_as(id, decision, &caller.key, &api.budget_groups).await?;
     Ok(Json(wait.for_run(&api, &caller.client, run).await?))
 }

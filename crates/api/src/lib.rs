@@ -49,6 +49,7 @@ struct Api {
     collections: Option<Arc<dyn Collections>>,
     requests: metrics::Requests,
     patience: Duration,
+    budget_groups: Arc<[String]>,
 }
 
 /// The API without the console, to merge into an application of your own.
@@ -69,12 +70,24 @@ impl Server {
     /// The API of `engine`.
     pub fn new(engine: Engine) -> Self {
         let (stopping, patience) = (CancellationToken::new(), Duration::from_secs(60));
-        Self(Api { engine, stopping, collections: None, requests: metrics::Requests::default(), patience })
+        Self(Api {
+            engine,
+            stopping,
+            collections: None,
+            requests: metrics::Requests::default(),
+            patience,
+            budget_groups: Arc::default(),
+        })
     }
 
     /// What `/v1/collections` reads. Without it, there are none.
     pub fn collections(self, collections: impl Collections) -> Self {
         Self(Api { collections: Some(Arc::new(collections)), ..self.0 })
+    }
+
+    /// The groups whose keys may raise a run's budget. Without any, only admins may.
+    pub fn budget_groups(self, groups: &[String]) -> Self {
+        Self(Api { budget_groups: groups.into(), ..self.0 })
     }
 
     /// How long a client may take to send a body, or go without reading its answer; a minute by default.

@@ -59,7 +59,12 @@ impl From<Error> for Problem {
             // The database's own words are for the operator, not for every caller.
             error if error.is_transient() => {
                 tracing::warn!(%error, "a request failed");
-                Self::new(StatusCode::SERVICE_UNAVAILABLE, "the database cannot be reached; try again shortly")
+                let away = if error.is_timeout() {
+                    "the database is busy; try again shortly"
+                } else {
+                    "the database cannot be reached; try again shortly"
+                };
+                Self::new(StatusCode::SERVICE_UNAVAILABLE, error.refusal_to_write().unwrap_or(away))
             }
             error => {
                 tracing::error!(%error, "a request failed");

@@ -32,6 +32,7 @@ pub(crate) async fn health() -> Json<Status> {
 pub(crate) async fn ready(State(api): State<Api>) -> Result<Json<Status>, Problem> {
     match tokio::time::timeout(READY_WITHIN, api.engine.ping()).await {
         Ok(Ok(())) => Ok(Json(Status { status: "ready" })),
+        Ok(Err(error)) if error.refusal_to_write().is_some() => Err(error.into()),
         _ => Err(Problem::new(
             StatusCode::SERVICE_UNAVAILABLE,
             "the database does not answer; check that Postgres is running",

@@ -10,10 +10,10 @@ use crate::{
     workflows::STEPS,
 };
 
-pub(crate) async fn chain(rig: &mut Rig<'_>) -> Result<(), Fault> {
+pub(crate) async fn chain(rig: &mut Rig<'_>, workflow: &str) -> Result<(), Fault> {
     let (worker, bytes) = (rig.warm_worker().await?, rig.scratch.bytes().await?);
     let start = rig.start().await?;
-    let runs = rig.run_all("chain", 0, rig.count).await?;
+    let runs = rig.run_all(workflow, 0, rig.count).await?;
     let wall = rig.stop(start).await?;
     worker.stop().await;
     rig.check(&runs, STEPS, STEPS).await?;
@@ -40,16 +40,33 @@ pub(crate) async fn latency(rig: &mut Rig<'_>) -> Result<(), Fault> {
     Ok(())
 }
 
-pub(crate) async fn fanout(rig: &mut Rig<'_>) -> Result<(), Fault> {
+pub(crate) async fn fanout(rig: &mut Rig<'_>, workflow: &str) -> Result<(), Fault> {
     let (worker, start) = (rig.warm_worker().await?, rig.start().await?);
-    let run = rig.client.wait(rig.client.submit(Submission::new("fanout", rig.count)).await?.id, PATIENCE).await?;
+    let run = rig.client.wait(rig.client.submit(Submission::new(workflow, rig.count)).await?.id, PATIENCE).await?;
     let wall = rig.stop(start).await?;
     worker.stop().await;
     if let Some(error) = run.error {
         return Err(error.message.into());
     }
-    rig.check(&[run.id], rig.count + 1, rig.count).await?;
+    rig.check(&[run.id], if workflow == "children" { 1 } else { rig.count + 1 }, rig.count).await?;
     rig.report("branch_ms", wall * 1000.0 / rig.count as f64);
+    Ok(())
+}
+
+/// Single submits come first, so that Postgres has settled on plans for one run.
+pub(crate) async fn batch(rig: &mut Rig<'_>) -> Result<(), Fault> {
+    for _ in 0..100 {
+        let run = rig.client.submit(Submission::new("chain", 0)).await?.id;
+        rig.client.runs_by_id(&[run]).await?;
+    }
+    let start = rig.start().await?;
+    let runs = rig.submit_all("chain", 0, rig.count).await?;
+    rig.stop(start).await?;
+    let reading = Instant::now();
+    if rig.client.runs_by_id(&runs).await?.len() != rig.count {
+        return Err("not every run of the batch was found".into());
+    }
+    rig.report("read_s", reading.elapsed().as_secs_f64());
     Ok(())
 }
 

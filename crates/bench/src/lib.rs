@@ -33,6 +33,12 @@ pub enum Workload {
     Latency,
     /// One run with 1,000 branches and a join
     Fanout,
+    /// One run with 1,000 child runs of one step
+    Children,
+    /// 2,000 runs of ten steps that each stream tokens for 200 ms, on 2,000 slots
+    Tokens,
+    /// A batch of 10,000 runs after 100 single ones, and reading it back
+    Batch,
     /// From a decision to the next step, for 50 parked runs
     Resume,
     /// What 20 runs with 100 KB of state store
@@ -62,7 +68,9 @@ impl Workload {
         match self {
             Self::Chain => 500,
             Self::Latency => 100,
-            Self::Fanout => 1000,
+            Self::Fanout | Self::Children => 1000,
+            Self::Tokens => 2000,
+            Self::Batch => 10_000,
             Self::Resume => 50,
             Self::Payload | Self::PayloadNaive => 20,
             Self::Startup => 3,
@@ -79,9 +87,8 @@ impl Workload {
         match self {
             // Its branches are meant to run side by side, as they do in every peer.
             Self::Fanout => count.min(1000),
-            Self::Chain | Self::History | Self::Soak | Self::SoakPinned => 128,
             Self::Workers => 32,
-            Self::InFlight => count,
+            Self::InFlight | Self::Tokens => count,
             _ => tidegate_worker::Worker::DEFAULT_CONCURRENCY,
         }
     }
@@ -94,7 +101,7 @@ pub struct Options {
     /// Replaces the workload's number of runs, branches, processes or seconds
     #[arg(long, value_name = "N")]
     count: Option<NonZeroUsize>,
-    /// A worker's slots [default: 128 for `chain` and its kin, up to 1,000 for `fanout`, 32 for `workers`, else 16]
+    /// A worker's slots [default: one for each run or branch in `fanout`, `tokens` and `in-flight`, 32 for `workers`, else 64]
     #[arg(long, value_name = "N")]
     concurrency: Option<NonZeroUsize>,
     /// Leave the scratch database, whose name begins with `tidegate_bench_`
@@ -132,9 +139,12 @@ async fn measure(
 ) -> Result<Map<String, Value>, Fault> {
     let mut rig = Rig::connect(scratch, count, concurrency).await?;
     match workload {
-        Workload::Chain => basic::chain(&mut rig).await,
+        Workload::Chain => basic::chain(&mut rig, "chain").await,
+        Workload::Tokens => basic::chain(&mut rig, "tokens").await,
+        Workload::Batch => basic::batch(&mut rig).await,
+        Workload::Children => basic::fanout(&mut rig, "children").await,
         Workload::Latency => basic::latency(&mut rig).await,
-        Workload::Fanout => basic::fanout(&mut rig).await,
+        Workload::Fanout => basic::fanout(&mut rig, "fanout").await,
         Workload::Resume => basic::resume(&mut rig).await,
         Workload::Payload | Workload::PayloadNaive => basic::payload(&mut rig).await,
         Workload::Startup => processes::startup(&mut rig, &launcher).await,

@@ -49,7 +49,7 @@ impl<'a> Rig<'a> {
         Ok(Self { scratch, count, concurrency, client: engine.client(), engine, probe, figures: Map::new() })
     }
 
-    /// A worker that has already run as many chains as it has slots, up to 16.
+    /// A worker that has already run as many chains as it has slots, up to the default.
     pub async fn warm_worker(&self) -> Result<WorkerHandle, Fault> {
         let worker = Worker::new(self.engine.clone()).concurrency(self.concurrency).start().await?;
         let runs = self.run_all("chain", 0, self.concurrency.min(Worker::DEFAULT_CONCURRENCY)).await?;

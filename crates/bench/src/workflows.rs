@@ -9,7 +9,7 @@ use std::{
 use base64::{Engine as _, engine::general_purpose::STANDARD};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tidegate_engine::{Ctx, Definition, END, Error, FanOut, Gate, Next, Node, RunId, Workflow};
+use tidegate_engine::{BranchResult, Ctx, Definition, END, Error, FanOut, Gate, Next, Node, RunId, Workflow};
 use tokio::sync::watch;
 
 pub(crate) const STEPS: usize = 10;
@@ -55,12 +55,16 @@ fn workflow(name: &str, probe: &Arc<Probe>) -> Workflow<usize, State, usize, Arc
     Workflow::with_services(name, 1, probe.clone(), |count| State { count, text: String::new() })
 }
 
-/// Ten steps that each count one up. The first also sets the state's text to `text()`.
-fn line(name: &str, probe: &Arc<Probe>, text: fn() -> String) -> Result<Definition, Error> {
+/// Ten steps that each count one up. The first also sets the state's text to `text()`. Each streams `tokens` tokens over 200 ms.
+fn line(name: &str, probe: &Arc<Probe>, text: fn() -> String, tokens: u32) -> Result<Definition, Error> {
     let link = |line: Workflow<_, _, _, _>, place: usize| {
         let next = LINKS.get(place + 1).copied().map(Node::new);
         let line = line.node(Node::new(LINKS[place]), move |ctx: Step, mut state: State| async move {
             ctx.services().mark(ctx.run_id(), next.is_none());
+            for _ in 0..tokens {
+                ctx.token("word ");
+                tokio::time::sleep(Duration::from_millis(200) / tokens).await;
+            }
             state.count += 1;
             if place == 0 {
                 state.text = text();
@@ -84,22 +88,20 @@ fn random_text() -> String {
 
 /// The input of each is a number: a first count, a width, or milliseconds to wait.
 pub(crate) fn all(probe: &Arc<Probe>) -> Result<Vec<Definition>, Error> {
-    let fanout = workflow("fanout", probe)
-        .node(FIRST, async |_, state| Ok(Next::fan_out(BRANCH, 0..state.count, state)))
-        .to(BRANCH)
-        .fan_out(
-            BRANCH,
-            async |ctx: Step, item| {
-                ctx.services().mark(ctx.run_id(), false);
-                Ok(item)
-            },
-            async |ctx: Step, state, results| {
-                ctx.services().mark(ctx.run_id(), true);
-                let in_place = results.iter().enumerate().filter(|(place, result)| result.as_ref().ok() == Some(place));
-                Ok(Next::end(in_place.count(), state))
-            },
-        )
-        .to(END);
+    let spread = async |_, state: State| Ok(Next::fan_out(BRANCH, 0..state.count, state));
+    let gather = async |ctx: Step, state, results: Vec<BranchResult<usize>>| {
+        ctx.services().mark(ctx.run_id(), true);
+        let in_place = results.iter().enumerate().filter(|(place, result)| result.as_ref().ok() == Some(place));
+        Ok(Next::end(in_place.count(), state))
+    };
+    let branch = async |ctx: Step, item| {
+        ctx.services().mark(ctx.run_id(), false);
+        Ok(item)
+    };
+    let fanout = workflow("fanout", probe).node(FIRST, spread).to(BRANCH).fan_out(BRANCH, branch, gather).to(END);
+    let children =
+        workflow("children", probe).node(FIRST, spread).to(BRANCH).fan_out_to(BRANCH, "child", gather).to(END);
+    let child = workflow("child", probe).node(FIRST, async |_, state| Ok(Next::end(state.count, state))).to(END);
     let gated = workflow("gated", probe)
         .node(FIRST, async |ctx: Step, state| {
             ctx.services().mark(ctx.run_id(), false);
@@ -125,6 +127,10 @@ pub(crate) fn all(probe: &Arc<Probe>) -> Result<Vec<Definition>, Error> {
             Ok(Next::end(1, state))
         })
         .to(END);
-    let lines = [line("chain", probe, String::new), line("payload", probe, random_text)];
-    lines.into_iter().chain([fanout, gated, wait, hold].map(Workflow::build)).collect()
+    let lines = [
+        line("chain", probe, String::new, 0),
+        line("tokens", probe, String::new, 10),
+        line("payload", probe, random_text, 0),
+    ];
+    lines.into_iter().chain([fanout, children, child, gated, wait, hold].map(Workflow::build)).collect()
 }

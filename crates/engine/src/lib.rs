@@ -119,7 +119,7 @@ pub mod ops {
         engine::builder::DEFAULT_POOL_SIZE,
         model::ids::WorkerId,
         store::{
-            connection::connect_pool,
+            connection::{connect_pool, probe_writing},
             migrate::{Migration, migrate, pending_migrations},
             schema::pending_engine_migrations,
         },

@@ -12,10 +12,10 @@ use std::{
 use apalis::prelude::{Backend, Monitor, ParallelizeExt, Task, WorkerBuilder, WorkerBuilderExt, WorkerContext};
 use apalis_core::backend::{BackendConfig, finalize::Ephemeral};
 use tidegate_engine::queue::{ClaimId, Queue, Report};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 use tower::layer::util::Identity;
 
-use crate::dispatcher::{Assignment, Message};
+use crate::messages::{Assignment, Message};
 
 /// Runs assignments until the dispatcher has no more to give and all have ended.
 pub(crate) async fn run(
@@ -46,9 +46,8 @@ pub(crate) async fn run(
 async fn execute(queue: Queue, assignment: Assignment, post: mpsc::UnboundedSender<Message>) {
     let mut farewell = Farewell { claim: assignment.claim.id(), report: None, post: post.clone() };
     let store = |report| {
-        let (stored, wait_until_stored) = oneshot::channel();
-        let _ = post.send(Message::Notes(report, stored));
-        async move { wait_until_stored.await.unwrap_or_default() }
+        let _ = post.send(Message::Notes(report));
+        std::future::ready(())
     };
     farewell.report = queue.execute(assignment.claim, assignment.interrupt, store).await;
     drop(farewell);

@@ -2,10 +2,16 @@
 
 use std::{collections::HashSet, time::Duration};
 
-use tidegate_engine::{Engine, RunId, queue::Queue};
+use tidegate_engine::{
+    Engine, Error, RunId,
+    ops::WorkerId,
+    queue::{Locks, Queue},
+};
+use tokio::{sync::watch, time::Instant};
 
 /// Hints can come with every step. This much rest between passes bounds what they cost.
 const REST: Duration = Duration::from_millis(10);
+const LONGEST_REST: Duration = Duration::from_secs(5);
 const PRUNE_EVERY: Duration = Duration::from_secs(60);
 /// Runs of an old version can still appear: from an old worker, or as the children of an old run.
 const UPGRADE_AT_LEAST_EVERY: Duration = Duration::from_secs(30);
@@ -23,18 +29,35 @@ pub(crate) async fn run(queue: &Queue, poll_interval: Duration) {
 }
 
 /// Never returns.
-pub(crate) async fn prune(engine: &Engine, retention: Option<Duration>) {
-    let Some(age) = retention else {
-        return std::future::pending().await;
+pub(crate) async fn prune(engine: &Engine, of_runs: Option<Duration>, of_the_audit: Option<Duration>) {
+    let tell = |what: &str, pruned| match pruned {
+        Ok(0) => {}
+        Ok(count) => tracing::info!(count, "pruned {what}"),
+        Err::<_, Error>(error) => tracing::warn!(%error, "cannot prune {what}"),
     };
     loop {
-        match engine.prune(age).await {
-            Ok(0) => {}
-            Ok(runs) => tracing::info!(runs, "pruned finished runs"),
-            Err(error) => tracing::warn!(%error, "cannot prune finished runs"),
+        if let Some(age) = of_runs {
+            tell("finished runs", engine.prune(age).await);
+        }
+        if let Some(age) = of_the_audit {
+            tell("entries of the audit log", engine.prune_audit(age).await);
         }
         tokio::time::sleep(PRUNE_EVERY).await;
     }
+}
+
+/// Takes back the steps of dead workers, after each renewal of this one's lease. Never returns.
+pub(crate) async fn recover(queue: &Queue, mut renewals: watch::Receiver<WorkerId>) {
+    while renewals.changed().await.is_ok() {
+        let began = Instant::now();
+        match queue.recover_orphans(Locks::Skip).await {
+            // Beside an old transaction the search is long, and may take a tenth of the time.
+            Ok(0) => tokio::time::sleep((began.elapsed() * 10).min(LONGEST_REST)).await,
+            Ok(steps) => tracing::warn!(steps, "took back the steps of a dead worker"),
+            Err(error) => tracing::warn!(%error, "cannot look for the steps of dead workers"),
+        }
+    }
+    std::future::pending().await
 }
 
 /// Never returns. It looks again soon after it has found runs to move, and ever more seldom after that.

@@ -4,9 +4,12 @@
 //! table and commits results in groups, while a thread of its own keeps the worker's lease.
 
 mod backend;
+mod backlog;
 mod chores;
 mod dispatcher;
 mod heartbeat;
+mod lane;
+mod messages;
 mod pulse;
 
 use std::time::Duration;
@@ -20,10 +23,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use dispatcher::Dispatcher;
 use heartbeat::{Heartbeat, Watch};
-use pulse::Pulse;
-
-/// A lease is renewed this many times within its length, so that a few renewals may fail.
-const RENEWALS_PER_LEASE: u32 = 8;
+use pulse::{Pulse, RENEWALS_PER_LEASE};
 
 /// A worker's settings. [`start`](Self::start) puts it to work.
 #[must_use]
@@ -35,12 +35,13 @@ pub struct Worker {
     only_run: Option<RunId>,
     queues: Option<Vec<String>>,
     retention: Option<Duration>,
+    audit_retention: Option<Duration>,
     when_stalled: Box<dyn Fn() + Send + Sync>,
 }
 
 impl Worker {
     /// The default of [`concurrency`](Self::concurrency).
-    pub const DEFAULT_CONCURRENCY: usize = 16;
+    pub const DEFAULT_CONCURRENCY: usize = 64;
     /// The default of [`lease`](Self::lease).
     pub const DEFAULT_LEASE: Duration = Duration::from_secs(10);
     /// The default of [`poll_interval`](Self::poll_interval).
@@ -56,6 +57,7 @@ impl Worker {
             only_run: None,
             queues: None,
             retention: None,
+            audit_retention: None,
             when_stalled: Box::new(|| {}),
         }
     }
@@ -85,6 +87,11 @@ impl Worker {
         Self { retention: Some(age), ..self }
     }
 
+    /// Likewise [prunes the audit log](Engine::prune_audit). By default it is kept whole.
+    pub fn audit_retention(self, age: Duration) -> Self {
+        Self { audit_retention: Some(age), ..self }
+    }
+
     /// Works on `run` and its children alone, and starts no scheduled run.
     pub fn only_run(self, run: RunId) -> Self {
         Self { only_run: Some(run), ..self }
@@ -109,7 +116,7 @@ impl Worker {
         if self.poll_interval.is_zero() {
             return Err(Error::invalid("poll interval", "must be more than zero"));
         }
-        let queue = self.only_run.into_iter().fold(self.engine.queue()?, Queue::only_run);
+        let queue = self.only_run.into_iter().fold(self.engine.queue()?.sparing(), Queue::only_run);
         let queue = self.queues.into_iter().try_fold(queue, Queue::only_queues)?;
         let name = format!("{}:{}", gethostname::gethostname().to_string_lossy(), std::process::id());
         let keeper = queue.lease_keeper(Member::new(name, self.concurrency, self.lease));
@@ -140,7 +147,8 @@ impl Worker {
                 () = pulse.beat(interval) => {}
                 () = chores::run(&queue, self.poll_interval) => {}
                 () = chores::upgrade(&self.engine, self.only_run, self.poll_interval) => {}
-                () = chores::prune(&self.engine, self.retention) => {}
+                () = chores::prune(&self.engine, self.retention, self.audit_retention) => {}
+                () = chores::recover(&queue, heartbeat.renewals()) => {}
             }
             heartbeat.stop().await;
             self.engine.flush().await;

@@ -9,8 +9,6 @@ use std::{
 
 use tokio::runtime::Handle;
 
-use crate::RENEWALS_PER_LEASE;
-
 #[derive(Clone)]
 pub(crate) struct Pulse {
     state: Arc<Mutex<State>>,
@@ -62,3 +60,6 @@ impl Pulse {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
+
+/// A lease is renewed this many times within its length, so that a few renewals may fail.
+pub(crate) const RENEWALS_PER_LEASE: u32 = 8;

@@ -2,8 +2,9 @@
 -- follow, and a plan that was made for the empty table would scan the full one at every step.
 --
 -- The first due job of each lane that a worker serves. It hops from lane to lane in the index, so one
--- tenant's backlog costs no more than one job.
-CREATE OR REPLACE FUNCTION tidegate.heads(_workflows text[], _queues text[], _only_run uuid, _crashes_below int)
+-- tenant's backlog costs no more than one job. Jobs that were due before `_since` are passed over in the index.
+CREATE OR REPLACE FUNCTION tidegate.heads(_workflows text[], _queues text[], _only_run uuid, _crashes_below int,
+                                          _since timestamptz DEFAULT '-infinity')
 RETURNS TABLE (tenant text, workflow text, version int, queue text, priority smallint, run_at timestamptz)
 LANGUAGE plpgsql STABLE ROWS 5
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
@@ -11,7 +12,7 @@ SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bit
 BEGIN
     RETURN QUERY
     WITH RECURSIVE ready AS NOT MATERIALIZED (
-        SELECT * FROM tidegate.jobs WHERE worker_id IS NULL AND NOT paused AND (blocked_on IS NULL OR woken_at IS NOT NULL)
+        SELECT * FROM tidegate.jobs WHERE worker_id IS NULL AND NOT paused AND (blocked_on IS NULL OR woken_at IS NOT NULL) AND run_at >= _since
     ), lanes AS (
         (SELECT tenant, workflow, version, queue FROM ready ORDER BY 1, 2, 3, 4 LIMIT 1)
         UNION ALL

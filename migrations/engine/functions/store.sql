@@ -2,14 +2,14 @@
 -- row that the round has none of is null.
 --
 -- A caller that does not hold the families' locks states what it assumed: the time, each run's version, and each
--- finished job's epoch. If any of that is not so, nothing is written and the version is null.
+-- finished job's epoch. If any of that is not so, or a family is locked, nothing is written and the version is null.
 --
 -- Reading rows from JSON turns a JSON null into an SQL null; `coalesce` turns it back.
 CREATE OR REPLACE FUNCTION tidegate.store(
     _run_ids uuid[], _runs json, _done_runs uuid[], _done_steps int[], _jobs json, _inputs json, _steps json, _spent json,
     _attempts json, _fields json, _events json, _gates json, _gate_changes json, _notices json,
     _assumed_now timestamptz, _assumed_versions bigint[], _assumed_epochs int[],
-    _blobs json DEFAULT NULL, _blob_contents bytea[] DEFAULT NULL
+    _blobs json DEFAULT NULL, _blob_contents bytea[] DEFAULT NULL, _roots_of_children uuid[] DEFAULT NULL
 ) RETURNS bigint LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
@@ -17,12 +17,20 @@ DECLARE
     _done tid[];
 BEGIN
     IF _assumed_now IS NOT NULL THEN
-        IF tidegate.now() NOT BETWEEN _assumed_now AND _assumed_now + interval '25 ms' THEN
+        IF tidegate.now() NOT BETWEEN _assumed_now AND _assumed_now + interval '250 ms' THEN
             RETURN NULL;
+        END IF;
+        PERFORM set_config('lock_timeout', '50ms', true);
+        IF _roots_of_children <> '{}' THEN
+            PERFORM FROM tidegate.runs WHERE id = ANY(_roots_of_children) FOR NO KEY UPDATE SKIP LOCKED;
+            GET DIAGNOSTICS _found = ROW_COUNT;
+            IF _found < cardinality(_roots_of_children) THEN
+                RETURN NULL;
+            END IF;
         END IF;
         PERFORM FROM tidegate.runs
         WHERE id = ANY(_run_ids) AND xmin::text::bigint = _assumed_versions[array_position(_run_ids, id)]
-        ORDER BY id FOR NO KEY UPDATE;
+        FOR NO KEY UPDATE SKIP LOCKED;
         GET DIAGNOSTICS _found = ROW_COUNT;
         IF _found < cardinality(_run_ids) THEN
             RETURN NULL;

@@ -1,3 +1,4 @@
+mod bounds;
 mod catalog;
 pub mod children;
 mod commits;
@@ -13,6 +14,7 @@ mod quick_commits;
 mod retries;
 mod schedules;
 mod sharing;
+mod stalls;
 mod steps;
 mod stopping;
 mod submitting;

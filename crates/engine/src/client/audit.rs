@@ -16,7 +16,7 @@ use crate::{
     store::{connection::read_with_own_plan, write::text},
 };
 
-/// One decision or action. It is written in the same transaction, and is never pruned.
+/// One decision or action. It is written in the same transaction, and outlives its run.
 #[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
 #[non_exhaustive]
 pub struct AuditEntry {

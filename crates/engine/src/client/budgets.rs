@@ -5,7 +5,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sqlx::{PgConnection, types::Json};
-use uuid::Uuid;
 
 use crate::{
     client::{gates::GateVisit, handle::Client},
@@ -60,7 +59,7 @@ impl Client {
             "SELECT (SELECT budget FROM tidegate.budgets WHERE tenant = $1), (tidegate.now() AT TIME ZONE 'UTC')::date",
         );
         let (budget, day): (Option<Json<Budget>>, NaiveDate) = read.bind(&self.tenant).fetch_one(&mut *conn).await?;
-        let (spent, _) = sums(&mut conn, &self.tenant, None, Uuid::nil()).await?;
+        let (spent, _) = sums(&mut conn, &self.tenant, None, None).await?;
         Ok(Spending { budget: budget.map(|budget| budget.0), day, spent_usd: spent.usd, spent_tokens: spent.tokens })
     }
 

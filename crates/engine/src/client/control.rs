@@ -6,7 +6,7 @@ use crate::{
     client::handle::Client,
     machine::{hint::Hint, message::Message, rows::RunRow},
     model::{error::Error, ids::RunId, limits::check_label, status::RunStatus},
-    store::threads,
+    store::{spending::release_outdated_gates, threads},
 };
 
 impl Client {
@@ -108,8 +108,10 @@ impl Client {
             )));
         }
         self.record_by(&mut *families.store.tx, by, action, Some(id), json!({})).await?;
+        let may_free_a_budget = run.parent_id.is_some() && matches!(message, Message::Cancel { .. });
         families.send(id, message);
-        families.commit(&self.db).await
+        families.commit(&self.db).await?;
+        if may_free_a_budget { release_outdated_gates(&self.db).await } else { Ok(()) }
     }
 }
 

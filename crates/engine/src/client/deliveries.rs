@@ -64,6 +64,8 @@ pub struct Delivery {
     pub status: DeliveryStatus,
     /// How often it has been tried.
     pub attempts: i32,
+    #[serde(skip)]
+    pub(crate) attempts_before: i32,
     /// When it is tried next.
     pub due_at: Option<DateTime<Utc>>,
     /// Why its last attempt failed.
@@ -74,7 +76,7 @@ pub struct Delivery {
 
 macro_rules! delivery_columns {
     () => {
-        "d.id, d.tenant, d.run_id, d.event_id, d.gate_id, d.occasion, d.destination, d.status, d.attempts, d.due_at, d.error, d.created_at"
+        "d.id, d.tenant, d.run_id, d.event_id, d.gate_id, d.occasion, d.destination, d.status, d.attempts, d.attempts_before, d.due_at, d.error, d.created_at"
     };
 }
 pub(crate) use delivery_columns;
@@ -114,11 +116,13 @@ impl Client {
         }))
     }
 
-    /// Makes every delivery whose last attempt failed due now, those that were given up too. Returns how many.
+    /// Makes every delivery whose last attempt failed due now, those that were given up too, with all its attempts ahead of it.
+    /// One that is being sent is left alone. Returns how many.
     pub async fn retry_deliveries(&self) -> Result<u64, Error> {
         let mut tx = begin(self.pool()).await?;
         let retry = sqlx::query(
-            "UPDATE tidegate.deliveries SET status = 'pending', due_at = tidegate.now() WHERE tenant = $1 AND error IS NOT NULL",
+            "UPDATE tidegate.deliveries SET status = 'pending', due_at = tidegate.now(), attempts_before = attempts
+             WHERE tenant = $1 AND error IS NOT NULL AND status <> 'delivered' AND NOT (is_sending AND due_at > tidegate.now())",
         );
         let retried = retry.bind(&self.tenant).execute(&mut *tx).await?.rows_affected();
         self.record(&mut *tx, "deliveries.retry", json!({ "retried": retried })).await?;

@@ -107,6 +107,8 @@ impl Client {
 
     /// Creates the fork with its past and no job, and puts it among `families`.
     async fn copy_past(&self, families: &mut Families, original: &RunRow, step: &Step) -> Result<RunId, Error> {
+        // A child spends under the budget of its root.
+        let budget = families.run(original.root_id).and_then(|root| root.budget);
         let tx = &mut families.store.tx;
         let submitted = sqlx::query_as(
             "SELECT input, input_checked, project, (SELECT context FROM tidegate.runs root WHERE root.id = runs.root_id)
@@ -120,7 +122,7 @@ impl Client {
             priority: Some(original.priority),
             deadline_seconds: original.deadline_seconds,
             execution_seconds: original.execution_seconds,
-            budget: original.budget,
+            budget,
             forked_from: Some(original.id),
             forked_step: Some(step.id),
             ..RunRequest::new(&self.tenant, &original.workflow, original.version, input)

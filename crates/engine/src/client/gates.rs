@@ -91,7 +91,7 @@ macro_rules! gate_select {
                 CASE WHEN g.decision IS NOT NULL THEN g.closed_at END AS decided_at,
                 coalesce(g.decision_schema, (SELECT node -> 'decision_schema' FROM tidegate.workflows w, json_array_elements(w.graph -> 'nodes') node
                  WHERE (w.name, w.version) = (r.workflow, r.version) AND node ->> 'name' = g.name)) AS decision_schema
-         FROM tidegate.gates g JOIN tidegate.runs r ON r.id = g.run_id"
+         FROM tidegate.gates g, LATERAL (SELECT id, workflow, version, ancestors FROM tidegate.runs WHERE id = g.run_id OFFSET 0) r"
     };
 }
 pub(super) use gate_select;
@@ -158,7 +158,14 @@ impl Client {
     }
 
     /// Like [`decide`](Self::decide), for the holder of `key`, who must be an admin or in one of the gate's groups.
-    pub async fn decide_as(&self, id: GateId, decision: Value, key: &ApiKey) -> Result<RunId, Error> {
+    /// Beside admins, only keys in one of `budget_groups` raise a run's budget.
+    pub async fn decide_as(
+        &self,
+        id: GateId,
+        decision: Value,
+        key: &ApiKey,
+        budget_groups: &[String],
+    ) -> Result<RunId, Error> {
         let gate = self.gate(id).await?;
         if key.role != Role::Admin
             && !gate.groups.is_empty()
@@ -169,8 +176,16 @@ impl Client {
                 gate.groups.join(" or ")
             )));
         }
-        if key.role != Role::Admin && raises_a_tenants(&gate, &decision) {
-            return Err(Error::Forbidden("only an admin raises a tenant's budget; ask one, or end the run".to_owned()));
+        if key.role != Role::Admin && gate.name == BUDGET_GATE && decision["action"] == "raise" {
+            if gate.payload["scope"] == "tenant" {
+                return Err(Error::Forbidden(
+                    "only an admin raises a tenant's budget; ask one, or end the run".to_owned(),
+                ));
+            }
+            if !budget_groups.iter().any(|group| key.groups.contains(group)) {
+                let who = "only an admin, or a key in a group that `server.budget_groups` names, raises a run's budget";
+                return Err(Error::Forbidden(format!("{who}; ask one, or end the run")));
+            }
         }
         self.decide_visit(gate, decision, &key.name).await
     }
@@ -231,8 +246,4 @@ impl Client {
         let own_schema = gate.decision_schema.as_ref().filter(|_| known.graph.dynamic);
         known.check(Question { payload: gate.payload.clone(), ..question }, own_schema).await
     }
-}
-
-fn raises_a_tenants(gate: &GateVisit, decision: &Value) -> bool {
-    gate.name == BUDGET_GATE && gate.payload["scope"] == "tenant" && decision["action"] == "raise"
 }

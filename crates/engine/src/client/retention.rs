@@ -52,3 +52,17 @@ pub(crate) async fn prune_in(db: &Db, tenant: Option<&str>, age: Duration) -> Re
         threads::compact(db, &Vec::from_iter(BTreeSet::from_iter(of_threads))).await?;
     }
 }
+
+pub(crate) async fn prune_audit(db: &Db, age: Duration) -> Result<u64, Error> {
+    let mut pruned = 0;
+    loop {
+        let batch = sqlx::query(
+            "DELETE FROM tidegate.audit WHERE ctid = ANY(ARRAY(
+                 SELECT ctid FROM tidegate.audit WHERE at < tidegate.now() - make_interval(secs => $1) ORDER BY at LIMIT 5000))",
+        );
+        match batch.bind(age.as_secs_f64().min(LONGEST_DEADLINE)).execute(db.pool()).await?.rows_affected() {
+            0 => return Ok(pruned),
+            deleted => pruned += deleted,
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! Reading runs.
 
-use std::{collections::HashMap, fmt, str::FromStr, time::Duration};
+use std::{fmt, str::FromStr, time::Duration};
 
 use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
@@ -24,7 +24,7 @@ use crate::{
         json,
         status::{RunError, RunStatus},
     },
-    store::connection::read_with_own_plan,
+    store::connection::{begin_by_keys, read_with_own_plan},
 };
 
 /// One execution of a workflow.
@@ -73,7 +73,7 @@ pub struct Run {
     /// Why it failed.
     #[sqlx(json(nullable))]
     pub error: Option<RunError>,
-    /// The open gates, its descendants' included.
+    /// The open gates, its descendants' included: the oldest 1,000.
     #[sqlx(json)]
     pub gates: Vec<GateVisit>,
     /// What it and its descendants have spent.
@@ -201,23 +201,23 @@ const SELECT_RUNS: &str = concat!(
         (SELECT coalesce(json_agg(open ORDER BY open.id), '[]')
          FROM (",
     gate_select!(),
-    " WHERE g.root_id = run.root_id AND g.closed_at IS NULL AND run.id = ANY(r.ancestors || r.id)) open) AS gates,
+    " WHERE g.root_id = run.root_id AND g.closed_at IS NULL AND run.id = ANY(r.ancestors || r.id) ORDER BY g.id LIMIT 1000) open) AS gates,
         (SELECT json_build_object(
              'input_tokens', coalesce(sum(input_tokens), 0), 'output_tokens', coalesce(sum(output_tokens), 0),
              'cost_usd', CASE WHEN count(cost_usd) = count(*) THEN coalesce(sum(cost_usd), 0) END)
-         FROM tidegate.ledger WHERE state <> 'reserved' AND run_id IN (
-             WITH RECURSIVE tree AS (SELECT run.id UNION ALL SELECT child.id FROM tree JOIN tidegate.runs child ON child.parent_id = tree.id)
-             SELECT id FROM tree)) AS usage,
+         FROM tidegate.ledger WHERE state <> 'reserved' AND run_id = ANY(ARRAY(
+             WITH RECURSIVE tree AS (SELECT run.id UNION ALL SELECT child.id FROM tree, LATERAL (SELECT id FROM tidegate.runs WHERE parent_id = tree.id OFFSET 0) child)
+             SELECT id FROM tree))) AS usage,
         (SELECT coalesce(json_agg(newest ORDER BY newest.name), '[]')
          FROM (SELECT DISTINCT ON (name) name, media_type, length(content) AS size
                FROM tidegate.artifacts WHERE run_id = run.id ORDER BY name, step_id DESC) newest) AS artifacts
-     FROM tidegate.runs run WHERE tenant = "
+     FROM "
 );
 
 impl Client {
     fn select_runs(&self) -> QueryBuilder<Postgres> {
         let mut query = QueryBuilder::new(SELECT_RUNS);
-        query.push_bind(self.tenant.clone());
+        query.push("tidegate.runs run WHERE tenant = ").push_bind(self.tenant.clone());
         query
     }
 
@@ -230,11 +230,14 @@ impl Client {
 
     /// Those of the runs `ids` that exist, in that order.
     pub async fn runs_by_id(&self, ids: &[RunId]) -> Result<Vec<Run>, Error> {
-        let mut query = self.select_runs();
-        query.push(" AND id = ANY(").push_bind(ids).push(")");
-        let runs: Vec<Run> = query.build_query_as().fetch_all(self.pool()).await?;
-        let by_id: HashMap<RunId, Run> = runs.into_iter().map(|run| (run.id, run)).collect();
-        Ok(ids.iter().filter_map(|id| by_id.get(id).cloned()).collect())
+        let mut query = QueryBuilder::new(SELECT_RUNS);
+        query.push("unnest(").push_bind(ids).push(") WITH ORDINALITY wanted (run_id, place), ");
+        query.push("LATERAL (SELECT * FROM tidegate.runs WHERE id = wanted.run_id OFFSET 0) run WHERE tenant = ");
+        query.push_bind(self.tenant.clone()).push(" ORDER BY place");
+        let mut tx = begin_by_keys(self.pool()).await?;
+        let runs = query.build_query_as().fetch_all(&mut *tx).await?;
+        tx.commit().await?;
+        Ok(runs)
     }
 
     /// Whether a live worker could execute `run`.

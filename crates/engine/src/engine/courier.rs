@@ -122,7 +122,7 @@ impl Outbox {
              ), dropped AS (
                  DELETE FROM tidegate.deliveries d USING due WHERE (d.run_id, d.id) = (due.run_id, due.id) AND is_stale
              )
-             UPDATE tidegate.deliveries d SET attempts = attempts + 1, due_at = tidegate.now() + make_interval(secs => $4)
+             UPDATE tidegate.deliveries d SET attempts = attempts + 1, is_sending = true, due_at = tidegate.now() + make_interval(secs => $4)
              FROM due WHERE (d.run_id, d.id) = (due.run_id, due.id) AND NOT is_stale RETURNING ",
             delivery_columns!()
         ))
@@ -136,11 +136,12 @@ impl Outbox {
 
     /// Records how the attempt at `delivery` went. A failure is not recorded once another attempt has begun.
     pub async fn settle(&self, delivery: &Delivery, outcome: &Result<(), Undelivered>) -> Result<(), Error> {
-        let wait = FIRST_WAIT.saturating_mul(4_u32.saturating_pow(delivery.attempts.unsigned_abs().saturating_sub(1)));
+        let attempts = delivery.attempts - delivery.attempts_before;
+        let wait = FIRST_WAIT.saturating_mul(4_u32.saturating_pow(attempts.unsigned_abs().saturating_sub(1)));
         let (status, wait, error) = match outcome {
             Ok(()) => ("delivered", None, None),
             Err(Undelivered::Partly(error)) => ("delivered", None, Some(error)),
-            Err(Undelivered::Failed(error)) if delivery.attempts < ATTEMPTS => {
+            Err(Undelivered::Failed(error)) if attempts < ATTEMPTS => {
                 ("pending", Some(wait.min(LONGEST_WAIT)), Some(error))
             }
             Err(Undelivered::Failed(error) | Undelivered::Gone(error)) => ("failed", None, Some(error)),
@@ -149,7 +150,7 @@ impl Outbox {
         let settle = || async {
             let query = sqlx::query(
                 "WITH gone AS (UPDATE tidegate.destinations SET is_gone = true WHERE $7 AND (tenant, name) = ($8, $9))
-                 UPDATE tidegate.deliveries SET status = $4, due_at = tidegate.now() + make_interval(secs => $5), error = $6
+                 UPDATE tidegate.deliveries SET status = $4, is_sending = false, due_at = tidegate.now() + make_interval(secs => $5), error = $6
                  WHERE (run_id, id) = ($1, $2) AND ($6 IS NULL OR attempts = $3 AND status = 'pending')",
             )
             .bind(delivery.run_id)

@@ -10,11 +10,11 @@ use crate::{
         handle::{Client, DEFAULT_TENANT},
         ledger::{UsageFilter, UsageSum, sum_usage},
         page::Page,
-        retention::prune_in,
+        retention::{prune_audit, prune_in},
     },
     model::{error::Error, graph::Graph, limits::Limits},
     queue::Queue,
-    store::db::Db,
+    store::{connection::probe_writing, db::Db},
     workflow::definition::Definition,
 };
 
@@ -94,10 +94,14 @@ impl Engine {
         prune_in(self.db(), None, age).await
     }
 
-    /// Checks that the database answers.
+    /// Deletes every tenant's entries of the audit log that are older than `age`, and returns how many.
+    pub async fn prune_audit(&self, age: Duration) -> Result<u64, Error> {
+        prune_audit(self.db(), age).await
+    }
+
+    /// Checks that the database answers, and has room on its disk.
     pub async fn ping(&self) -> Result<(), Error> {
-        sqlx::query("SELECT 1").execute(self.pool()).await?;
-        Ok(())
+        probe_writing(self.pool()).await
     }
 
     /// Wakes other processes for what this one wrote last. Call it before a short-lived process

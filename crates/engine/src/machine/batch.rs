@@ -67,7 +67,11 @@ impl<S> Batch<S> {
     }
 
     pub fn holds(&self, claim: ClaimId) -> bool {
-        self.held.get(&claim.key()).is_some_and(|job| job.epoch == claim.epoch)
+        self.held(claim).is_some()
+    }
+
+    pub fn held(&self, claim: ClaimId) -> Option<&JobRow> {
+        self.held.get(&claim.key()).filter(|job| job.epoch == claim.epoch)
     }
 
     pub fn run(&self, id: RunId) -> Option<&RunRow> {
@@ -194,6 +198,7 @@ impl<S: Store> Batch<S> {
             Message::Cancel { by } => self.apply(to, |run| run.cancel(live(), &by)),
             Message::SetPaused { paused, by } => self.apply(to, |run| run.set_paused(live(), paused, &by)),
             Message::ChildEnded(end) => self.apply(to, |run| run.child_ended(end)),
+            Message::Resumed => self.apply(to, |run| run.start_more_children()),
             Message::ChildParked(is_parked) => self.apply(to, |run| run.child_parked(is_parked)),
             Message::OverBudget(shortfall) => self.apply(to, |run| run.over_budget(&shortfall)),
             Message::Retry { by } => {

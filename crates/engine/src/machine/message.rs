@@ -24,6 +24,8 @@ pub(crate) enum Message {
     },
     /// Deliver a signal, if the run waits for one that has come.
     CheckSignals,
+    /// To itself, after its children were told: start those that the pause held back.
+    Resumed,
     ChildEnded(ChildEnd),
     ChildParked(bool),
     /// To a root: a step of its family has met a budget.

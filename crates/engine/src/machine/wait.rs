@@ -137,6 +137,9 @@ impl OpenGate {
     }
 }
 
+/// Starting a run costs far more than adding a job, and its family is locked meanwhile.
+const CHILDREN_AT_A_TIME: u32 = if cfg!(test) { 2 } else { 1000 };
+
 /// A fan-out in progress, which the step `source` began.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Fan {
@@ -160,8 +163,12 @@ impl Fan {
         self.plan.after + self.plan.count + 1
     }
 
-    pub fn next_to_start(&mut self) -> Option<i32> {
-        if self.plan.at_once.is_some_and(|cap| self.live >= cap) {
+    /// Children that are parked leave room for others, unless it is a pause that has parked them.
+    pub fn next_to_start(&mut self, is_paused: bool) -> Option<i32> {
+        let moving = if is_paused { self.live } else { self.live.saturating_sub(self.parked) };
+        if self.plan.at_once.is_some_and(|cap| self.live >= cap)
+            || (self.plan.child.is_some() && moving >= CHILDREN_AT_A_TIME)
+        {
             return None;
         }
         let (first, last) = self.unstarted.pop_front()?;

@@ -94,7 +94,10 @@ impl Error {
             Self::Connect(_) => true,
             Self::Database(sqlx::Error::Database(error)) => error.code().is_some_and(|code| {
                 // Connection, rollback, resources, shutdown; idle in a transaction, a read-only standby.
-                ["08", "40", "53", "57P", "25P03", "25006"].iter().any(|class| code.starts_with(class))
+                // And the timeouts that a host may set, of a lock and of a statement.
+                ["08", "40", "53", "57P", "25P03", "25006", LOCK_TIMEOUT, STATEMENT_TIMEOUT]
+                    .iter()
+                    .any(|class| code.starts_with(class))
             }),
             Self::Database(error) => matches!(
                 error,
@@ -103,7 +106,40 @@ impl Error {
             _ => false,
         }
     }
+
+    /// Whether the database was there, and the request took too long for it or for us.
+    pub fn is_timeout(&self) -> bool {
+        self.is_lock_timeout()
+            || self.has_code(STATEMENT_TIMEOUT)
+            || matches!(self, Self::Database(sqlx::Error::Io(error)) if error.get_ref().is_some_and(|cause| cause.is::<TooSlow>()))
+    }
+
+    /// Whether it gave up waiting for a lock.
+    pub fn is_lock_timeout(&self) -> bool {
+        self.has_code(LOCK_TIMEOUT)
+    }
+
+    /// Why the database takes no writes though it answers, with the remedy.
+    pub fn refusal_to_write(&self) -> Option<&'static str> {
+        let reasons = [
+            ("53100", "the database's disk is full; free some space or enlarge it, and all goes on by itself"),
+            ("25006", "the database is read-only; point DATABASE_URL at the primary, or let it take writes again"),
+        ];
+        reasons.into_iter().find(|(code, _)| self.has_code(code)).map(|(_, reason)| reason)
+    }
+
+    fn has_code(&self, code: &str) -> bool {
+        matches!(self, Self::Database(sqlx::Error::Database(error)) if error.code().is_some_and(|found| found == code))
+    }
 }
+
+const LOCK_TIMEOUT: &str = "55P03";
+const STATEMENT_TIMEOUT: &str = "57014";
+
+/// A request that we gave up on, though the database answers others.
+#[derive(Debug, thiserror::Error)]
+#[error("the request took longer than {0} s")]
+pub(crate) struct TooSlow(pub u64);
 
 /// An error and its causes on one line, without the causes that it already quotes.
 #[doc(hidden)]

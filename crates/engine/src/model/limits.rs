@@ -24,6 +24,8 @@ pub struct Limits {
     pub input_bytes: usize,
     /// All that one step stores: changed state, payloads, results and artifacts.
     pub output_bytes: usize,
+    /// The results of all branches of one fan-out, which its join holds at once.
+    pub joined_bytes: usize,
     /// A fetched body, after decompression.
     pub fetched_bytes: usize,
     /// Branches in one fan-out.
@@ -43,6 +45,7 @@ impl Default for Limits {
         Self {
             input_bytes: 4 * MIB,
             output_bytes: 16 * MIB,
+            joined_bytes: 128 * MIB,
             fetched_bytes: 20 * MIB,
             branches: 100_000,
             steps: 10_000,
@@ -65,6 +68,10 @@ impl Limits {
 
     pub(crate) fn admit_output_size(&self, what: &str, size: usize) -> Result<(), Error> {
         within(what, size, self.output_bytes, "output_bytes")
+    }
+
+    pub(crate) fn admit_joined_size(&self, size: usize) -> Result<(), Error> {
+        within("the sum of the branches' results", size, self.joined_bytes, "joined_bytes")
     }
 
     pub(crate) fn json_levels(&self) -> usize {

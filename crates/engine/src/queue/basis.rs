@@ -3,7 +3,10 @@
 //! While nobody else touches the run, that is all a transition needs. The commit is then one
 //! statement, which checks that nobody has, in place of a transaction that locks and reads first.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::{Arc, Mutex, PoisonError},
+    time::Instant,
+};
 
 use chrono::{DateTime, TimeDelta, Utc};
 
@@ -41,9 +44,22 @@ pub(crate) struct Basis {
 }
 
 impl Basis {
-    /// A child is guarded by its root's row and not by its own, and branches change their run's row side by side.
+    /// Branches have none, since they change their run's row side by side.
     pub fn new(run: RunRow, version: i64, job: &JobRow, clock: Clock) -> Option<Arc<Self>> {
-        (run.id == run.root_id && job.kind != NodeKind::Branch)
-            .then(|| Arc::new(Self { run, version, job: job.clone(), clock }))
+        (job.kind != NodeKind::Branch).then(|| Arc::new(Self { run, version, job: job.clone(), clock }))
+    }
+}
+
+/// The basis of one attempt, which its claim and its reports share. Each commit of its events renews it.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct LatestBasis(Arc<Mutex<Option<Arc<Basis>>>>);
+
+impl LatestBasis {
+    pub fn get(&self) -> Option<Arc<Basis>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn set(&self, basis: Option<Arc<Basis>>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = basis;
     }
 }

@@ -10,7 +10,12 @@ use crate::{
         ticks::start_due,
     },
     step::{cache, shared_limit},
-    store::{connection::or_give_up, family::Families, spending::release_outdated_gates, threads},
+    store::{
+        connection::{Locks, or_give_up},
+        family::Families,
+        spending::release_outdated_gates,
+        threads,
+    },
 };
 
 const TIMERS_PER_COMMIT: i64 = 200;
@@ -48,20 +53,24 @@ impl Queue {
         results.into_iter().collect()
     }
 
+    /// A family that somebody has locked is left for a later pass.
     async fn fire_timers(&self) -> Result<(), Error> {
+        let mut busy: Vec<RunId> = Vec::new();
         loop {
             let due = sqlx::query_as::<_, (RunId, RunId)>(
-                "SELECT root_id, id FROM tidegate.runs WHERE wake_at <= tidegate.now() ORDER BY wake_at LIMIT $1",
+                "SELECT root_id, id FROM tidegate.runs WHERE wake_at <= tidegate.now() AND root_id <> ALL($2) ORDER BY wake_at LIMIT $1",
             );
             let fire = async {
-                let (roots, runs): (Vec<RunId>, Vec<RunId>) =
-                    due.bind(TIMERS_PER_COMMIT).fetch_all(self.db.pool()).await?.into_iter().unzip();
-                let mut families = Families::lock(&self.db, &roots).await?;
+                let due = due.bind(TIMERS_PER_COMMIT).bind(&busy).fetch_all(self.db.pool()).await?;
+                let roots = Vec::from_iter(due.iter().map(|(root, _)| *root));
+                let mut families = Families::lock_as(&self.db, &roots, Locks::Skip).await?;
+                busy.append(&mut families.store.busy);
+                let runs = Vec::from_iter(due.iter().filter(|(root, _)| !busy.contains(root)).map(|(_, run)| *run));
                 families.load(runs.clone()).await?;
-                for run in &runs {
-                    families.apply(*run, |run| run.wake());
+                for run in runs {
+                    families.apply(run, |run| run.wake());
                 }
-                families.commit(&self.db).await.map(|()| runs.len())
+                families.commit(&self.db).await.map(|()| due.len())
             };
             if or_give_up(fire).await? < TIMERS_PER_COMMIT as usize {
                 return Ok(());

@@ -15,7 +15,7 @@ use crate::{
     },
     model::{error::Error, ids::WorkerId},
     queue::{
-        basis::{Basis, Clock},
+        basis::{Basis, Clock, LatestBasis},
         jobs::{Head, Heads, Queue},
         report::Claim,
     },
@@ -46,8 +46,10 @@ impl Claimed {
             serde_json::from_str(&json?).ok()
         }
         let basis = || Basis::new(read(self.run)?, self.run_version?, &self.job, Clock::at(self.job.started_at?));
+        let latest = LatestBasis::default();
+        latest.set(basis());
         Claim {
-            basis: basis(),
+            basis: latest,
             run_input: read(self.run_input).zip(self.input_checked),
             input: read(self.step_input),
             state: read(self.state),
@@ -63,12 +65,12 @@ impl Queue {
     ///
     /// This never waits for a lock, and changes no run.
     pub async fn claim(&self, worker: WorkerId, slots: usize, take_suspect: bool) -> Result<Vec<Claim>, Error> {
-        let last_served = self.last_served().clone();
+        let (last_served, since) = (self.last_served().clone(), self.horizon.for_a_look());
         let query = sqlx::query_as::<_, Claimed>(concat!(
             "SELECT ",
             job_columns!(),
             ", run::text, run_version, run_input::text, input_checked, step_input::text, state::text, has_unchecked
-             FROM tidegate.claim_jobs($1, $2, $3, $4, $5, $6, $7, $8) c, LATERAL (SELECT (c.job).*) j"
+             FROM tidegate.claim_jobs($1, $2, $3, $4, $5, $6, $7, $8, coalesce($9, '-infinity'::timestamptz)) c, LATERAL (SELECT (c.job).*) j"
         ))
         .bind(&*self.workflows)
         .bind(self.queues.as_deref())
@@ -77,9 +79,14 @@ impl Queue {
         .bind(worker)
         .bind(i64::try_from(slots).unwrap_or(i64::MAX))
         .bind(&last_served)
-        .bind(CRASHES_TO_SUSPECT);
+        .bind(CRASHES_TO_SUSPECT)
+        .bind(since);
         let mut line = self.db.lines().take().await?;
+        let began = Instant::now();
         let claimed = or_give_up(async { Ok(query.fetch_all(&mut *line).await?) }).await?;
+        if since.is_none() {
+            self.horizon.saw_all(began, claimed.iter().map(|claimed| claimed.job.run_at).min());
+        }
         self.db.lines().keep(line);
         let tenants = claimed.iter().map(|claimed| &claimed.job.tenant);
         if let Some(furthest) = tenants.max_by_key(|tenant| (**tenant <= last_served, *tenant)) {
@@ -100,10 +107,15 @@ impl Queue {
             return Ok(seen.heads);
         }
         let query = sqlx::query_as(
-            "SELECT DISTINCT ON (tenant) tenant, priority, run_at FROM tidegate.heads($1, $2, $3, $4)
+            "SELECT DISTINCT ON (tenant) tenant, priority, run_at FROM tidegate.heads($1, $2, $3, $4, coalesce($5, '-infinity'::timestamptz))
              ORDER BY tenant, priority DESC, run_at LIMIT 2",
         );
-        let query = query.bind(&*self.workflows).bind(self.queues.as_deref()).bind(self.only_run).bind(i32::MAX);
+        let query = query
+            .bind(&*self.workflows)
+            .bind(self.queues.as_deref())
+            .bind(self.only_run)
+            .bind(i32::MAX)
+            .bind(self.horizon.for_a_look());
         let mut line = self.db.lines().take().await?;
         let heads: Arc<[Head]> = query.fetch_all(&mut *line).await?.into();
         self.db.lines().keep(line);

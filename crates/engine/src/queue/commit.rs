@@ -1,6 +1,9 @@
 //! Storing a batch of reports in one transaction, behind the fence.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use chrono::TimeDelta;
 
@@ -22,7 +25,12 @@ use crate::{
         jobs::{Head, Queue},
         report::{Claim, Report},
     },
-    store::{connection::outlast_outage, family::Families, write, write::Assumptions},
+    store::{
+        connection::{Locks, outlast_outage_only},
+        family::Families,
+        write,
+        write::Assumptions,
+    },
 };
 
 /// A job that has waited this long goes before a successor of the same tenant and priority,
@@ -59,32 +67,49 @@ pub struct Committed {
     pub handed_off: Vec<Claim>,
     /// Claims that the worker no longer held. Nothing of their reports was stored.
     pub lost: Vec<ClaimId>,
+    /// Families that somebody else has locked. Their reports are still to be stored.
+    pub busy: Vec<RunId>,
 }
 
 impl Queue {
-    /// Stores `reports` together, waiting out any outage of the database.
+    /// Stores `reports` together, waiting for their families' locks and for any outage of the database.
     pub async fn commit(&self, reports: &[Report], handoff: Option<Handoff>) -> Result<Committed, Error> {
-        let handoff = handoff.filter(|handoff| handoff.slots > 0 && reports.iter().any(Report::leads_on));
-        outlast_outage(|| async {
+        self.commit_as(reports, handoff, Locks::Wait).await
+    }
+
+    /// Like [`commit`](Self::commit). A [timeout](Error::is_timeout) is returned, and then nothing is known to be stored.
+    pub async fn commit_as(
+        &self,
+        reports: &[Report],
+        handoff: Option<Handoff>,
+        locks: Locks,
+    ) -> Result<Committed, Error> {
+        let handoff =
+            handoff.filter(|handoff| handoff.slots > 0 && reports.iter().any(|report| report.successors() > 0));
+        outlast_outage_only(self.db.pool(), || async {
             let offer = match handoff {
-                Some(handoff) => Some(Offer { handoff, waiting: self.waiting_tenants().await? }),
+                Some(handoff) => match self.waiting_tenants().await {
+                    Err(error) if error.is_timeout() => None,
+                    waiting => Some(Offer { handoff, waiting: waiting? }),
+                },
                 None => None,
             };
             if let Some(committed) = self.commit_if_unchanged(reports, offer.clone()).await? {
                 return Ok(committed);
             }
             let claims: Vec<ClaimId> = reports.iter().map(Report::claim).collect();
-            self.commit_locked(self.fence(&claims).await?, reports, offer).await
+            self.commit_locked(self.fence(&claims, locks).await?, reports, offer).await
         })
         .await
     }
 
     /// Opens a transaction that holds the families' locks and knows which claims still stand.
-    pub(super) async fn fence(&self, claims: &[ClaimId]) -> Result<Families, Error> {
-        let mut roots: Vec<RunId> = claims.iter().map(|claim| claim.root_id).collect();
-        roots.dedup();
-        let mut families = Families::lock(&self.db, &roots).await?;
-        families.fence(claims).await?;
+    pub(super) async fn fence(&self, claims: &[ClaimId], locks: Locks) -> Result<Families, Error> {
+        let roots = Vec::from_iter(BTreeSet::from_iter(claims.iter().map(ClaimId::family)));
+        let mut families = Families::lock_as(&self.db, &roots, locks).await?;
+        let locked =
+            Vec::from_iter(claims.iter().copied().filter(|claim| !families.store.busy.contains(&claim.family())));
+        families.fence(&locked).await?;
         Ok(families)
     }
 
@@ -99,7 +124,10 @@ impl Queue {
         families.flush().await?;
         // A failure later in the batch may have cancelled what was handed off before it.
         committed.handed_off.retain(|claim| families.run(claim.job.run_id).is_some_and(|run| run.is_going()));
-        pass_on_bases(&mut committed, &families, families.store.version, clock);
+        committed.busy = std::mem::take(&mut families.store.busy);
+        committed.lost.retain(|claim| !committed.busy.contains(&claim.family()));
+        // If this commit fails, no row has its version, and a basis that names it is never used.
+        renew_bases(&committed, reports, &families, families.store.version, clock);
         families.commit(&self.db).await?;
         self.tell_of_free_permits(reports);
         Ok(committed)
@@ -109,31 +137,31 @@ impl Queue {
     /// `None` if one has none, if a run has changed since, or if the transitions reach beyond their runs.
     async fn commit_if_unchanged(&self, reports: &[Report], offer: Option<Offer>) -> Result<Option<Committed>, Error> {
         let by_run = reports.iter().map(|report| Some((report.claim().run_id, report.basis_for_a_quick_commit()?)));
-        let bases: BTreeMap<RunId, &Basis> = by_run.collect::<Option<_>>().unwrap_or_default();
-        let latest = bases.values().map(|basis| basis.clock).max_by_key(Clock::now);
-        let Some(clock) = latest.filter(|_| bases.len() == reports.len()) else {
+        let bases: BTreeMap<RunId, Arc<Basis>> = by_run.collect::<Option<_>>().unwrap_or_default();
+        let Some(clock) = bases.values().map(|basis| basis.clock).max_by_key(Clock::now) else {
             return Ok(None);
         };
-        let assumed = Assumptions {
-            now: clock.now(),
-            versions: bases.values().map(|basis| basis.version).collect(),
-            epochs: bases.values().map(|basis| basis.job.epoch).collect(),
-        };
-        let runs = bases.values().map(|basis| basis.run.clone()).collect();
-        let mut batch = Batch::new((), runs, *self.db.limits(), assumed.now);
+        let (runs, now) = (bases.values().map(|basis| basis.run.clone()).collect(), clock.now());
+        let mut batch = Batch::new((), runs, *self.db.limits(), now);
         batch.hold(bases.values().map(|basis| basis.job.clone()));
-        let mut committed = self.apply(&mut batch, reports, offer);
-        if batch.has_messages() {
+        let committed = self.apply(&mut batch, reports, offer);
+        if batch.has_messages() || !committed.lost.is_empty() {
             return Ok(None);
         }
         let (_, runs, writes) = batch.end_round();
+        let done = writes.jobs.iter().filter(|(_, job)| job.is_none());
+        let assumed = Assumptions {
+            now,
+            versions: bases.values().map(|basis| basis.version).collect(),
+            epochs: done.filter_map(|((run, _), _)| Some(bases.get(run)?.job.epoch)).collect(),
+        };
         let mut line = self.db.lines().take().await?;
         let version = write::store_if_unchanged(&mut line, &runs, &writes, &assumed).await?;
         self.db.lines().keep(line);
         let Some(version) = version else {
             return Ok(None);
         };
-        pass_on_bases(&mut committed, &batch, version, clock);
+        renew_bases(&committed, reports, &batch, version, clock);
         self.db.hints().announce(batch.into_parts().1);
         self.tell_of_free_permits(reports);
         Ok(Some(committed))
@@ -176,21 +204,6 @@ impl Queue {
     }
 }
 
-impl Report {
-    /// Whether its step may have a successor.
-    fn leads_on(&self) -> bool {
-        matches!(&self.account.outcome, Some(Outcome::Succeeded(success)) if !matches!(success.route, Route::End))
-    }
-
-    /// A step that sets a timer gets the database's own time, so that no wait comes out short.
-    fn basis_for_a_quick_commit(&self) -> Option<&Basis> {
-        let Some(Outcome::Succeeded(success)) = &self.account.outcome else {
-            return None;
-        };
-        self.basis.as_deref().filter(|_| matches!(success.route, Route::Node { .. } | Route::FanOut(_) | Route::End))
-    }
-}
-
 /// Passes on what is in memory, so that the successor need not read it back.
 fn successor(job: JobRow, report: &Report, predecessor: &Success) -> Claim {
     let input = match (&predecessor.route, job.branch()) {
@@ -201,8 +214,14 @@ fn successor(job: JobRow, report: &Report, predecessor: &Success) -> Claim {
     Claim { state, input, turn_began: report.turn_began, ..Claim::new(job) }
 }
 
-fn pass_on_bases<S>(committed: &mut Committed, batch: &Batch<S>, version: i64, clock: Clock) {
-    for claim in &mut committed.handed_off {
-        claim.basis = batch.run(claim.job.run_id).and_then(|run| Basis::new(run.clone(), version, &claim.job, clock));
+/// Tells the attempts that go on, and those that begin, how their runs now stand.
+fn renew_bases<S>(committed: &Committed, reports: &[Report], batch: &Batch<S>, version: i64, clock: Clock) {
+    let going_on = reports
+        .iter()
+        .filter(|report| !report.is_final())
+        .filter_map(|report| Some((&report.basis, batch.held(report.claim())?)));
+    for (latest, job) in going_on.chain(committed.handed_off.iter().map(|claim| (&claim.basis, &claim.job))) {
+        let run = batch.run(job.run_id).filter(|_| job.kind != NodeKind::Branch);
+        latest.set(run.and_then(|run| Basis::new(run.clone(), version, job, clock)));
     }
 }

@@ -3,7 +3,7 @@
 use std::{any::Any, panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures::FutureExt;
-use tokio::time::timeout;
+use tokio::{sync::oneshot, time::timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
@@ -29,14 +29,17 @@ use crate::{
         seal::seal,
     },
     step::{context::StepContext, reservation::Payer},
-    store::{connection::outlast_outage, state},
+    store::{
+        connection::{Locks, outlast_outage_only},
+        state,
+    },
     workflow::{
         commit::{Commit, Deferred, Write},
         definition::{Definition, Given, Produced},
     },
 };
 
-/// A step that is quicker than this reports its start and its end together.
+/// A step that is quicker than this reports its start and its end together. One that was handed off has its start stored already.
 const FIRST_REPORT_AFTER: Duration = Duration::from_millis(10);
 const REPORT_EVERY: Duration = Duration::from_millis(250);
 /// How long a node's own writes may keep its family of runs locked.
@@ -48,13 +51,15 @@ struct Execution<'a> {
     ctx: StepContext,
     retry: RetryPolicy,
     notes_reported: i32,
+    /// Ends when the last report of events is dropped, as it is once it is stored.
+    last_report: Option<oneshot::Receiver<()>>,
 }
 
 impl Queue {
     /// Runs the claimed step, and returns the report that ends the attempt. There is none if the
     /// step committed by itself, with writes of its own.
     ///
-    /// Events go to `store` on the way; it must return only once they are stored. `interrupt` drops
+    /// Events go to `store` on the way, and must be stored in their order, before that report. `interrupt` drops
     /// the node where it stands and gives the step back, at no cost in attempts.
     pub async fn execute<F>(
         &self,
@@ -71,8 +76,14 @@ impl Queue {
         let cancellation = interrupt.child_token();
         let _attempt_is_over = cancellation.clone().drop_guard();
         let ctx = StepContext::new(self.catalog.clone(), job.clone(), claim.resumed, cancellation);
-        let mut execution =
-            Execution { queue: self, claim: &claim, ctx, retry: RetryPolicy::default(), notes_reported: job.notes };
+        let mut execution = Execution {
+            queue: self,
+            claim: &claim,
+            ctx,
+            retry: RetryPolicy::default(),
+            notes_reported: job.notes,
+            last_report: None,
+        };
         let outcome = execution.run(&interrupt, store).instrument(span).await?;
         Some(execution.report(Some(outcome)))
     }
@@ -90,19 +101,25 @@ impl Execution<'_> {
         };
         let (time_limit, graph) = (seconds(node.timeout_seconds), definition.graph());
         self.retry = node.retry;
-        let (given, is_input_unchecked) =
-            match interrupt.run_until_cancelled(outlast_outage(|| queue.load(self.claim))).await {
-                Some(Ok(loaded)) => loaded,
-                Some(Err(error)) => return Some(self.failure(error.into())),
-                None => return Some(interrupted()),
-            };
+        let (given, is_input_unchecked) = match interrupt
+            .run_until_cancelled(outlast_outage_only(queue.db.pool(), || queue.load(self.claim)))
+            .await
+        {
+            Some(Ok(loaded)) => loaded,
+            Some(Err(error)) if error.is_lock_timeout() => {
+                return Some(self.failure(StepError::not_before(REPORT_EVERY, error)));
+            }
+            Some(Err(error @ Error::TooLarge { .. })) => return Some(self.failure(StepError::fatal(error))),
+            Some(Err(error)) => return Some(self.failure(error.into())),
+            None => return Some(interrupted()),
+        };
 
         // On a task of its own, a node can panic or block its thread and still be reported on.
         let work = work(self.ctx.clone(), definition.clone(), given, is_input_unchecked, self.claim.has_unchecked);
         let work = Payer::from(&self.ctx).pays_for(work);
         let mut node = tokio::spawn(BRANCHES.scope(queue.db.limits().branches, work).in_current_span());
         let mut deadline = std::pin::pin!(tokio::time::sleep(time_limit));
-        let mut next_report = FIRST_REPORT_AFTER;
+        let mut next_report = if job.notes == 0 { FIRST_REPORT_AFTER } else { REPORT_EVERY };
         let result: StepResult<Worked> = loop {
             tokio::select! {
                 biased;
@@ -119,8 +136,9 @@ impl Execution<'_> {
                 }
                 () = tokio::time::sleep(next_report) => {
                     next_report = REPORT_EVERY;
-                    let report = self.report(None);
+                    let mut report = self.report(None);
                     if !report.account.notes.is_empty() {
+                        (report.receipt, self.last_report) = Some(oneshot::channel()).unzip();
                         store(report).await;
                     }
                 }
@@ -134,6 +152,10 @@ impl Execution<'_> {
                 seal(&self.ctx, graph, &before, produced).await
             }
             Ok(Worked::Done(before, Commit(Deferred::InTransaction(write)))) => {
+                // Events that are still on their way would come after the step's end, and be lost.
+                if let Some(last) = self.last_report.take() {
+                    let _ = last.await;
+                }
                 return self.commit_alone(graph, &before, write).await;
             }
             Ok(Worked::Not(outcome)) => return Some(outcome),
@@ -163,11 +185,19 @@ impl Execution<'_> {
     async fn commit_alone(&mut self, graph: &Graph, before: &Arc<Fields>, write: Write<Produced>) -> Option<Outcome> {
         let (queue, claims) = (self.queue, [self.claim.id()]);
         let attempt = async {
-            let mut fenced = outlast_outage(|| queue.fence(&claims)).await?;
+            let mut fenced = loop {
+                // It holds no connection while it waits, which the worker's other steps need.
+                match outlast_outage_only(queue.db.pool(), || queue.fence(&claims, Locks::WaitBriefly)).await {
+                    Err(error) if error.is_timeout() => tokio::time::sleep(REPORT_EVERY).await,
+                    fenced => break fenced?,
+                }
+            };
             if !fenced.holds(claims[0]) {
                 return Ok(None);
             }
-            let limit = sqlx::query("SELECT set_config('statement_timeout', $1, true)");
+            let limit = sqlx::query(
+                "SELECT set_config('statement_timeout', $1, true), set_config('lock_timeout', NULL, true), set_config('enable_seqscan', NULL, true)",
+            );
             limit.bind(WRITE_TIMEOUT.as_millis().to_string()).execute(&mut *fenced.store.tx).await?;
             let written = BRANCHES.scope(queue.db.limits().branches, async { write(&mut fenced.store.tx).await });
             let written = AssertUnwindSafe(written).catch_unwind();
@@ -205,10 +235,15 @@ impl Execution<'_> {
         let (notes, first_note) = (self.ctx.take_notes(), self.notes_reported);
         self.notes_reported += i32::try_from(notes.len()).unwrap_or_default();
         let frees_permits = outcome.is_some() && self.ctx.has_used_a_limit();
-        // An earlier report of this attempt has changed the run.
-        let basis = self.claim.basis.clone().filter(|_| first_note == self.claim.job.notes);
+        let basis = self.claim.basis.clone();
         let (claim, turn_began) = (self.claim.id(), self.claim.turn_began);
-        Report { account: Account { claim, first_note, notes, outcome }, frees_permits, basis, turn_began }
+        Report {
+            account: Account { claim, first_note, notes, outcome },
+            frees_permits,
+            basis,
+            turn_began,
+            receipt: None,
+        }
     }
 
     fn failure(&self, error: StepError) -> Outcome {

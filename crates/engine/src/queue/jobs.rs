@@ -12,7 +12,7 @@ use crate::{
     catalog::lookup::Catalog,
     machine::{hint::Hint, rows::JobRow},
     model::{error::Error, graph::GraphNode, ids::RunId, time::seconds},
-    queue::report::Claim,
+    queue::{horizon::Horizon, report::Claim},
     store::{db::Db, hints::Subscription},
     workflow::definition::Definition,
 };
@@ -30,6 +30,7 @@ pub struct Queue {
     /// The next claim begins with the tenant after this one.
     last_served: Arc<Mutex<String>>,
     pub(super) heads: Arc<Mutex<Option<Heads>>>,
+    pub(super) horizon: Arc<Horizon>,
 }
 
 /// A tenant's most urgent job that waits for a worker.
@@ -56,7 +57,23 @@ impl Queue {
             .map(|graph| format!("{}@{}", graph.name, graph.version))
             .collect();
         let (db, last_served, heads) = (catalog.db().clone(), Arc::default(), Arc::default());
-        Self { db, catalog, definitions, workflows, queues: None, only_run: None, last_served, heads }
+        Self {
+            db,
+            catalog,
+            definitions,
+            workflows,
+            queues: None,
+            only_run: None,
+            last_served,
+            heads,
+            horizon: Arc::default(),
+        }
+    }
+
+    /// For a worker that keeps claiming: while looks at the whole queue are slow, most claims see only its recent part.
+    #[must_use]
+    pub fn sparing(self) -> Self {
+        Self { horizon: Arc::new(Horizon::on()), ..self }
     }
 
     /// Just the jobs of `run` and, if it is no child itself, of its descendants.

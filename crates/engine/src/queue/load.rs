@@ -37,15 +37,20 @@ impl Queue {
         match (job.kind, &claim.input) {
             (NodeKind::Node, _) => {}
             (NodeKind::Join, _) => {
-                let branches: Vec<(Option<Value>, Option<String>)> = sqlx::query_as(
-                    "SELECT result, error FROM tidegate.steps WHERE run_id = $1 AND step_id > $2 AND step_id < $3 ORDER BY step_id",
+                // What is past the limit is only measured.
+                let branches: Vec<(Option<Value>, Option<String>, Option<i64>)> = sqlx::query_as(
+                    "SELECT CASE WHEN sum(octet_length(result::text)) OVER so_far <= $4 THEN result END, error, sum(octet_length(result::text)) OVER so_far
+                     FROM tidegate.steps WHERE run_id = $1 AND step_id > $2 AND step_id < $3 WINDOW so_far AS (ORDER BY step_id) ORDER BY step_id",
                 )
                 .bind(job.run_id)
                 .bind(job.source_step)
                 .bind(job.step_id)
+                .bind(i64::try_from(self.db.limits().joined_bytes).unwrap_or(i64::MAX))
                 .fetch_all(pool)
                 .await?;
-                let results = branches.into_iter().map(|(result, error)| match error {
+                let size = branches.last().and_then(|(.., size)| *size).unwrap_or_default();
+                self.db.limits().admit_joined_size(size.try_into().unwrap_or(usize::MAX))?;
+                let results = branches.into_iter().map(|(result, error, _)| match error {
                     Some(message) => Err(BranchError { message }),
                     None => Ok(result.unwrap_or_default()),
                 });

@@ -11,6 +11,7 @@ use crate::{
     },
     model::{error::Error, ids::WorkerId},
     queue::{jobs::Queue, report::Report},
+    store::connection::Locks,
 };
 
 const ORPHANS_PER_COMMIT: i64 = 500;
@@ -122,22 +123,25 @@ impl Queue {
     ///
     /// Any worker may do this at any time: it goes through the same fence as the owner's own commit,
     /// so only one of the two takes effect.
-    pub async fn recover_orphans(&self) -> Result<usize, Error> {
-        let mut recovered = 0;
+    pub async fn recover_orphans(&self, locks: Locks) -> Result<usize, Error> {
+        let (mut recovered, mut busy) = (0, Vec::new());
         loop {
             let query = sqlx::query_as(concat!(
                 "SELECT ",
                 job_columns!(),
                 " FROM tidegate.jobs j WHERE worker_id IS NOT NULL
-                  AND NOT EXISTS (SELECT FROM tidegate.workers WHERE id = j.worker_id) LIMIT $1"
+                  AND NOT EXISTS (SELECT FROM tidegate.workers WHERE id = j.worker_id) AND root_id <> ALL($2) LIMIT $1"
             ));
-            let orphans = self.read_jobs(query.bind(ORPHANS_PER_COMMIT)).await?;
+            let orphans = self.read_jobs(query.bind(ORPHANS_PER_COMMIT).bind(busy.clone())).await?;
             if orphans.is_empty() {
                 return Ok(recovered);
             }
             let reports: Vec<Report> =
                 orphans.iter().map(|job| Report::ending(ClaimId::of(job), Outcome::Crashed(None))).collect();
-            recovered += reports.len() - self.commit(&reports, None).await?.lost.len();
+            let committed = self.commit_as(&reports, None, locks).await?;
+            recovered +=
+                orphans.iter().filter(|job| !committed.busy.contains(&job.root_id)).count() - committed.lost.len();
+            busy.extend(committed.busy);
         }
     }
 }

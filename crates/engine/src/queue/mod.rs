@@ -10,6 +10,7 @@ mod chores;
 mod claim;
 mod commit;
 mod execute;
+mod horizon;
 mod jobs;
 mod load;
 mod membership;
@@ -22,4 +23,4 @@ pub use jobs::{Alerts, Queue};
 pub use membership::{LeaseKeeper, Member, Renewal};
 pub use report::{Claim, Report};
 
-pub use crate::machine::report::ClaimId;
+pub use crate::{machine::report::ClaimId, store::connection::Locks};

@@ -7,11 +7,11 @@ use serde_json::Value;
 
 use crate::{
     machine::{
-        report::{Account, CRASHES_TO_SUSPECT, ClaimId, Outcome},
-        rows::JobRow,
+        report::{Account, CRASHES_TO_SUSPECT, ClaimId, Outcome, Success},
+        rows::{JobRow, RunRow},
     },
-    model::{error::Error, failure::StepError, state::Fields, status::AttemptOutcome},
-    queue::basis::Basis,
+    model::{error::Error, failure::StepError, route::Route, state::Fields, status::AttemptOutcome},
+    queue::basis::{Basis, LatestBasis},
 };
 
 /// A job that a worker holds.
@@ -27,7 +27,7 @@ pub struct Claim {
     pub(super) run_input: Option<(Value, bool)>,
     /// Whether a decision or a patch may be waiting for the code's checks.
     pub(super) has_unchecked: bool,
-    pub(super) basis: Option<Arc<Basis>>,
+    pub(super) basis: LatestBasis,
     /// When its run last came from the queue, and not by a handoff.
     pub(super) turn_began: Option<DateTime<Utc>>,
 }
@@ -35,7 +35,16 @@ pub struct Claim {
 impl Claim {
     pub(super) fn new(job: JobRow) -> Self {
         let (resumed, turn_began) = (job.epoch > 1, job.started_at);
-        Self { job, resumed, state: None, input: None, run_input: None, has_unchecked: false, basis: None, turn_began }
+        Self {
+            job,
+            resumed,
+            state: None,
+            input: None,
+            run_input: None,
+            has_unchecked: false,
+            basis: LatestBasis::default(),
+            turn_began,
+        }
     }
 
     /// Its identity.
@@ -59,14 +68,22 @@ impl Claim {
 pub struct Report {
     pub(super) account: Account,
     pub(super) frees_permits: bool,
-    pub(super) basis: Option<Arc<Basis>>,
+    /// Dropped with the report, which tells its attempt that it is no longer on its way.
+    pub(super) receipt: Option<tokio::sync::oneshot::Sender<()>>,
+    pub(super) basis: LatestBasis,
     pub(super) turn_began: Option<DateTime<Utc>>,
 }
 
 impl Report {
     /// Ends an attempt whose own events are not at hand.
     pub(super) fn ending(claim: ClaimId, outcome: Outcome) -> Self {
-        Self { account: Account::ending(claim, outcome), frees_permits: false, basis: None, turn_began: None }
+        Self {
+            account: Account::ending(claim, outcome),
+            frees_permits: false,
+            receipt: None,
+            basis: LatestBasis::default(),
+            turn_began: None,
+        }
     }
 
     /// The claim that it comes from.
@@ -77,6 +94,45 @@ impl Report {
     /// Whether it ends the attempt.
     pub fn is_final(&self) -> bool {
         self.account.outcome.is_some()
+    }
+
+    fn success(&self) -> Option<&Success> {
+        if let Some(Outcome::Succeeded(success)) = &self.account.outcome { Some(success) } else { None }
+    }
+
+    /// The most steps that may start in the commit that stores it.
+    pub fn successors(&self) -> usize {
+        self.success().map_or(0, |success| match &success.route {
+            Route::FanOut(plan) if plan.child.is_none() => success.payloads.len().max(1),
+            Route::Node { .. } | Route::Return => 1,
+            _ => 0,
+        })
+    }
+
+    /// Whether a step surely follows it, for which its slot is best kept.
+    pub fn keeps_its_slot(&self) -> bool {
+        self.successors() > 0 && self.success().is_some_and(|success| !matches!(success.route, Route::Return))
+    }
+
+    /// Whether it can be stored in one statement, if nobody has touched its run.
+    pub fn is_quick(&self) -> bool {
+        self.basis_for_a_quick_commit().is_some()
+    }
+
+    /// A step that sets a timer gets the database's own time, so that no wait comes out short. The end of a child is told to its parent.
+    pub(super) fn basis_for_a_quick_commit(&self) -> Option<Arc<Basis>> {
+        let stays_in_its_run = |success: &Success, run: &RunRow| match &success.route {
+            Route::Node { .. } => true,
+            Route::FanOut(plan) => plan.child.is_none(),
+            Route::End => run.parent_id.is_none() && !run.remembers,
+            _ => false,
+        };
+        self.basis.get().filter(|basis| {
+            !self.is_final()
+                || self
+                    .success()
+                    .is_some_and(|success| success.artifacts.is_empty() && stays_in_its_run(success, &basis.run))
+        })
     }
 
     /// Replaces a report that the database refuses with the failure of its step.

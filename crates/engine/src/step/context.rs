@@ -80,6 +80,8 @@ pub(crate) struct Pending {
     /// By step and key.
     pub records: HashMap<(i32, String), Arc<OnceCell<Value>>>,
     pub occurrences: HashMap<String, u32>,
+    /// By the key of their limit, the oldest first.
+    pub dropped_permits: HashMap<String, Vec<uuid::Uuid>>,
     has_used_a_limit: bool,
 }
 

@@ -147,7 +147,7 @@ impl Payer {
                 .bind(family.map_or_else(|| tenant.to_owned(), |root| root.to_string()))
                 .execute(&mut *tx)
                 .await?;
-            let (spent, in_flight) = sums(&mut tx, tenant, family, id).await?;
+            let (spent, in_flight) = sums(&mut tx, tenant, family, Some(id)).await?;
             if !budget.covers(spent + needed) {
                 let whose = if scope == Scope::Run { "The run's" } else { "The tenant's daily" };
                 let message = json::clean_text(&format!(
@@ -155,6 +155,7 @@ impl Payer {
                     worst_case.service, spent.usd, spent.tokens, needed.usd
                 ));
                 let shortfall = Shortfall { message: message.clone(), scope, budget, spent, needed, day };
+                tx.commit().await?;
                 return Ok(Verdict::Refused(match root {
                     Some(_) => StepError::new(message, Severity::OverBudget(shortfall.into())),
                     None => {
@@ -165,6 +166,7 @@ impl Payer {
             is_crowded |= !budget.covers(spent + in_flight + needed);
         }
         if is_crowded {
+            tx.commit().await?;
             return Ok(Verdict::CrowdedOut);
         }
         self.enter(&mut *tx, id, worst_case, CallState::Reserved).await?;

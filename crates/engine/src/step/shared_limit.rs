@@ -40,7 +40,9 @@ pub struct SharedLimit {
     has_two_windows: bool,
 }
 
-/// A place in a [`SharedLimit`]. It lasts until it is released or the attempt ends; dropping it does nothing.
+/// A place in a [`SharedLimit`]. It lasts until it is released or the attempt ends.
+///
+/// If it is dropped, and the attempt comes to hold all the places of the limit that way, a further one takes the place of the oldest.
 pub struct Permit {
     ctx: StepContext,
     place: Option<(String, Uuid)>,
@@ -118,11 +120,19 @@ macro_rules! on_their_way {
     };
 }
 
+impl Drop for Permit {
+    fn drop(&mut self) {
+        if let Some((key, id)) = self.place.take() {
+            self.ctx.pending().dropped_permits.entry(key).or_default().push(id);
+        }
+    }
+}
+
 impl Permit {
     /// Frees the place now. Against the limit's rate and volume it counts as `amount`, and as if it had
     /// been acquired `delay` later: when the service first answered, and so had surely seen the request.
-    pub async fn release(self, amount: u64, delay: Duration) -> StepResult<()> {
-        let Some((key, id)) = &self.place else { return Ok(()) };
+    pub async fn release(mut self, amount: u64, delay: Duration) -> StepResult<()> {
+        let Some((key, id)) = &self.place.take() else { return Ok(()) };
         let release = || async {
             let query = sqlx::query(
                 "WITH freed AS (DELETE FROM tidegate.permits WHERE (key, id) = ($1, $2))
@@ -165,7 +175,10 @@ impl StepContext {
             return Ok(Permit { ctx: self.clone(), place: None });
         }
         let (id, began) = (Uuid::now_v7(), tokio::time::Instant::now());
-        while !outlast_outage(|| self.take(limit, id, amount.min(volume.unwrap_or(0)))).await? {
+        // A step that waited for itself would wait for ever.
+        let holds_all = |own: &&mut Vec<Uuid>| at_once.is_some_and(|places| own.len() >= places as usize);
+        let in_place_of = self.pending().dropped_permits.get_mut(&**key).filter(holds_all).map(|own| own.remove(0));
+        while !outlast_outage(|| self.take(limit, (id, in_place_of), amount.min(volume.unwrap_or(0)))).await? {
             if began.elapsed() >= patience {
                 return Err(StepError::new(
                     format!("waiting for the shared limit `{key}`"),
@@ -206,11 +219,17 @@ impl StepContext {
     }
 
     /// Counting is a later statement than locking, so it sees what the lock's last holder took.
-    async fn take(&self, limit: &SharedLimit, id: Uuid, amount: u64) -> Result<bool, Error> {
+    async fn take(
+        &self,
+        limit: &SharedLimit,
+        (id, in_place_of): (Uuid, Option<Uuid>),
+        amount: u64,
+    ) -> Result<bool, Error> {
         let (job, key) = (self.job(), &*limit.key);
         let mut tx = begin(self.pool()).await?;
         sqlx::query(
-            "INSERT INTO tidegate.limits (key, at_once, rate, volume, wanted, used_at) VALUES ($1, $2, $3, $4, $5, now())
+            "WITH replaced AS (DELETE FROM tidegate.permits WHERE (key, id) = ($1, $6))
+             INSERT INTO tidegate.limits (key, at_once, rate, volume, wanted, used_at) VALUES ($1, $2, $3, $4, $5, now())
              ON CONFLICT (key) DO UPDATE SET at_once = $2, rate = $3, volume = $4, wanted = $5, used_at = now()",
         )
         .bind(key)
@@ -218,6 +237,7 @@ impl StepContext {
         .bind(limit.rate.map(i64::from))
         .bind(limit.volume.map(signed))
         .bind(signed(amount))
+        .bind(in_place_of)
         .execute(&mut *tx)
         .await?;
         // A step that has had to wait goes before those that have not.
@@ -244,7 +264,7 @@ impl StepContext {
         .bind(job.run_id)
         .bind(job.step_id)
         .bind(job.epoch)
-        .bind(job.blocked_on.is_some())
+        .bind(job.blocked_on.is_some() || in_place_of.is_some())
         .bind(limit.window.map(|window| window.as_secs_f64().min(LONGEST_DEADLINE)))
         .bind(signed(amount))
         .fetch_one(&mut *tx)

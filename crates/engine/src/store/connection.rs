@@ -8,7 +8,7 @@ use sqlx::{
     query::QueryAs,
 };
 
-use crate::model::error::Error;
+use crate::model::error::{Error, TooSlow};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A connection is tested as it goes back to the pool. One that is taken again this soon is spared a second test.
@@ -51,13 +51,62 @@ pub async fn connect_pool(url: &str, pool_size: u32) -> Result<PgPool, Error> {
     )))
 }
 
-/// Begins a transaction that may lock runs.
-///
-/// The server ends it if this process freezes, so that the locks cannot block a takeover. The
+/// The server ends such a transaction if this process freezes, so that its locks cannot block a takeover. The
 /// isolation level is stated because reads after a lock must see what its last holder wrote.
+macro_rules! begin {
+    () => {
+        "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'"
+    };
+}
+
+/// Rows are reached by their keys, whatever the statistics said of a table that was empty a moment ago.
+macro_rules! by_keys {
+    () => {
+        "; SET LOCAL enable_seqscan = off; SET LOCAL jit = off"
+    };
+}
+
+/// Begins a transaction that may lock rows.
 pub(crate) async fn begin(pool: &PgPool) -> Result<Transaction<'static, Postgres>, Error> {
-    let begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'";
+    Ok(pool.begin_with(begin!()).await?)
+}
+
+/// Like [`begin`], for statements that take many keys.
+pub(crate) async fn begin_by_keys(pool: &PgPool) -> Result<Transaction<'static, Postgres>, Error> {
+    Ok(pool.begin_with(concat!(begin!(), by_keys!())).await?)
+}
+
+/// What to do about a family that somebody else has locked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Locks {
+    /// Wait for it, as long as the database allows.
+    Wait,
+    /// Wait for about one commit of another worker, and then fail.
+    WaitBriefly,
+    /// Leave it out.
+    Skip,
+}
+
+/// Begins a transaction of transitions. A step's result is worth more than a host's limit on statements, so it has one of its
+/// own, a little under the time after which we give up on the answer.
+pub(crate) async fn begin_transitions(pool: &PgPool, locks: Locks) -> Result<Transaction<'static, Postgres>, Error> {
+    macro_rules! with {
+        ($more:literal) => {
+            concat!(begin!(), by_keys!(), "; SET LOCAL statement_timeout = '110s'", $more)
+        };
+    }
+    let begin = match locks {
+        Locks::Wait => with!(""),
+        Locks::WaitBriefly | Locks::Skip => with!("; SET LOCAL lock_timeout = '50ms'"),
+    };
     Ok(pool.begin_with(begin).await?)
+}
+
+/// Checks that the database answers and has room. A list that spills needs its disk, and leaves nothing behind.
+pub async fn probe_writing(pool: &PgPool) -> Result<(), Error> {
+    let mut tx = pool.begin_with("BEGIN; SET LOCAL work_mem = '64kB'; SET LOCAL jit = off").await?;
+    sqlx::query("SELECT count(*) FROM generate_series(1, 20000)").execute(&mut *tx).await?;
+    Ok(tx.commit().await?)
 }
 
 /// For a query whose best index depends on how rare its values are, and which is therefore not kept prepared.
@@ -83,17 +132,44 @@ pub(crate) async fn or_give_up<T>(operation: impl Future<Output = Result<T, Erro
 }
 
 /// Repeats `operation` until the database is back. It must be safe to apply twice.
-pub(crate) async fn outlast_outage<T, F>(mut operation: impl FnMut() -> F) -> Result<T, Error>
+pub(crate) async fn outlast_outage<T, F>(operation: impl FnMut() -> F) -> Result<T, Error>
+where
+    F: Future<Output = Result<T, Error>>,
+{
+    repeat(None, operation).await
+}
+
+/// Like [`outlast_outage`], but it returns a timeout, which a smaller or a later request may avoid.
+pub(crate) async fn outlast_outage_only<T, F>(pool: &PgPool, operation: impl FnMut() -> F) -> Result<T, Error>
+where
+    F: Future<Output = Result<T, Error>>,
+{
+    repeat(Some(pool), operation).await
+}
+
+async fn repeat<T, F>(tell_timeouts: Option<&PgPool>, mut operation: impl FnMut() -> F) -> Result<T, Error>
 where
     F: Future<Output = Result<T, Error>>,
 {
     let mut pause = Duration::from_millis(20);
     loop {
-        match or_give_up(operation()).await {
-            Err(error) if error.is_transient() => tracing::warn!(%error, "waiting for the database"),
-            result => return result,
+        match (or_give_up(operation()).await, tell_timeouts) {
+            (Err(error), Some(_)) if error.is_timeout() => return Err(error),
+            (Err(Error::Connect(_)), Some(pool)) if Box::pin(answers(pool)).await => {
+                return Err(sqlx::Error::Io(std::io::Error::other(TooSlow(ANSWER_TIMEOUT.as_secs()))).into());
+            }
+            (Err(error), _) if error.is_transient() => {
+                tracing::warn!(%error, "{}", error.refusal_to_write().unwrap_or("waiting for the database"));
+            }
+            (result, _) => return result,
         }
         tokio::time::sleep(pause).await;
         pause = (pause * 2).min(Duration::from_secs(1));
     }
+}
+
+async fn answers(pool: &PgPool) -> bool {
+    tokio::time::timeout(CONNECT_TIMEOUT, sqlx::query("SELECT 1").execute(pool))
+        .await
+        .is_ok_and(|answer| answer.is_ok())
 }

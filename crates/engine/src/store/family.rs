@@ -16,35 +16,63 @@ use crate::{
         rows::{JobKey, JobRow, RunRow, Writes, job_columns, run_columns},
     },
     model::{error::Error, ids::RunId, route::Route},
-    store::{connection::begin, db::Db, write},
+    store::{
+        connection::{Locks, begin_transitions},
+        db::Db,
+        write,
+    },
 };
 
 pub(crate) struct Locked {
     pub tx: Transaction<'static, Postgres>,
     /// The version of the runs that it has written.
     pub version: i64,
+    /// The families that were left out, because somebody else holds their locks.
+    pub busy: Vec<RunId>,
 }
 
 pub(crate) type Families = Batch<Locked>;
 
 impl Families {
-    /// Locks in id order, so that two batches cannot deadlock. `NO KEY` leaves foreign-key checks free.
     pub async fn lock(db: &Db, roots: &[RunId]) -> Result<Self, Error> {
+        Self::lock_as(db, roots, Locks::Wait).await
+    }
+
+    /// Locks in id order, so that two batches cannot deadlock. `NO KEY` leaves foreign-key checks free.
+    pub async fn lock_as(db: &Db, roots: &[RunId], locks: Locks) -> Result<Self, Error> {
         #[derive(sqlx::FromRow)]
         struct Root {
             #[sqlx(flatten)]
             run: RunRow,
             now: DateTime<Utc>,
         }
-        let mut tx = begin(db.pool()).await?;
-        let lock = concat!(
-            "SELECT ",
-            run_columns!(),
-            ", tidegate.now() AS now FROM tidegate.runs WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE"
-        );
-        let roots: Vec<Root> = sqlx::query_as(lock).bind(roots).fetch_all(&mut *tx).await?;
-        let now = roots.first().map_or_else(Utc::now, |root| root.now);
-        Ok(Self::new(Locked { tx, version: 0 }, roots.into_iter().map(|root| root.run).collect(), *db.limits(), now))
+        macro_rules! lock {
+            ($how:literal) => {
+                concat!(
+                    "SELECT ",
+                    run_columns!(),
+                    ", tidegate.now() AS now FROM tidegate.runs WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE",
+                    $how
+                )
+            };
+        }
+        let mut tx = begin_transitions(db.pool(), locks).await?;
+        let lock = sqlx::query_as(if locks == Locks::Skip { lock!(" SKIP LOCKED") } else { lock!("") });
+        let locked: Vec<Root> = lock.bind(roots).fetch_all(&mut *tx).await?;
+        let is_missing = |root: &&RunId| locked.binary_search_by_key(*root, |locked| locked.run.id).is_err();
+        let mut busy = Vec::from_iter(roots.iter().filter(is_missing).copied());
+        if !busy.is_empty() {
+            // The rest were pruned.
+            let still_there = sqlx::query_scalar("SELECT id FROM tidegate.runs WHERE id = ANY($1)");
+            busy = still_there.bind(busy).fetch_all(&mut *tx).await?;
+        }
+        let now = locked.first().map_or_else(Utc::now, |root| root.now);
+        Ok(Self::new(
+            Locked { tx, version: 0, busy },
+            locked.into_iter().map(|root| root.run).collect(),
+            *db.limits(),
+            now,
+        ))
     }
 
     pub async fn commit(mut self, db: &Db) -> Result<(), Error> {

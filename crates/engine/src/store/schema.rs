@@ -18,6 +18,7 @@ const ENGINE: &[Migration] = &[
     Migration::new("hot_path", include_str!("../../migrations/0006_hot_path.sql")),
     Migration::new("spending", include_str!("../../migrations/0007_spending.sql")),
     Migration::new("catalog", include_str!("../../migrations/0008_catalog.sql")),
+    Migration::new("totals", include_str!("../../migrations/0009_totals.sql")),
 ];
 
 /// Each comes after those that it calls. A change of a function's signature needs a migration that drops the old one.
@@ -34,6 +35,7 @@ const FUNCTIONS: &[&str] = &[
     include_str!("../../migrations/functions/thread_changes.sql"),
     include_str!("../../migrations/functions/state.sql"),
     include_str!("../../migrations/functions/delete_steps_of_run.sql"),
+    include_str!("../../migrations/functions/spent.sql"),
 ];
 
 /// The functions as one script, with the columns of a run's row filled in, and its checksum.

@@ -10,62 +10,54 @@ use crate::{
         ids::{GateId, RunId},
         status::GateStatus,
     },
-    store::{db::Db, family::Families},
+    store::{connection::Locks, db::Db, family::Families},
 };
 
 /// What is spent, and what is reserved by calls other than `except`: of a family if one is named, or else of the tenant's day.
+///
+/// Only the holder of that budget's lock may give `except`, and it commits afterwards whatever the verdict.
 pub(crate) async fn sums(
     conn: &mut PgConnection,
     tenant: &str,
     root: Option<RunId>,
-    except: Uuid,
+    except: Option<Uuid>,
 ) -> Result<(Amount, Amount), Error> {
-    macro_rules! sums_where {
-        ($view:literal, $condition:literal) => {
-            concat!(
-                "SELECT state = 'reserved', coalesce(sum(cost_usd), 0)::float8, sum(input_tokens + output_tokens)::bigint
-                 FROM tidegate.",
-                $view,
-                " WHERE id <> $1 AND ",
-                $condition,
-                " GROUP BY 1"
-            )
-        };
-    }
-    let query = match root {
-        Some(root) => sqlx::query_as(sums_where!("ledger", "root_id = $2")).bind(except).bind(root),
-        None => {
-            sqlx::query_as(sums_where!("spending", "tenant = $2 AND at >= date_trunc('day', tidegate.now(), 'UTC')"))
-                .bind(except)
-                .bind(tenant)
-        }
-    };
-    let rows: Vec<(bool, f64, i64)> = query.fetch_all(conn).await?;
-    let sum = |reserved: bool| {
-        rows.iter()
-            .find(|row| row.0 == reserved)
-            .map(|(_, usd, tokens)| Amount { usd: *usd, tokens: tokens.unsigned_abs() })
-    };
-    Ok((sum(false).unwrap_or_default(), sum(true).unwrap_or_default()))
+    let query = sqlx::query_as("SELECT * FROM tidegate.spent($1, $2, $3, $4)");
+    let query = query.bind(tenant).bind(root).bind(except.unwrap_or_default()).bind(except.is_some());
+    let (spent_usd, spent, reserved_usd, reserved): (f64, i64, f64, i64) = query.fetch_one(conn).await?;
+    Ok((
+        Amount { usd: spent_usd, tokens: spent.unsigned_abs() },
+        Amount { usd: reserved_usd, tokens: reserved.unsigned_abs() },
+    ))
 }
 
-/// Closes the gates that wait on a tenant's budget which has since changed, or on a day that has ended.
+/// Closes the gates that wait on a tenant's budget which has since changed or on a day that has ended, and those at which no step
+/// waits any more, because its run was cancelled.
 pub(crate) async fn release_outdated_gates(db: &Db) -> Result<(), Error> {
+    let mut busy: Vec<RunId> = Vec::new();
     loop {
         let outdated = sqlx::query_as(
-            "SELECT run_id, id FROM tidegate.gates g WHERE closed_at IS NULL AND name = 'over_budget' AND payload ->> 'scope' = 'tenant'
-             AND ((payload ->> 'day')::date < (tidegate.now() AT TIME ZONE 'UTC')::date
-                  OR (payload -> 'budget')::jsonb IS DISTINCT FROM (SELECT budget FROM tidegate.budgets WHERE tenant = g.tenant))
+            "SELECT run_id, id, is_outdated FROM tidegate.gates g, LATERAL (
+                 SELECT payload ->> 'scope' = 'tenant'
+                        AND ((payload ->> 'day')::date < (tidegate.now() AT TIME ZONE 'UTC')::date
+                             OR (payload -> 'budget')::jsonb IS DISTINCT FROM (SELECT budget FROM tidegate.budgets WHERE tenant = g.tenant))
+                        AS is_outdated) budget
+             WHERE closed_at IS NULL AND name = 'over_budget' AND run_id <> ALL($1) AND (is_outdated OR run_id IN (
+                 SELECT run_id FROM tidegate.gates WHERE closed_at IS NULL AND name = 'over_budget'
+                 EXCEPT SELECT root_id FROM tidegate.jobs WHERE blocked_on = '$budget'))
              LIMIT 200",
         );
-        let outdated: Vec<(RunId, GateId)> = outdated.fetch_all(db.pool()).await?;
+        let outdated: Vec<(RunId, GateId, bool)> = outdated.bind(&busy).fetch_all(db.pool()).await?;
         if outdated.is_empty() {
             return Ok(());
         }
-        let mut families = Families::lock(db, &Vec::from_iter(outdated.iter().map(|(run, _)| *run))).await?;
-        for (run, gate) in outdated {
+        let mut families =
+            Families::lock_as(db, &Vec::from_iter(outdated.iter().map(|(run, ..)| *run)), Locks::Skip).await?;
+        busy.append(&mut families.store.busy);
+        for (run, gate, is_outdated) in outdated {
             if families.run(run).is_some_and(|run| run.budget_gate == Some(gate)) {
-                families.apply(run, |run| run.close_budget_gate(GateStatus::Expired, None));
+                let status = if is_outdated { GateStatus::Expired } else { GateStatus::Cancelled };
+                families.apply(run, |run| run.close_budget_gate(status, None));
             }
         }
         families.commit(db).await?;

@@ -8,7 +8,11 @@ use sqlx::PgConnection;
 use crate::{
     machine::{hint::Hint, message::Message},
     model::{error::Error, ids::RunId, thread::IfBusy},
-    store::{connection::begin, db::Db, family::Families},
+    store::{
+        connection::{Locks, begin},
+        db::Db,
+        family::Families,
+    },
 };
 
 const THREADS_PER_PASS: i64 = 500;
@@ -117,8 +121,12 @@ async fn cancel_replaced(db: &Db) -> Result<(), Error> {
     if replaced.is_empty() {
         return Ok(());
     }
-    let mut families = Families::lock(db, &replaced).await?;
-    replaced.into_iter().for_each(|run| families.send(run, Message::Cancel { by: REPLACED.to_owned() }));
+    let mut families = Families::lock_as(db, &replaced, Locks::Skip).await?;
+    let busy = families.store.busy.clone();
+    replaced
+        .into_iter()
+        .filter(|run| !busy.contains(run))
+        .for_each(|run| families.send(run, Message::Cancel { by: REPLACED.to_owned() }));
     families.commit(db).await
 }
 

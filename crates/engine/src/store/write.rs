@@ -1,5 +1,7 @@
 //! Stores what a round of transitions decided.
 
+use std::collections::BTreeSet;
+
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use sqlx::PgConnection;
@@ -13,8 +15,8 @@ use crate::{
 };
 
 const REOPEN_STEPS: &str = "
-DELETE FROM tidegate.steps s USING json_array_elements($1::json) key
-WHERE (s.run_id, s.step_id) = ((key ->> 0)::uuid, (key ->> 1)::int)";
+DELETE FROM tidegate.steps WHERE ctid = ANY(ARRAY(
+    SELECT (SELECT ctid FROM tidegate.steps WHERE (run_id, step_id) = ((key ->> 0)::uuid, (key ->> 1)::int)) FROM json_array_elements($1::json) key))";
 
 const FORGET_SPOILT: &str = "
 DELETE FROM tidegate.once_results WHERE spoilt AND run_id IN (SELECT json_array_elements_text($1::json)::uuid)";
@@ -34,18 +36,18 @@ FROM json_array_elements_text($1::json) run, LATERAL (SELECT * FROM tidegate.run
 const START_CHILDREN: &str = "
 SELECT FROM tidegate.start_runs((
     SELECT json_agg(request) FROM (
-        SELECT c.*, p.tenant, p.project, p.priority, p.ancestors || p.id AS ancestors, i.input
+        SELECT c.*, p.tenant, p.project, p.priority, p.ancestors || c.parent_id AS ancestors,
+               (SELECT input FROM tidegate.step_inputs WHERE (run_id, step_id) = (c.parent_id, c.parent_step))
         FROM json_to_recordset($1::json) AS c (id uuid, parent_id uuid, parent_step int, parent_node text,
-                                               parent_source int, workflow text, version int)
-        JOIN tidegate.runs p ON p.id = c.parent_id
-        JOIN tidegate.step_inputs i ON (i.run_id, i.step_id) = (c.parent_id, c.parent_step)
+                                               parent_source int, workflow text, version int),
+             LATERAL (SELECT tenant, project, priority, ancestors FROM tidegate.runs WHERE id = c.parent_id OFFSET 0) p
     ) request))";
 
-/// What a writer that holds no lock takes for granted. Both lists are in the order of the runs' ids.
+/// What a writer that holds no lock takes for granted. The lists are in the order of the runs' ids.
 pub(crate) struct Assumptions {
     pub now: DateTime<Utc>,
     pub versions: Vec<i64>,
-    /// That of each run's one finished job.
+    /// That of each finished job.
     pub epochs: Vec<i32>,
 }
 
@@ -57,7 +59,13 @@ pub(crate) async fn store_if_unchanged(
     writes: &Writes,
     assumed: &Assumptions,
 ) -> Result<Option<i64>, Error> {
-    if writes.has_rare_rows() { Ok(None) } else { store_usual_rows(conn, runs, writes, Some(assumed)).await }
+    if writes.has_rare_rows() {
+        return Ok(None);
+    }
+    match store_usual_rows(conn, runs, writes, Some(assumed)).await {
+        Err(error) if error.is_timeout() => Ok(None),
+        stored => stored,
+    }
 }
 
 async fn store_usual_rows(
@@ -73,7 +81,7 @@ async fn store_usual_rows(
         writes.jobs.iter().filter(|(_, job)| job.is_none()).map(|(key, _)| *key).unzip();
     let store = sqlx::query_scalar(
         "SELECT tidegate.store($1, $2::json, $3, $4, $5::json, $6::json, $7::json, $8::json, $9::json, $10::json,
-                               $11::json, $12::json, $13::json, $14::json, $15, $16, $17, $18::json, $19)",
+                               $11::json, $12::json, $13::json, $14::json, $15, $16, $17, $18::json, $19, $20)",
     )
     .bind(runs.iter().map(|run| run.id).collect::<Vec<_>>())
     .bind(rows(runs)?)
@@ -93,7 +101,10 @@ async fn store_usual_rows(
     .bind(assumed.map(|assumed| &assumed.versions))
     .bind(assumed.map(|assumed| &assumed.epochs))
     .bind(rows(&Vec::from_iter(writes.blobs.iter().map(|((run, step), (key, _))| (run, step, key))))?)
-    .bind(Vec::from_iter(writes.blobs.iter().map(|(_, (_, content))| content.as_slice())));
+    .bind(Vec::from_iter(writes.blobs.iter().map(|(_, (_, content))| content.as_slice())))
+    .bind(assumed.map(|_| {
+        Vec::from_iter(BTreeSet::from_iter(runs.iter().filter(|run| run.parent_id.is_some()).map(|run| run.root_id)))
+    }));
     Ok(store.fetch_one(conn).await?)
 }
 

@@ -78,6 +78,9 @@ impl Transition<'_> {
         }
         let pass_on = |child| (child, Message::SetPaused { paused, by: by.to_owned() });
         self.outbox.extend(live.children.into_iter().map(pass_on));
+        if !paused {
+            self.outbox.push((self.run.id, Message::Resumed));
+        }
     }
 
     /// Takes up a run that fell short where it stopped. Steps keep their ids, and so what `once` recorded.

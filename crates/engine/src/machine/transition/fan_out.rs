@@ -47,7 +47,7 @@ impl Transition<'_> {
             redone.iter().filter(|step| step.had_begun()).map(|step| (step.step_id, step.attempt, step.child_run));
         let fan = Fan { source, plan: plan.clone(), unstarted, live: 0, parked: 0, earlier: earlier.collect() };
         self.run.last_step = self.run.last_step.max(fan.join_step());
-        if plan.child.is_some() && self.run.ancestors.len() >= self.limits.child_depth {
+        if plan.child.is_some() && plan.count > 0 && self.run.ancestors.len() >= self.limits.child_depth {
             let limit = self.limits.child_depth;
             let message = format!(
                 "child runs are nested {limit} deep, which is the limit; end the recursion or raise `limits.child_depth`"
@@ -117,12 +117,20 @@ impl Transition<'_> {
         if let Some(Wait::Branches(fan)) = &mut self.run.wait {
             fan.parked = fan.parked.saturating_add_signed(if is_parked { 1 } else { -1 });
         }
+        self.start_more_children();
+    }
+
+    pub fn start_more_children(&mut self) {
+        let has_more = |wait: &mut Wait| matches!(wait, Wait::Branches(fan) if fan.plan.child.is_some() && !fan.unstarted.is_empty());
+        if let Some(Wait::Branches(fan)) = self.run.wait.take_if(has_more) {
+            self.advance(fan);
+        }
     }
 
     fn advance(&mut self, mut fan: Fan) -> Vec<JobKey> {
         let mut started = Vec::new();
         while self.run.is_going()
-            && let Some(step) = fan.next_to_start()
+            && let Some(step) = fan.next_to_start(self.run.paused)
         {
             match &fan.plan.child {
                 Some(workflow) => self.start_child(&fan, step, workflow),
