@@ -5,7 +5,7 @@ use serde::Serialize;
 use tidegate_delivery::Mailer;
 use tidegate_engine::{
     Client,
-    ops::{StuckReason, connect_pool, pending_engine_migrations},
+    ops::{StuckReason, connect_pool, pending_engine_migrations, probe_writing},
     outbox::DeliveryFilter,
     runs::Page,
     sqlx,
@@ -116,6 +116,10 @@ async fn database(app: &App, findings: &mut Findings) -> Result<(), Failure> {
             (Status::Warning, "a crash can lose commits; turn `fsync` and `synchronous_commit` on".to_owned())
         }
         (version, false, true) => (Status::Ok, format!("Postgres {version} answers")),
+    };
+    let (status, detail) = match probe_writing(&pool).await {
+        Err(error) => (Status::Failed, error.refusal_to_write().map_or_else(|| error.to_string(), str::to_owned)),
+        Ok(()) => (status, detail),
     };
     findings.add("database", status, detail);
     let has_pgvector =

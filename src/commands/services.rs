@@ -20,7 +20,7 @@ pub enum Command {
         /// The address to listen on [default: 127.0.0.1:8080]
         #[arg(long, value_name = "ADDR")]
         listen: Option<String>,
-        /// How many steps to run at once in this process; 0 for none [default: 16]
+        /// How many steps to run at once in this process; 0 for none [default: 64]
         #[arg(long, value_name = "N")]
         workers: Option<usize>,
         /// Deploy this program's workflows even where a newer program has deployed the same versions
@@ -32,7 +32,7 @@ pub enum Command {
     /// Execute steps until stopped
     #[command(after_help = "Example: tidegate worker --concurrency 32")]
     Worker {
-        /// How many steps to run at once [default: 16]
+        /// How many steps to run at once [default: 64]
         #[arg(long, value_name = "N")]
         concurrency: Option<usize>,
         /// Take steps only from these queues [default: all]
@@ -124,7 +124,7 @@ async fn serve(
             app.sign_in_link(&address.to_string()).await?
         );
     }
-    let server = Server::new(engine).collections(app.library.clone());
+    let server = Server::new(engine).budget_groups(&app.config.server.budget_groups).collections(app.library.clone());
     let mut stop = Stop::Signal;
     let served = server.serve(listener, async { stop = until_stopped(&mut signals, watched).await }).await;
     if let Some(worker) = worker {
@@ -163,8 +163,9 @@ async fn start_worker(app: &App, slots: Option<usize>, queues: Option<Vec<String
     let slots = slots.unwrap_or(app.config.worker.concurrency);
     let worker = app.worker().await?.concurrency(slots);
     let worker = queues.or(app.config.worker.queues.clone()).into_iter().fold(worker, Worker::queues);
-    let retention = app.config.retention.days.map(|days| Duration::from_secs_f64(days * 86_400.0));
-    let worker = retention.into_iter().fold(worker, Worker::retention).start().await?;
+    let (retention, age) = (&app.config.retention, |days| Duration::from_secs_f64(days * 86_400.0));
+    let worker = retention.days.map(age).into_iter().fold(worker, Worker::retention);
+    let worker = retention.audit_days.map(age).into_iter().fold(worker, Worker::audit_retention).start().await?;
     tracing::info!(slots, "the worker is ready");
     Ok(worker)
 }

@@ -66,6 +66,7 @@ pub struct LogConfig {
 #[serde(default, deny_unknown_fields)]
 pub struct RetentionConfig {
     pub days: Option<f64>,
+    pub audit_days: Option<f64>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -82,6 +83,7 @@ pub struct ServerConfig {
     pub listen: String,
     pub public_url: Option<String>,
     pub sign_in_link: bool,
+    pub budget_groups: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -122,7 +124,7 @@ impl Default for DatabaseConfig {
 
 impl Default for ServerConfig {
     fn default() -> Self {
-        Self { listen: "127.0.0.1:8080".to_owned(), public_url: None, sign_in_link: true }
+        Self { listen: "127.0.0.1:8080".to_owned(), public_url: None, sign_in_link: true, budget_groups: Vec::new() }
     }
 }
 
@@ -185,6 +187,11 @@ impl Config {
                 "retention.days",
                 self.retention.days.is_none_or(|days| days > 0.0 && days <= 36_500.0),
                 "must be above 0 and at most 36500; leave it out to keep every run",
+            ),
+            (
+                "retention.audit_days",
+                self.retention.audit_days.is_none_or(|days| days > 0.0 && days <= 36_500.0),
+                "must be above 0 and at most 36500; leave it out to keep the whole log",
             ),
             (
                 "server.public_url",
