@@ -2,11 +2,7 @@
 
 use std::{collections::HashSet, time::Duration};
 
-use tidegate_engine::{
-    Engine, Error, RunId,
-    ops::WorkerId,
-    queue::{Locks, Queue},
-};
+use tidegate_engine::{Engine, Error, RunId, ops::WorkerId, queue::Queue};
 use tokio::{sync::watch, time::Instant};
 
 /// Hints can come with every step. This much rest between passes bounds what they cost.
@@ -50,7 +46,7 @@ pub(crate) async fn prune(engine: &Engine, of_runs: Option<Duration>, of_the_aud
 pub(crate) async fn recover(queue: &Queue, mut renewals: watch::Receiver<WorkerId>) {
     while renewals.changed().await.is_ok() {
         let began = Instant::now();
-        match queue.recover_orphans(Locks::Skip).await {
+        match queue.recover_orphans().await {
             // Beside an old transaction the search is long, and may take a tenth of the time.
             Ok(0) => tokio::time::sleep((began.elapsed() * 10).min(LONGEST_REST)).await,
             Ok(steps) => tracing::warn!(steps, "took back the steps of a dead worker"),

@@ -4,12 +4,7 @@ use std::time::Duration;
 
 use serde_json::json;
 use tidegate_embedded::testing::TemporaryHome;
-use tidegate_engine::{
-    Ctx, Engine, RetryPolicy,
-    queue::{Locks, Renewal},
-    runs::AttemptOutcome::*,
-    runs::RunStatus,
-};
+use tidegate_engine::{Ctx, Engine, RetryPolicy, queue::Renewal, runs::AttemptOutcome::*, runs::RunStatus};
 use tidegate_worker::Worker;
 
 use super::gates::reviewed;
@@ -86,11 +81,11 @@ async fn after_an_outage_an_owner_gets_one_lease_period_to_renew() {
     // Nobody has renewed for five lease periods, and the rival is back first.
     owner.backdate(9.0, 5.0).await;
     rival.backdate(9.0, 5.0).await;
-    assert_eq!((rival.renew().await, rival.queue.recover_orphans(Locks::Wait).await.unwrap()), (Renewal::Kept, 0));
+    assert_eq!((rival.renew().await, rival.queue.recover_orphans().await.unwrap()), (Renewal::Kept, 0));
     rival.backdate(0.9, 0.0).await;
-    assert_eq!((rival.renew().await, rival.queue.recover_orphans(Locks::Wait).await.unwrap()), (Renewal::Kept, 0));
+    assert_eq!((rival.renew().await, rival.queue.recover_orphans().await.unwrap()), (Renewal::Kept, 0));
     rival.backdate(1.1, 0.0).await;
-    assert_eq!((rival.renew().await, rival.queue.recover_orphans(Locks::Wait).await.unwrap()), (Renewal::Kept, 1));
+    assert_eq!((rival.renew().await, rival.queue.recover_orphans().await.unwrap()), (Renewal::Kept, 1));
     assert_eq!(owner.renew().await, Renewal::Lost);
     assert!(owner.claim_all().await.is_empty());
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tidegate_engine::{
     Engine,
     ops::WorkerId,
-    queue::{Claim, Committed, LeaseKeeper, Locks, Member, Queue, Renewal, Report},
+    queue::{Claim, Committed, LeaseKeeper, Member, Queue, Renewal, Report},
 };
 
 pub const LEASE: Duration = Duration::from_secs(3600);
@@ -83,6 +83,6 @@ impl ByHand {
         other.backdate(3.0, 2.0).await;
         self.backdate(3.0, 0.0).await;
         assert_eq!(self.renew().await, Renewal::Kept);
-        self.queue.recover_orphans(Locks::Wait).await.unwrap()
+        self.queue.recover_orphans().await.unwrap()
     }
 }

@@ -10,12 +10,7 @@ use crate::{
         ticks::start_due,
     },
     step::{cache, shared_limit},
-    store::{
-        connection::{Locks, or_give_up},
-        family::Families,
-        spending::release_outdated_gates,
-        threads,
-    },
+    store::{connection::or_give_up, family::Families, spending::release_outdated_gates, threads},
 };
 
 const TIMERS_PER_COMMIT: i64 = 200;
@@ -53,7 +48,6 @@ impl Queue {
         results.into_iter().collect()
     }
 
-    /// A family that somebody has locked is left for a later pass.
     async fn fire_timers(&self) -> Result<(), Error> {
         let mut busy: Vec<RunId> = Vec::new();
         loop {
@@ -63,7 +57,7 @@ impl Queue {
             let fire = async {
                 let due = due.bind(TIMERS_PER_COMMIT).bind(&busy).fetch_all(self.db.pool()).await?;
                 let roots = Vec::from_iter(due.iter().map(|(root, _)| *root));
-                let mut families = Families::lock_as(&self.db, &roots, Locks::Skip).await?;
+                let mut families = Families::lock_as(&self.db, &roots, self.locks).await?;
                 busy.append(&mut families.store.busy);
                 let runs = Vec::from_iter(due.iter().filter(|(root, _)| !busy.contains(root)).map(|(_, run)| *run));
                 families.load(runs.clone()).await?;

@@ -13,6 +13,7 @@ use crate::{
     machine::{hint::Hint, rows::JobRow},
     model::{error::Error, graph::GraphNode, ids::RunId, time::seconds},
     queue::{horizon::Horizon, report::Claim},
+    store::connection::Locks,
     store::{db::Db, hints::Subscription},
     workflow::definition::Definition,
 };
@@ -31,6 +32,8 @@ pub struct Queue {
     last_served: Arc<Mutex<String>>,
     pub(super) heads: Arc<Mutex<Option<Heads>>>,
     pub(super) horizon: Arc<Horizon>,
+    /// For timers and takeovers.
+    pub(super) locks: Locks,
 }
 
 /// A tenant's most urgent job that waits for a worker.
@@ -67,13 +70,15 @@ impl Queue {
             last_served,
             heads,
             horizon: Arc::default(),
+            locks: Locks::Wait,
         }
     }
 
-    /// For a worker that keeps claiming: while looks at the whole queue are slow, most claims see only its recent part.
+    /// For a worker that keeps looking, and so can leave things for later: its timers and takeovers pass over locked families, and
+    /// while looks at the whole queue are slow, most of its claims see only the recent part.
     #[must_use]
     pub fn sparing(self) -> Self {
-        Self { horizon: Arc::new(Horizon::on()), ..self }
+        Self { horizon: Arc::new(Horizon::on()), locks: Locks::Skip, ..self }
     }
 
     /// Just the jobs of `run` and, if it is no child itself, of its descendants.

@@ -11,7 +11,6 @@ use crate::{
     },
     model::{error::Error, ids::WorkerId},
     queue::{jobs::Queue, report::Report},
-    store::connection::Locks,
 };
 
 const ORPHANS_PER_COMMIT: i64 = 500;
@@ -123,7 +122,7 @@ impl Queue {
     ///
     /// Any worker may do this at any time: it goes through the same fence as the owner's own commit,
     /// so only one of the two takes effect.
-    pub async fn recover_orphans(&self, locks: Locks) -> Result<usize, Error> {
+    pub async fn recover_orphans(&self) -> Result<usize, Error> {
         let (mut recovered, mut busy) = (0, Vec::new());
         loop {
             let query = sqlx::query_as(concat!(
@@ -138,7 +137,7 @@ impl Queue {
             }
             let reports: Vec<Report> =
                 orphans.iter().map(|job| Report::ending(ClaimId::of(job), Outcome::Crashed(None))).collect();
-            let committed = self.commit_as(&reports, None, locks).await?;
+            let committed = self.commit_as(&reports, None, self.locks).await?;
             recovered +=
                 orphans.iter().filter(|job| !committed.busy.contains(&job.root_id)).count() - committed.lost.len();
             busy.extend(committed.busy);
