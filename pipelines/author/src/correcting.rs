@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tidegate_engine::StepResult;
+use tidegate_models::Text;
 use tidegate_pipelines::{prose, text::one_line};
 
 use crate::{
@@ -116,7 +117,7 @@ pub(crate) async fn correct(ctx: Ctx, mut state: State) -> StepResult<Next> {
     Ok(Next::node(CHECK, state))
 }
 
-/// What takes the place of `written`, if anything does. The next check judges it.
+/// What takes the place of `written`, if anything does. Unless the sources bear a correction out, `written` stays and goes on blocking.
 async fn corrected(ctx: &Ctx, state: &State, fact: &Fact, written: &str) -> StepResult<Option<String>> {
     let model = ctx.services().models.role(DRAFT_ROLE);
     if model.is_builtin() {
@@ -126,16 +127,28 @@ async fn corrected(ctx: &Ctx, state: &State, fact: &Fact, written: &str) -> Step
         prompts::render(ctx, prompts::CORRECT, json!({ "language": state.brief.language_name() })).await?;
     let notes = state.editor.notes_on(fact.part, &state.draft, false);
     let data = json!({ "sentence": written, "evidence": fact.judged.judgement.evidence, "editor_notes": notes });
-    let keeps_its_cells = |correction: &Correction| {
-        let bars = |text: &str| text.matches('|').count();
-        let is_kept = correction.sentence.trim().is_empty() || bars(&correction.sentence) == bars(written);
-        if is_kept { Ok(()) } else { Err("it must have as many `|` as the original".to_owned()) }
+    let fits = |correction: &Correction| match one_line(&correction.sentence) {
+        nothing if nothing.is_empty() => Ok(()),
+        sentence => prose::check_replacement(written, &sentence),
     };
-    let chat = model.ask(format!("{data:#}")).system(instructions).temperature(0.0);
-    Ok(match chat.try_checked(ctx, keeps_its_cells).await? {
-        Ok(reply) if one_line(&reply.value.sentence) != one_line(written) => {
-            Some(one_line(&reply.value.sentence)).filter(|sentence| !sentence.is_empty())
+    let chat = model.ask(Text::json(&data)).system(instructions).temperature(0.0);
+    let new = match chat.try_checked(ctx, fits).await?.map(|reply| one_line(&reply.value.sentence)) {
+        Ok(nothing) if nothing.is_empty() => return Ok(None),
+        Ok(new) if new != one_line(written) => new,
+        Ok(_) => return Ok(Some(written.to_owned())),
+        Err(fault) => {
+            ctx.progress(format!("Correcting {}: a sentence stays, since {fault}", fact.part.id()));
+            return Ok(Some(written.to_owned()));
         }
-        _ => Some(written.to_owned()),
-    })
+    };
+    let (mut trial, start) = (state.draft.clone(), fact.span.start);
+    trial.set(fact.part, prose::edited(state.draft.text_of(fact.part), vec![(fact.span.clone(), Some(new.clone()))]));
+    if Facts::are_borne_out(ctx, state, &trial, fact.part, start..start + new.len()).await? {
+        return Ok(Some(new));
+    }
+    ctx.progress(format!(
+        "Correcting {}: a sentence stays, since the sources do not bear out \"{new}\"",
+        fact.part.id()
+    ));
+    Ok(Some(written.to_owned()))
 }

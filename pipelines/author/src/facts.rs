@@ -85,6 +85,29 @@ pub(crate) enum Facts {
 impl Facts {
     /// A sentence is judged once in a run. That is recorded outside the state, which holds no text of a page.
     pub async fn of(ctx: &Ctx, state: &State, draft: &Draft) -> StepResult<Self> {
+        Self::of_some(ctx, state, draft, |_, _| true).await
+    }
+
+    /// Whether the sources bear out all that `span` of `part` says, and it says something.
+    pub async fn are_borne_out(
+        ctx: &Ctx,
+        state: &State,
+        draft: &Draft,
+        part: Part,
+        span: Range<usize>,
+    ) -> StepResult<bool> {
+        let is_within = |other, piece: &Range<usize>| other == part && piece.start < span.end && span.start < piece.end;
+        let facts = Self::of_some(ctx, state, draft, is_within).await?;
+        Ok(!facts.all().is_empty()
+            && facts.all().iter().all(|fact| fact.judged.judgement.verdict == Verdict::Supported))
+    }
+
+    async fn of_some(
+        ctx: &Ctx,
+        state: &State,
+        draft: &Draft,
+        is_wanted: impl Fn(Part, &Range<usize>) -> bool,
+    ) -> StepResult<Self> {
         if !judge(ctx, &state.brief).can_read() {
             return Ok(Self::Unread(state.brief.language_name()));
         }
@@ -99,7 +122,7 @@ impl Facts {
                 let is_talk = statement.ends_with('?') && !has_number
                     || ADDRESS.is_match(&statement)
                     || prose::admits_a_gap(&statement);
-                if piece.header.is_none() && (is_slight || is_talk) {
+                if piece.header.is_none() && (is_slight || is_talk) || !is_wanted(part, &piece.span) {
                     continue;
                 }
                 // Only English is known to stand alone.

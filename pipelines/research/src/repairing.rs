@@ -144,6 +144,9 @@ async fn reword(
     let chat = prompts::ask(ctx, models, REPORT_ROLE, prompt, &data).await?.documents(ids).temperature(0.0);
     let Ok(reply) = chat.try_checked(ctx, |_: &Correction| Ok(())).await? else { return Ok(None) };
     let [reworded] = &claims::extract(0, &reply.value.sentence)[..] else { return Ok(None) };
+    if prose::check_replacement(data["sentence"].as_str().unwrap_or_default(), &reworded.statement).is_err() {
+        return Ok(None);
+    }
     judge_new(ctx, state, &[(reworded.statement.clone(), ids.to_vec())]).await?;
     let is_borne_out = state.judgements[&key(&reworded.statement, ids)].verdict == Verdict::Supported;
     Ok(is_borne_out.then(|| reworded.statement.clone()))

@@ -130,6 +130,20 @@ async fn a_contradiction_that_stays_or_that_the_editor_asked_for_is_marked_and_b
 }
 
 #[tokio::test]
+async fn a_correction_that_is_garbled_or_not_borne_out_never_enters_the_draft() {
+    for (answer, calls) in [("Rust Project Goals for 19**", 6), (INVENTED, 2), ("Why does that matter?", 2)] {
+        let mut room = newsroom(&ENGLISH, "inference", SOUND, REVERSED).await;
+        let correction = json!({ "sentence": answer }).to_string();
+        keep_answering(&mut room.provider, calls, |call| task(call) == Task::Correction, &correction).await;
+        let run = room.drafted().await;
+        let review = payload(&run, "draft_review");
+        assert!(!text(&review["draft"]).contains(answer), "{review:#}");
+        assert_eq!((unverified(review), &facts(review)["blocking"]), (vec![("contradicted", REVERSED)], &json!(true)));
+        assert_eq!(room.calls(Task::Correction).len(), calls);
+    }
+}
+
+#[tokio::test]
 async fn polish_is_judged_by_the_chat_model_and_without_one_the_review_says_that_nothing_was_checked() {
     let (fact, advice) = ("Kolejka zadań ponawia zadanie do 5 razy.", "Warto o tym zawsze pamiętać.");
     let room = newsroom(&POLISH, "inference", fact, advice).await;

@@ -2,6 +2,7 @@
 //! replaced or taken out with no other byte changed.
 
 mod editing;
+mod replacing;
 mod wording;
 
 use std::{ops::Range, sync::LazyLock};
@@ -9,6 +10,7 @@ use std::{ops::Range, sync::LazyLock};
 use regex::{Captures, Regex};
 
 pub use editing::{edited, without_leftovers};
+pub use replacing::check_replacement;
 pub use wording::{admits_a_gap, leans_back, plain, without_connective, without_links};
 
 use crate::text::{count_words, sentence_spans};
