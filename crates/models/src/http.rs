@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use reqwest::{Client, Response, header::HeaderValue, redirect::Policy};
+use reqwest::{Client, header::HeaderValue, redirect::Policy};
 
 use crate::error::Error;
 
@@ -15,17 +15,6 @@ pub(crate) fn client() -> reqwest::Result<Client> {
         _ => redirect.stop(),
     });
     Client::builder().user_agent(USER_AGENT).redirect(same_host).connect_timeout(Duration::from_secs(20)).build()
-}
-
-/// The first `limit` bytes of the body. The rest is never read.
-pub(crate) async fn read_up_to(mut response: Response, limit: usize) -> reqwest::Result<Vec<u8>> {
-    let mut body = Vec::new();
-    while body.len() < limit
-        && let Some(chunk) = response.chunk().await?
-    {
-        body.extend_from_slice(&chunk[..chunk.len().min(limit - body.len())]);
-    }
-    Ok(body)
 }
 
 pub(crate) fn secret_header(service: &str, value: &str) -> Result<HeaderValue, Error> {

@@ -5,10 +5,11 @@ use std::time::Duration;
 use chrono::NaiveDate;
 use serde_json::Value;
 use tidegate_engine::error_chain;
+use tidegate_sources::fetch::read_up_to;
 
 use crate::{
     facts::ModelFacts,
-    http::{client, read_up_to},
+    http::client,
     hub::Source,
     protocols::{Dialect, Protocol},
     providers::{Endpoint, refusal::Refusal},

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use tidegate_engine::StepResult;
-use tidegate_models::{Chat, Prompt};
+use tidegate_models::{Chat, Prompt, Text};
 
 use crate::services::Ctx;
 
@@ -13,7 +13,7 @@ pub(crate) async fn ask<'a>(ctx: &'a Ctx, role: &str, prompt: Prompt, data: &Val
     let models = &ctx.services().models;
     Ok(models
         .role(role)
-        .ask(format!("{data:#}"))
+        .ask(Text::json(data))
         .system(models.prompts().render(ctx, &PROMPTS, prompt, ()).await?)
         .temperature(0.0))
 }

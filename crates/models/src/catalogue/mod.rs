@@ -7,13 +7,9 @@ use std::{cell::OnceCell, collections::BTreeMap, fs, io::ErrorKind, path::Path, 
 use chrono::{NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 use tidegate_engine::error_chain;
+use tidegate_sources::fetch::read_up_to;
 
-use crate::{
-    config::ModelsConfig,
-    error::Error,
-    facts::ModelFacts,
-    http::{client, read_up_to},
-};
+use crate::{config::ModelsConfig, error::Error, facts::ModelFacts, http::client};
 
 const LARGEST_TABLE: usize = 64 << 20;
 

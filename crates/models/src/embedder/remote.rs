@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use text_splitter::TextSplitter;
 use tidegate_engine::{CarriedStepError, StepResult, Usage, error_chain, spend::Payer};
+use tidegate_sources::fetch::read_up_to;
 use tokio::sync::OnceCell;
 
 use crate::{
@@ -18,7 +19,7 @@ use crate::{
         request::{estimate, saturated},
     },
     facts::{ModelFacts, Tokens},
-    http::{client, read_up_to},
+    http::client,
     providers::{Endpoint, refusal::Refusal},
 };
 

@@ -7,13 +7,17 @@ use std::{future::ready, io};
 use async_openai::{
     Client, config::Config, error::OpenAIError, middleware::HttpRequestFactory, traits::RequestOptionsBuilder,
 };
-use futures::{StreamExt, TryStreamExt, stream, stream::BoxStream};
+use futures::{
+    StreamExt, TryStreamExt,
+    stream::{self, BoxStream},
+};
 use reqwest::{
     Body, Response,
     header::{CONTENT_TYPE, HeaderMap},
 };
 use secrecy::SecretString;
 use serde_json::Value;
+use tidegate_sources::fetch::read_up_to;
 use tokio::sync::OnceCell;
 use tokio_util::{
     codec::{FramedRead, LinesCodec},
@@ -80,7 +84,7 @@ fn connect() -> Result<Client<Unconfigured>, OpenAIError> {
             {
                 return Ok(in_lines(response));
             }
-            let whole = serde_json::from_slice(&http::read_up_to(response, LONGEST_EVENT).await?);
+            let whole = serde_json::from_slice(&read_up_to(response, LONGEST_EVENT).await?);
             Err(OpenAIError::Boxed(whole.map_or_else(Into::into, |whole| Whole(whole).into())))
         }
     })))

@@ -10,12 +10,13 @@ use reqwest::header::HeaderMap;
 use secrecy::ExposeSecret;
 use serde_json::Value;
 use tidegate_engine::error_chain;
+use tidegate_sources::fetch::read_up_to;
 use url::Url;
 
 use super::{PromptVersion, manifest};
 use crate::{
     Error, PromptsConfig,
-    http::{client, read_up_to, secret_header},
+    http::{client, secret_header},
 };
 
 const LONGEST_COMMIT: usize = 16 << 20;

@@ -5,14 +5,12 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use reqwest::header::HeaderMap;
 use serde_json::Value;
+use tidegate_sources::fetch::read_up_to;
 
 use super::presets::Preset;
-use crate::{
-    exchange::{
-        failure::{Cause, Failure},
-        secret::Secret,
-    },
-    http::read_up_to,
+use crate::exchange::{
+    failure::{Cause, Failure},
+    secret::Secret,
 };
 
 const LONGEST_BODY: usize = 64 << 10;

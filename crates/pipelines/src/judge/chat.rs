@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tidegate_engine::{StepContext, StepResult};
+use tidegate_models::Text;
 
 use super::{Case, Judge, Judgement, Unweighed, Verdict, numbers};
 use crate::text::{count_words, fold};
@@ -43,7 +44,7 @@ pub(super) async fn judge(ctx: &StepContext, judge: &Judge<'_>, role: &str, case
     }
     let (Judge { models, prompt: (set, prompt), .. }, values) = (judge, json!({ "small": false }));
     let instructions = models.prompts().render(ctx, set, *prompt, values).await?;
-    let chat = models.role(role).ask(format!("{data:#}")).system(instructions).temperature(0.0);
+    let chat = models.role(role).ask(Text::json(&data)).system(instructions).temperature(0.0);
     let Ruling { quote, verdict, confidence } = match chat.try_checked(ctx, is_quoted).await? {
         Ok(reply) => reply.value,
         Err(_) => {

@@ -315,16 +315,22 @@ impl Fetcher {
 }
 
 /// Counts what comes out of decompression, and stops at the limit.
-pub async fn read_body(mut response: Response, max_bytes: usize) -> Result<Vec<u8>, Fault> {
+pub async fn read_body(response: Response, max_bytes: usize) -> Result<Vec<u8>, Fault> {
+    let body = read_up_to(response, max_bytes.saturating_add(1)).await?;
+    if body.len() > max_bytes {
+        let fault = format!("the body is over the limit of {max_bytes} bytes; raise `limits.fetched_bytes` to read it");
+        return Err(Fault::lasting("too_large", fault));
+    }
+    Ok(body)
+}
+
+/// The first `limit` bytes of the body. The rest is never read.
+pub async fn read_up_to(mut response: Response, limit: usize) -> reqwest::Result<Vec<u8>> {
     let mut body = Vec::new();
-    while let Some(bytes) = response.chunk().await? {
-        if body.len() + bytes.len() > max_bytes {
-            return Err(Fault::lasting(
-                "too_large",
-                format!("the body is over the limit of {max_bytes} bytes; raise `limits.fetched_bytes` to read it"),
-            ));
-        }
-        body.extend(bytes);
+    while body.len() < limit
+        && let Some(chunk) = response.chunk().await?
+    {
+        body.extend_from_slice(&chunk[..chunk.len().min(limit - body.len())]);
     }
     Ok(body)
 }
