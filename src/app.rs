@@ -100,10 +100,8 @@ impl App {
     pub async fn engine(&self) -> Result<&Engine, Failure> {
         let connect = || async {
             let pool = connect_pool(&self.database_url().await?, self.config.database.pool_size).await?;
-            // First, so that a database that will not do is left as it was.
-            tidegate_models::require_pgvector(&pool).await?;
             let engine = self.builder().await?.with_pool(pool).await?;
-            tidegate_models::migrate(engine.pool()).await?;
+            tidegate_models::migrate_if_possible(engine.pool()).await?;
             for tables in self.pipelines.tables() {
                 tables.migrate(engine.pool()).await?;
             }

@@ -49,10 +49,17 @@ pub async fn execute(app: &App, command: Command) -> Result<(), Failure> {
             (json!({ "pruned": pruned }), format!("Runs pruned: {pruned}."))
         }
         Command::Status if is_external => {
-            tidegate_models::require_pgvector(&connect_pool(&app.database_url().await?, 2).await?).await?;
+            let pool = connect_pool(&app.database_url().await?, 2).await?;
+            let lack = match tidegate_models::require_pgvector(&pool).await {
+                Err(tidegate_models::Error::Collection(lack)) => Some(lack),
+                found => found.map(|()| None)?,
+            };
+            let words = lack
+                .as_ref()
+                .map_or("and has pgvector".to_owned(), |lack| format!("but can hold no collection: {lack}"));
             (
-                json!({ "embedded": false, "running": true }),
-                "The database at DATABASE_URL is running, and has pgvector.".to_owned(),
+                json!({ "embedded": false, "running": true, "pgvector": lack.is_none() }),
+                format!("The database at DATABASE_URL is running, {words}."),
             )
         }
         Command::Status => {

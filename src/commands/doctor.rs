@@ -50,15 +50,6 @@ impl Findings {
     fn add(&mut self, check: impl Into<String>, status: Status, detail: impl ToString) {
         self.0.push(Finding { check: check.into(), status, detail: detail.to_string() });
     }
-
-    /// Returns whether the check passed.
-    fn add_result(&mut self, check: &str, result: Result<impl ToString, impl ToString>) -> bool {
-        match &result {
-            Ok(detail) => self.add(check, Status::Ok, detail.to_string()),
-            Err(fault) => self.add(check, Status::Failed, fault.to_string()),
-        }
-        result.is_ok()
-    }
 }
 
 pub async fn execute(app: &App) -> Result<Exit, Failure> {
@@ -80,10 +71,10 @@ pub async fn execute(app: &App) -> Result<Exit, Failure> {
         findings.add(format!("model {model}"), status, detail);
     }
     match &app.config.mail.host {
-        Some(host) => drop(
-            findings
-                .add_result("mail", Mailer::new(&app.config.mail)?.probe().await.map(|()| format!("{host} answers"))),
-        ),
+        Some(host) => match Mailer::new(&app.config.mail)?.probe().await {
+            Ok(()) => findings.add("mail", Status::Ok, format!("{host} answers")),
+            Err(fault) => findings.add("mail", Status::Failed, fault),
+        },
         None => findings.add("mail", Status::Ok, "not set up; SMTP_HOST and HITL_REVIEWER_EMAIL turn it on"),
     }
     let has_failed = findings.0.iter().any(|finding| finding.status == Status::Failed);
@@ -122,10 +113,20 @@ async fn database(app: &App, findings: &mut Findings) -> Result<(), Failure> {
         Ok(()) => (status, detail),
     };
     findings.add("database", status, detail);
-    let has_pgvector =
-        findings.add_result("pgvector", tidegate_models::require_pgvector(&pool).await.map(|()| "it is there"));
+    let pgvector = tidegate_models::require_pgvector(&pool).await;
+    match &pgvector {
+        Ok(()) => findings.add("pgvector", Status::Ok, "it is there"),
+        Err(lack) => findings.add(
+            "pgvector",
+            Status::Warning,
+            format!("what needs a vector collection is refused, since {lack}"),
+        ),
+    }
     let pending = async {
-        let mut pending = pending_engine_migrations(&pool).await? + tidegate_models::pending_migrations(&pool).await?;
+        let mut pending = pending_engine_migrations(&pool).await?;
+        if pgvector.is_ok() {
+            pending += tidegate_models::pending_migrations(&pool).await?;
+        }
         for tables in app.pipelines.tables() {
             pending += tables.pending(&pool).await?;
         }
@@ -147,7 +148,7 @@ async fn database(app: &App, findings: &mut Findings) -> Result<(), Failure> {
             return Ok(());
         }
     }
-    if has_pgvector && status != Status::Failed {
+    if status != Status::Failed {
         work(app, &app.client().await?, findings).await?;
     }
     Ok(())

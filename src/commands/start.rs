@@ -196,6 +196,7 @@ async fn submit(
         return Ok(client.submit(submission).await?.id);
     }
 
+    tidegate_models::require_collections(client.pool(), &format!("`--{}`", folders[0].0)).await?;
     let mut embedded = Vec::new();
     for (name, found) in folders {
         terminal::note(Skipped::in_words(&found.skipped).trim_end());

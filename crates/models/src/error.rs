@@ -40,6 +40,11 @@ pub enum Error {
     /// The database cannot hold a collection, or not these vectors.
     #[error("{0}")]
     Collection(String),
+    /// The database has no tables for collections.
+    #[error(
+        "the database cannot hold a collection without pgvector 0.8 or later; `tidegate doctor` says how to get it"
+    )]
+    NoCollections,
     /// The database failed.
     #[error(transparent)]
     Engine(#[from] tidegate_engine::Error),
@@ -47,7 +52,10 @@ pub enum Error {
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        Self::Engine(error.into())
+        // All of this crate's SQL is about collections, whose tables are made only where there is pgvector.
+        let is_undefined_table =
+            error.as_database_error().is_some_and(|error| error.code().as_deref() == Some("42P01"));
+        if is_undefined_table { Self::NoCollections } else { Self::Engine(error.into()) }
     }
 }
 
@@ -57,9 +65,11 @@ impl Error {
         match self {
             Self::Provider(error) => error.0,
             Self::Download { is_transient: true, .. } | Self::Hub(_) | Self::Engine(_) => StepError::retryable(self),
-            Self::Download { .. } | Self::Config(_) | Self::Model { .. } | Self::Collection(_) => {
-                StepError::fatal(self)
-            }
+            Self::Download { .. }
+            | Self::Config(_)
+            | Self::Model { .. }
+            | Self::Collection(_)
+            | Self::NoCollections => StepError::fatal(self),
         }
     }
 }

@@ -33,8 +33,8 @@ pub use chat::{
 #[cfg(any(test, fuzzing))]
 pub use collections::properties;
 pub use collections::{
-    Change, Collection, Document, Embedded, Hit, Search, StoredDocument, StoredFile, migrate, pending_migrations,
-    require_pgvector,
+    Change, Collection, Document, Embedded, Hit, Search, StoredDocument, StoredFile, migrate, migrate_if_possible,
+    pending_migrations, require_collections, require_pgvector,
 };
 pub use config::{Chain, Choice, ModelsConfig, PromptsConfig, ProviderConfig, Providers};
 pub use cross_encoder::{CrossEncoder, Inference};

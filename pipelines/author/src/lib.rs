@@ -36,7 +36,7 @@ mod verdict;
 mod writer;
 
 use tidegate_engine::{Definition, END, Error, Workflow};
-use tidegate_models::Models;
+use tidegate_models::{Models, require_collections};
 use tidegate_pipelines::{
     Fetcher, Needs, Pipeline, Resources,
     command::Command,
@@ -75,7 +75,10 @@ pub fn workflow(models: Models, config: AuthorConfig, search: SearchConfig, fetc
     let services = Services { models, config, is_search_set_up: search.is_set_up(), search: WebSearch::new(search, fetcher)? };
     Workflow::with_services(NAME, 2, services, State::new)
         .upgrade(upgrade::from_version_1())
-        .check_input(async |_, input: contract::Input| input.check())
+        .check_input(async |at_hand, input: contract::Input| {
+            input.check()?;
+            require_collections(at_hand.pool(), "`author`").await
+        })
         .node(DUPLICATE_CHECK, duplicates::check).timeout(SLOW).to(DUPLICATE_WARNING).to(RESEARCH)
         .gate(DUPLICATE_WARNING, duplicates::warning_decided).to(RESEARCH).to(END)
         .node(RESEARCH, research::research).timeout(SLOW).to(OUTLINE)

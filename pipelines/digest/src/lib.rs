@@ -21,7 +21,7 @@ mod summarizing;
 mod summary;
 
 use tidegate_engine::{Definition, END, Error, RetryPolicy, Workflow};
-use tidegate_models::Models;
+use tidegate_models::{Models, require_collections};
 use tidegate_pipelines::{
     Fetcher, Needs, Pipeline, Resources, Tables,
     command::Command,
@@ -59,7 +59,14 @@ pub fn workflow(models: Models, config: DigestConfig, fetcher: Fetcher) -> Resul
     config.check()?;
     let (at_once, trusting) = (config.summaries_at_once, fetcher.trusting_all(config.feed_urls()?.iter()));
     Workflow::with_services(NAME, 1, Services { models, config, guarded: fetcher, trusting }, State::new)
-        .check_input(async |at_hand, input: Input| input.sources(&at_hand.services().config, at_hand.tenant()).map(drop))
+        .check_input(async |at_hand, input: Input| {
+            let config = &at_hand.services().config;
+            input.sources(config, at_hand.tenant())?;
+            if config.embeddings {
+                require_collections(at_hand.pool(), "unless `digest.embeddings` is false, `digest`").await?;
+            }
+            Ok(())
+        })
         .node(PLAN, collecting::plan).to(COLLECT)
         .fan_out(COLLECT, collecting::collect, merging::deduplicate).retry(RetryPolicy::attempts(3)).timeout(SLOW).to(SUMMARIZE)
         .fan_out(SUMMARIZE, summarizing::summarize, archive::persist).at_once(at_once).timeout(SLOW).to(RENDER)

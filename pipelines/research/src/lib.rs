@@ -29,7 +29,7 @@ mod vetting;
 mod writing;
 
 use tidegate_engine::{Definition, END, Error, RetryPolicy, Workflow};
-use tidegate_models::Models;
+use tidegate_models::{Models, require_collections};
 use tidegate_pipelines::{
     Fetcher, Needs, Pipeline, Resources, Tables,
     command::Command,
@@ -70,7 +70,10 @@ pub fn workflow(models: Models, config: ResearchConfig, fetcher: Fetcher) -> Res
     let services = Services { models, library: Library::new(&config, &fetcher), config };
     Workflow::with_services(NAME, 2, services, State::new)
         .upgrade(upgrade::from_version_1())
-        .check_input(async |_, input: Input| input.check())
+        .check_input(async |at_hand, input: Input| {
+            input.check()?;
+            require_collections(at_hand.pool(), "`research`").await
+        })
         .node(QUESTIONS, questioning::questions).to(RETRIEVE)
         .node(RETRIEVE, retrieving::retrieve).retry(RetryPolicy::attempts(5)).timeout(SLOW).to(VET)
         .node(VET, vetting::vet).timeout(SLOW).to(OUTLINE).to(EVALUATE)

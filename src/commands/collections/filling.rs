@@ -63,6 +63,7 @@ pub async fn import(app: &App, import: Import) -> Result<(), Failure> {
     }
     let found = app.library.read(&importer, &import.places, &options).await?;
     let client = app.client().await?;
+    tidegate_models::require_collections(client.pool(), &format!("`{name}`")).await?;
     let collection = Collection::new(client.tenant(), name);
     let stored = library::file_names(&collection, client.pool()).await?;
     let mut plan = Plan::new(&collection, client.pool(), &found).await?;

@@ -67,7 +67,7 @@ async fn an_unreachable_database_is_named_without_its_password() {
 }
 
 #[tokio::test]
-async fn a_database_without_pgvector_is_left_as_it_was() {
+async fn a_role_that_may_not_enable_pgvector_is_told_who_can() {
     let url = database().await;
     let mut admin = PgConnection::connect(&url).await.unwrap();
     let name: String = sqlx::query_scalar("SELECT current_database()::text").fetch_one(&mut admin).await.unwrap();
@@ -75,13 +75,14 @@ async fn a_database_without_pgvector_is_left_as_it_was() {
     sqlx::raw_sql(AssertSqlSafe(grant)).execute(&mut admin).await.unwrap();
 
     let shell = Shell::on(&url.replace("postgres@", &format!("{name}@")));
-    assert_mentions(shell.run(&AUTHOR).await.refusal(1), &["pgvector is not enabled", "CREATE EXTENSION vector"]);
-    let has_schema = sqlx::query_scalar::<_, bool>("SELECT to_regnamespace('tidegate') IS NOT NULL");
-    assert!(!has_schema.fetch_one(&mut admin).await.unwrap());
+    assert_mentions(
+        shell.run(&AUTHOR).await.refusal(2),
+        &["`author` needs", "pgvector is not enabled", "CREATE EXTENSION vector"],
+    );
 
     // The remedy works, for a role that is no superuser.
     sqlx::query("CREATE EXTENSION vector").execute(&mut admin).await.unwrap();
-    shell.run(&["db", "migrate"]).await.expect(0);
+    shell.run(&["submit", "author", "--input", r#"{"topic": "Queues", "keywords": ["queue"]}"#]).await.expect(0);
 }
 
 #[tokio::test]

@@ -16,7 +16,7 @@ use text_splitter::{ChunkConfig, TextSplitter};
 use tidegate_engine::{RunId, json::clean_text};
 
 pub use files::{StoredDocument, StoredFile};
-pub use schema::{migrate, pending_migrations, require_pgvector};
+pub use schema::{migrate, migrate_if_possible, pending_migrations, require_collections, require_pgvector};
 pub use search::{Hit, Search};
 pub use store::{Change, Embedded};
 
@@ -97,6 +97,11 @@ struct Stored {
     dimensions: i32,
 }
 
+/// A database without pgvector holds no collection, and may be asked whether it does.
+fn or_empty<T: Default>(found: Result<T, Error>) -> Result<T, Error> {
+    if let Err(Error::NoCollections) = found { Ok(T::default()) } else { found }
+}
+
 impl Collection {
     /// `tenant`'s collection `name`.
     pub fn new(tenant: &str, name: &str) -> Self {
@@ -114,17 +119,17 @@ impl Collection {
         let query = sqlx::query_scalar(
             "SELECT name FROM tidegate.collections WHERE run_id IS NULL AND tenant = $1 ORDER BY name",
         );
-        Ok(query.bind(clean_text(tenant)).fetch_all(pool).await?)
+        or_empty(query.bind(clean_text(tenant)).fetch_all(pool).await.map_err(Error::from))
     }
 
     /// Whether anything was ever stored under this name.
     pub async fn exists(&self, pool: &PgPool) -> Result<bool, Error> {
-        Ok(self.find(pool).await?.is_some())
+        Ok(or_empty(self.find(pool).await)?.is_some())
     }
 
     /// How many documents it holds.
     pub async fn count(&self, pool: &PgPool) -> Result<usize, Error> {
-        let id = self.find(pool).await?.map(|stored| stored.id);
+        let Some(Stored { id, .. }) = or_empty(self.find(pool).await)? else { return Ok(0) };
         let count: i64 = sqlx::query_scalar("SELECT count(*) FROM tidegate.documents WHERE collection_id = $1")
             .bind(id)
             .fetch_one(pool)

@@ -60,6 +60,32 @@ pub async fn migrate(pool: &PgPool) -> Result<(), Error> {
     Ok(tidegate_engine::ops::migrate(pool, "models", MIGRATIONS).await?)
 }
 
+/// Like [`migrate`], but a database that has neither the tables nor pgvector is left without collections.
+pub async fn migrate_if_possible(pool: &PgPool) -> Result<(), Error> {
+    match migrate(pool).await {
+        Err(Error::Collection(_)) if !has_tables(pool).await? => Ok(()),
+        done => done,
+    }
+}
+
+async fn has_tables(pool: &PgPool) -> sqlx::Result<bool> {
+    sqlx::query_scalar("SELECT to_regclass('tidegate.collections') IS NOT NULL").fetch_one(pool).await
+}
+
+/// Refuses a database that cannot hold collections, saying that `what` needs them. In a workflow's check of its
+/// input, this keeps a run from paying for work that it could not store.
+pub async fn require_collections(pool: &PgPool, what: &str) -> Result<(), tidegate_engine::Error> {
+    if has_tables(pool).await? {
+        return Ok(());
+    }
+    let lack = match require_pgvector(pool).await {
+        Ok(()) => "their tables do not exist yet; run `tidegate db migrate`".to_owned(),
+        Err(Error::Engine(error)) => return Err(error),
+        Err(lack) => lack.to_string(),
+    };
+    Err(tidegate_engine::Error::Conflict(format!("{what} needs vector collections, and {lack}")))
+}
+
 /// How many of this crate's migrations the database lacks. It writes nothing.
 pub async fn pending_migrations(pool: &PgPool) -> Result<usize, Error> {
     Ok(tidegate_engine::ops::pending_migrations(pool, "models", MIGRATIONS).await?)
