@@ -60,3 +60,7 @@ struct Guide;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/console.md")]
 struct ConsoleHints;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/pipelines.md")]
+struct OwnPipeline;

@@ -2,6 +2,7 @@ mod bad_input;
 mod bench;
 mod commands;
 mod gateway;
+mod own_pipeline;
 mod processes;
 mod steering;
 
