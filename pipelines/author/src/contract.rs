@@ -28,7 +28,8 @@ pub(crate) struct Input {
 }
 
 impl Input {
-    pub fn check(&self) -> Result<(), Error> {
+    /// `at` is where it stands: in an input, or in a patched state.
+    pub fn check(&self, at: &str) -> Result<(), Error> {
         let check_text = |field: &str, text: &str, longest: usize, remedy: &str| match one_line(text) {
             text if !text.contains(char::is_alphanumeric) => Err(Error::invalid(field, format!("is blank; {remedy}"))),
             text if text.chars().count() > longest => {
@@ -36,16 +37,16 @@ impl Input {
             }
             _ => Ok(()),
         };
-        check_text("input.topic", &self.topic, LONGEST_TOPIC, "say what the article is about")?;
+        check_text(&format!("{at}.topic"), &self.topic, LONGEST_TOPIC, "say what the article is about")?;
         if !(1..=MOST_KEYWORDS).contains(&self.keywords.len()) {
             return Err(Error::invalid(
-                "input.keywords",
+                format!("{at}.keywords"),
                 format!("give at least one keyword, and at most {MOST_KEYWORDS}; the first is the primary one"),
             ));
         }
         for (index, keyword) in self.keywords.iter().enumerate() {
             check_text(
-                &format!("input.keywords[{index}]"),
+                &format!("{at}.keywords[{index}]"),
                 keyword,
                 LONGEST_KEYWORD,
                 "give a keyword, or leave it out",
@@ -53,7 +54,7 @@ impl Input {
         }
         match &self.language {
             Some(tag) if language::name_of(tag).is_none() => {
-                Err(Error::invalid("input.language", "is no language tag; give one like `pl`, `en` or `pt-BR`"))
+                Err(Error::invalid(format!("{at}.language"), "is no language tag; give one like `pl`, `en` or `pt-BR`"))
             }
             _ => Ok(()),
         }

@@ -76,8 +76,12 @@ pub fn workflow(models: Models, config: AuthorConfig, search: SearchConfig, fetc
     Workflow::with_services(NAME, 2, services, State::new)
         .upgrade(upgrade::from_version_1())
         .check_input(async |at_hand, input: contract::Input| {
-            input.check()?;
+            input.check("input")?;
             require_collections(at_hand.pool(), "`author`").await
+        })
+        .check_state(async |_, state: State| {
+            let brief::Brief { topic, keywords, language } = state.brief;
+            contract::Input { topic, keywords, language }.check("state.brief")
         })
         .node(DUPLICATE_CHECK, duplicates::check).timeout(SLOW).to(DUPLICATE_WARNING).to(RESEARCH)
         .gate(DUPLICATE_WARNING, duplicates::warning_decided).to(RESEARCH).to(END)

@@ -58,6 +58,7 @@ pub fn workflow(models: Models, config: ValidateConfig, fetcher: Fetcher) -> Res
     let services = Services { models, profiles: Profiles::load(&config)?, gates: config.gates, fetcher };
     Workflow::with_services(NAME, 1, services, State::new)
         .check_input(async |at_hand, input: Input| input.resolve(&at_hand.services().profiles).map(drop))
+        .check_state(async |at_hand, state: State| state.check(&at_hand.services().profiles))
         .execution_deadline(BEFORE_THE_GATE)
         .node(FETCH, fetching::fetch).retry(RetryPolicy::attempts(3)).to(TRIAGE)
         .node(TRIAGE, checkers::triage).to(CHECK)

@@ -2,14 +2,14 @@
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
-use tidegate_engine::{OrFatal, StepResult};
+use tidegate_engine::{Error, OrFatal, StepResult};
 use url::Url;
 
 use crate::{
     contract::{Input, Judgement, Output},
     finding::{Checker, Finding, rounded},
     page::{Page, Particulars},
-    profile::Profile,
+    profile::{Profile, Profiles},
     services::Ctx,
 };
 
@@ -34,6 +34,16 @@ pub(crate) struct State {
 impl State {
     pub fn new(input: Input) -> Self {
         Self { input, ..Self::default() }
+    }
+
+    /// Refuses a patch that names no profile. It is empty until the page is fetched.
+    pub fn check(&self, profiles: &Profiles) -> Result<(), Error> {
+        match profiles.choose(Some(&self.profile), None) {
+            Err(Error::Invalid { message, .. }) if !self.profile.is_empty() => {
+                Err(Error::invalid("state.profile", message))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn profile<'a>(&self, ctx: &'a Ctx) -> StepResult<&'a Profile> {

@@ -3,6 +3,7 @@ mod bench;
 mod commands;
 mod gateway;
 mod own_pipeline;
+mod patches;
 mod processes;
 mod steering;
 
