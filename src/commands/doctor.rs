@@ -6,7 +6,7 @@ use tidegate_delivery::Mailer;
 use tidegate_engine::{
     Client,
     ops::{StuckReason, connect_pool, pending_engine_migrations, probe_writing},
-    outbox::DeliveryFilter,
+    outbox::{DeliveryFilter, Occasion},
     runs::Page,
     sqlx,
 };
@@ -178,6 +178,13 @@ async fn work(app: &App, client: &Client, findings: &mut Findings) -> Result<(),
         none if none.is_empty() => findings.add("runs", Status::Ok, "none is stuck"),
         some => findings.add("runs", Status::Warning, format!("{some}; `{list}` says what to do")),
     }
+    if let unheard @ [_, ..] = &unheard_tenants(app, client).await?[..] {
+        let detail = format!(
+            "nobody is told of open gates of the tenant `{}`; add a `[notify.NAME]` with its `tenant`, or \"*\" for all",
+            unheard.join("`, `")
+        );
+        findings.add("receivers", Status::Warning, detail);
+    }
     let mut failing = DeliveryFilter::default();
     failing.failing = true;
     if let failing @ [newest, ..] = &client.deliveries(&failing).await?.items[..] {
@@ -189,4 +196,31 @@ async fn work(app: &App, client: &Client, findings: &mut Findings) -> Result<(),
         findings.add("deliveries", Status::Warning, detail);
     }
     Ok(())
+}
+
+/// The tenants with an open gate that no receiver hears of, in this config or in that of a process which has run.
+async fn unheard_tenants(app: &App, client: &Client) -> Result<Vec<String>, Failure> {
+    let open = sqlx::query_as::<_, (String, String, Vec<String>)>(
+        "SELECT DISTINCT g.tenant, r.workflow, g.groups FROM tidegate.gates g JOIN tidegate.runs r ON r.id = g.run_id
+         WHERE g.status = 'open' ORDER BY g.tenant",
+    );
+    let stored = sqlx::query_as::<_, (String, Vec<String>, Vec<String>)>(
+        "SELECT tenant, workflows, groups FROM tidegate.destinations WHERE NOT is_gone AND 'gate_opened' = ANY(occasions)",
+    );
+    let (mut receivers, courier) = (stored.fetch_all(client.pool()).await?, app.courier(&app.config.server.listen)?);
+    let own = courier.destinations().filter(|own| own.occasions.contains(&Occasion::GateOpened));
+    receivers
+        .extend(own.map(|own| (own.tenant.clone().unwrap_or_default(), own.workflows.clone(), own.groups.clone())));
+    let is_heard = |(tenant, workflow, groups): &(String, String, Vec<String>)| {
+        receivers.iter().any(|(whose, of_workflows, of_groups)| {
+            (whose.is_empty() || whose == tenant)
+                && (of_workflows.is_empty() || of_workflows.contains(workflow))
+                && (of_groups.is_empty() || groups.is_empty() || of_groups.iter().any(|group| groups.contains(group)))
+        })
+    };
+    let mut tenants = Vec::from_iter(
+        open.fetch_all(client.pool()).await?.into_iter().filter(|gate| !is_heard(gate)).map(|gate| gate.0),
+    );
+    tenants.dedup();
+    Ok(tenants)
 }

@@ -6,6 +6,7 @@ use chrono::{DateTime, Utc};
 use sqlx::types::Json;
 use tidegate_engine::{BranchResult, StepError, StepResult};
 use tidegate_models::{Change, Collection, Document, Error};
+use tidegate_sources::{as_url, fetch::shown};
 
 use crate::{
     contract::Item,
@@ -56,7 +57,7 @@ pub(crate) async fn persist(ctx: Ctx, mut state: State, summaries: Vec<BranchRes
             entry.map(|entry| (entry.source_type.clone(), entry.source_id.clone())).unwrap_or_default();
         Gap {
             source_type,
-            source_id,
+            source_id: as_url(&source_id).map_or(source_id, |feed| shown(&feed)),
             error_type: (*kind).to_owned(),
             error_message: format!("{name}: {cause}"),
             title: entry.and_then(|entry| entry.title.clone()),

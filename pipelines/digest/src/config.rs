@@ -30,6 +30,8 @@ const TOPICS: [&str; 10] = [
 pub struct DigestConfig {
     /// The feeds of a run that names no source.
     pub feeds: Vec<String>,
+    /// The one tenant whose runs may read those.
+    pub tenant: String,
     /// Mailboxes by name. A run that names no source reads all of its tenant's.
     pub mailboxes: BTreeMap<String, MailboxConfig>,
     /// How many days a digest covers.
@@ -52,6 +54,7 @@ impl Default for DigestConfig {
     fn default() -> Self {
         Self {
             feeds: Vec::new(),
+            tenant: DEFAULT_TENANT.to_owned(),
             mailboxes: BTreeMap::new(),
             backfill_days: 7,
             topics: TOPICS.map(str::to_owned).into(),
@@ -138,6 +141,11 @@ impl Section for DigestConfig {
 }
 
 impl DigestConfig {
+    /// Those of its feeds that `tenant` may read, even on a private host.
+    pub(crate) fn feeds_of(&self, tenant: &str) -> Vec<Url> {
+        self.feed_urls().ok().filter(|_| self.tenant == tenant).unwrap_or_default()
+    }
+
     pub(super) fn feed_urls(&self) -> Result<Vec<Url>, Error> {
         self.feeds.iter().map(|feed| feed_url("digest.feeds", feed)).collect()
     }

@@ -45,7 +45,7 @@ impl Input {
             .collect();
         let (feeds, mailboxes) =
             match (self.feeds.as_deref().unwrap_or_default(), self.mailboxes.as_deref().unwrap_or_default()) {
-                ([], []) => (&config.feeds[..], &own[..]),
+                ([], []) => (if config.tenant == tenant { &config.feeds[..] } else { &[] }, &own[..]),
                 named => named,
             };
         if let Some(place) = mailboxes.iter().position(|name| !own.contains(name)) {
@@ -70,7 +70,7 @@ impl Input {
         if sources.is_empty() {
             return Err(Error::invalid(
                 "input.feeds",
-                "names no source, and nor does the config; give `--feed URL` or `--opml FILE`, or set `digest.feeds`",
+                "names no source, and nor does the config for this tenant; give `--feed URL` or `--opml FILE`, or set `digest.feeds` and `digest.tenant`",
             ));
         }
         Ok(sources)

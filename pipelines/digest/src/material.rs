@@ -79,7 +79,7 @@ pub(crate) fn teaser<'a>(ctx: &Ctx, entries: &'a [Entry], reports: &[Report]) ->
 /// The linked page, or why it is of no use.
 pub(crate) async fn linked_page(ctx: &Ctx, entry: &Entry, url: &Url) -> Result<Report, String> {
     let services = ctx.services();
-    let own_feeds = services.config.feed_urls().unwrap_or_default();
+    let own_feeds = services.config.feeds_of(ctx.tenant());
     let is_own = own_feeds.into_iter().any(|feed| Source::Feed(feed).key() == entry.source);
     let fetcher = if is_own { &services.trusting } else { &services.guarded };
     let page = fetcher.article(url).await.map_err(|error| error.in_step().to_string())?;

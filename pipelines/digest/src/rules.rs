@@ -9,6 +9,8 @@ pub(crate) fn feed_url(field: &str, text: &str) -> Result<Url, Error> {
     let address = text
         .strip_prefix("feed://")
         .map_or(text.trim_start_matches("feed:").to_owned(), |rest| format!("http://{rest}"));
+    // A query may be a secret.
+    let text = text.split('?').next().unwrap_or_default();
     tidegate_sources::as_url(&address)
         .ok_or_else(|| Error::invalid(field, format!("{text:?} is no web address; give one that starts with https://")))
 }

@@ -141,7 +141,9 @@ impl Desk {
         config.remove("model");
         // Most feeds here link to hosts that no test started.
         config.entry("follow_links").or_insert(json!(false));
-        let fetcher = Fetcher::new(&["127.0.0.1".to_owned()], 1 << 20).with_timeout(timeout);
+        let allowed: Vec<String> =
+            serde_json::from_value(config.remove("allow_hosts").unwrap_or(json!(["127.0.0.1"]))).unwrap();
+        let fetcher = Fetcher::new(&allowed, 1 << 20).with_timeout(timeout);
         let engine =
             engine_at(&url, digest::workflow(models, serde_json::from_value(config.into()).unwrap(), fetcher).unwrap())
                 .await;

@@ -381,3 +381,28 @@ async fn bad_input_is_refused_before_anything_runs() {
     }
     assert_eq!(shell.run(&["runs"]).await.expect(0), "No runs.");
 }
+
+#[tokio::test]
+async fn the_configs_feeds_are_one_tenants_and_their_queries_are_shown_to_nobody() {
+    let site = Site::start(Router::new()).await;
+    let feed =
+        site.put("feed", rss(&[item("One", "https://a.example/1", "", "Text")])).replace("127.0.0.1", "localhost");
+    let feeds = [format!("{feed}?token=hunter2"), format!("{feed}-gone?token=hunter2")];
+    let desk =
+        Desk::on(database().await, json!({ "embeddings": false, "feeds": feeds, "allow_hosts": [] }), site).await;
+    let (run, client) = (desk.run(json!({})).await, desk.engine.client());
+    let said =
+        json!([run.output, client.events(run.id).await.unwrap(), client.all_steps(run.id).await.unwrap()]).to_string();
+    assert_mentions(&said, &["One", "-gone?…", "404"]);
+    assert!(!said.contains("hunter2"), "{said}");
+
+    let stranger = desk.engine.tenant("stranger");
+    let refusal = stranger.submit(Submission::new("digest", json!({}))).await.unwrap_err().to_string();
+    assert!(refusal.contains("for this tenant") && !refusal.contains("localhost"), "{refusal}");
+    // Nor does the config's trust in a private host pass to another who names the feed.
+    let run =
+        stranger.submit(Submission::new("digest", json!({ "feeds": [feeds[0]], "run_date": TODAY }))).await.unwrap();
+    desk.kit.advance(DAY).await.unwrap();
+    assert_mentions(&json!(stranger.all_steps(run.id).await.unwrap()).to_string(), &["is a private address"]);
+    assert_eq!(desk.provider.calls().len(), 1);
+}

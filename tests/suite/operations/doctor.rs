@@ -58,3 +58,18 @@ async fn the_doctor_names_each_fault_with_its_remedy_and_migrates_nothing() {
         &["ok      migrations", "FAILED  workers", "tidegate worker", "1 no_worker"],
     );
 }
+
+#[tokio::test]
+async fn a_tenant_whose_gates_reach_no_receiver_is_named() {
+    let shell = Shell::on(&database().await);
+    for tenant in ["default", "acme"] {
+        let run = ["--tenant", tenant, "run", "onboarding", "--input", r#"{"name": "a", "teams": ["legal"]}"#];
+        shell.spawn_program(&process::example("onboarding"), &run).finish().await.expect(3);
+    }
+    let receiver = "[notify.desk]\nwebhook = 'http://127.0.0.1:1/'\nformat = 'slack'\n";
+    shell.write("tidegate.toml", receiver);
+    assert_mentions(&shell.run(&["doctor"]).await.stdout, &["warning receivers", "of the tenant `acme`;"]);
+    shell.write("tidegate.toml", format!("{receiver}tenant = '*'"));
+    let report = shell.run(&["doctor"]).await.stdout;
+    assert!(report.contains("workers") && !report.contains("receivers"), "{report}");
+}

@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use tidegate_sources::{
     Fetcher, Label, as_url,
-    fetch::{Fetched, shown},
+    fetch::{Fetched, without_password},
     read_limited,
 };
 use url::Url;
@@ -37,7 +37,7 @@ impl Source {
         };
         let mut answer = fetcher.trusting(&url).get(&url).await?;
         let bytes = std::mem::take(&mut answer.body);
-        Ok(Self { file: shown(&url), cited_as: shown(&url), bytes, answer: Some(answer) })
+        Ok(Self { file: without_password(&url), cited_as: without_password(&url), bytes, answer: Some(answer) })
     }
 
     pub(super) fn at(path: &Path, cited_as: String, max_bytes: usize) -> Result<Self, String> {

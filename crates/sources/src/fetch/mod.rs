@@ -18,7 +18,7 @@ use url::{Position, Url};
 pub use oauth::{Grant, NoToken};
 pub use robots::Robots;
 
-pub use crate::address::shown;
+pub use crate::address::{shown, without_password};
 use crate::{Label, Text, dates};
 use guard::{Guard, Route};
 

@@ -10,7 +10,7 @@ use tidegate_engine::{StepResult, json::clean_text};
 use tidegate_pipelines::text::sha256;
 use tidegate_sources::{
     feeds::{self, Feed, Found},
-    fetch::{Validators, failure, shown},
+    fetch::{Validators, failure, shown, without_password},
     html::joined,
 };
 use url::Url;
@@ -27,11 +27,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 pub(crate) async fn collect(ctx: &Ctx, url: &Url, job: &Collection) -> StepResult<()> {
     let (services, source) = (ctx.services(), job.source.key());
-    let fetcher = if services.config.feed_urls().is_ok_and(|own| own.contains(url)) {
-        &services.trusting
-    } else {
-        &services.guarded
-    };
+    let fetcher =
+        if services.config.feeds_of(ctx.tenant()).contains(url) { &services.trusting } else { &services.guarded };
     let known =
         sqlx::query_as("SELECT url, etag, last_modified FROM tidegate.news_feeds WHERE (tenant, source) = ($1, $2)");
     let known: Option<(String, _, _)> = known.bind(ctx.tenant()).bind(&source).fetch_optional(ctx.pool()).await?;
@@ -70,7 +67,7 @@ pub(crate) async fn collect(ctx: &Ctx, url: &Url, job: &Collection) -> StepResul
     };
     // Together, or a "not modified" could vouch for entries that were never stored.
     let mut tx = ctx.pool().begin().await?;
-    let (mut new, losses) = new_entries(feed, &shown(url));
+    let (mut new, losses) = new_entries(feed, &without_password(url));
     identity::tell_apart(&mut tx, ctx.tenant(), &source, &mut new).await?;
     entries::store(&mut tx, ctx.tenant(), &source, new, &[], job.run_date).await?;
     entries::store_losses(&mut tx, ctx.tenant(), &source, losses).await?;

@@ -10,7 +10,7 @@ use regex::Regex;
 use tidegate_engine::{StepError, StepResult};
 use tidegate_sources::{
     FetchError, Label, as_url,
-    fetch::{Robots, shown},
+    fetch::{Robots, shown, without_password},
     gunzipped,
 };
 use url::Url;
@@ -68,7 +68,7 @@ pub(super) async fn pages(
                 if is_index { pending.extend(new.inspect(|_| sitemaps += 1)) } else { pages.extend(new) }
             }
             Err(error) if url != first && (error.is_fatal() || error.is_retryable() && ctx.failures() > 0) => {
-                unread.push((shown(&url), error.to_string()))
+                unread.push((without_password(&url), error.to_string()))
             }
             Err(error) => return Err(error),
         }
@@ -109,9 +109,9 @@ async fn allowed(
             Ok(_) => {
                 let fault =
                     "disallowed: the site's robots.txt forbids it; allow `tidegate` there, or validate the page alone";
-                unread.push((shown(&page), fault.to_owned()));
+                unread.push((without_password(&page), fault.to_owned()));
             }
-            Err(fault) => unread.push((shown(&page), fault.clone())),
+            Err(fault) => unread.push((without_password(&page), fault.clone())),
         }
     }
     Ok(allowed)
