@@ -15,7 +15,6 @@ spec:
           image: tidegate
           args: [serve, --workers, "0"]
           envFrom: [{ secretRef: { name: tidegate } }]
-          env: [{ name: TIDEGATE__SERVER__SIGN_IN_LINK, value: "false" }]
           ports: [{ name: http, containerPort: 8080 }]
           volumeMounts: [{ name: models, mountPath: /home/tidegate/.cache }]
           # The first start may be applying migrations.

@@ -1,6 +1,6 @@
 //! `serve` and `worker`: processes that run until they are told to stop.
 
-use std::{num::NonZeroU8, time::Duration};
+use std::{io::IsTerminal, num::NonZeroU8, time::Duration};
 
 use clap::{Args, Subcommand};
 use futures::future::OptionFuture;
@@ -10,7 +10,7 @@ use tidegate_pipelines::Failure;
 use tidegate_worker::{Worker, WorkerHandle};
 use tokio::net::TcpListener;
 
-use crate::{app::App, apps, signals::StopSignals};
+use crate::{app::App, apps, signals::StopSignals, terminal};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -118,11 +118,12 @@ async fn serve(
         slots => Some(start_worker(app, slots, None).await?),
     };
     tracing::info!("listening on http://{address}");
-    if app.config.server.sign_in_link {
-        tracing::info!(
-            "sign in to the console, once and within 15 minutes: {}",
-            app.sign_in_link(&address.to_string()).await?
-        );
+    // Whoever reads the link is an admin, and logs are kept and shipped.
+    if app.config.server.sign_in_link && std::io::stderr().is_terminal() {
+        let link = app.sign_in_link(&address.to_string()).await?;
+        terminal::note(&format!("Sign in to the console, once and within 15 minutes: {link}"));
+    } else {
+        tracing::info!("`{}` prints a link that signs you in to the console", app.command("keys link"));
     }
     let server = Server::new(engine).budget_groups(&app.config.server.budget_groups).collections(app.library.clone());
     let mut stop = Stop::Signal;

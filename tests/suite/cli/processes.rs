@@ -108,3 +108,14 @@ async fn the_example_serves_its_workflow() {
     assert_eq!(payload(&run, "review"), &json!(["Dear sales: We ship.", "Dear support: We ship."]));
     assert_eq!(api.decide(&run, json!({ "send": true })).await["output"], true);
 }
+
+#[tokio::test]
+async fn serve_puts_no_sign_in_link_in_a_log() {
+    let shell = Shell::on(&database().await);
+    let server = shell.spawn(&["serve", "--workers", "0", "--listen", "127.0.0.1:0"]);
+    server.logged("tidegate keys link").await;
+    server.signal(Signal::TERM);
+    let log = server.finish().await;
+    assert!(!log.stderr.contains("sign-in#") && log.expect(0).is_empty(), "{log:?}");
+    assert_mentions(shell.run(&["keys", "link"]).await.expect(0), &["/sign-in#"]);
+}
