@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tidegate_encoder::{Config, Tokens};
 use tokenizers::{Tokenizer, TruncationParams};
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, Semaphore};
 
 use crate::{
     Error, Readiness,
@@ -26,6 +26,9 @@ const MOST_BYTES: usize = MOST_TOKENS * 32;
 
 /// These models take hundreds of megabytes, so a process holds each once.
 static IN_USE: Mutex<BTreeMap<String, Weak<Shared>>> = Mutex::new(BTreeMap::new());
+
+/// A pass uses every core, and memory of its own. A second fills the gaps of the first.
+static PASSES: Semaphore = Semaphore::const_new(2);
 
 /// A BERT or DeBERTa-v3 classifier of pairs of texts. It loads on first use and works off the async threads.
 #[derive(Clone)]
@@ -78,7 +81,7 @@ impl CrossEncoder {
     /// How well the passage of each `(query, passage)` answers its query, as a logit: higher is better.
     pub async fn relevance(&self, pairs: Vec<(String, String)>) -> Result<Vec<f32>, Error> {
         let classifier = self.classifier().await?;
-        off_thread(self.name(), move || {
+        self.in_turn(move || {
             if classifier.labels.len() != 1 {
                 return Err("it gives no single score; name a reranker in `models.reranker`".into());
             }
@@ -90,7 +93,7 @@ impl CrossEncoder {
     /// How the premise of each `(premise, hypothesis)` bears on its hypothesis.
     pub async fn infer(&self, pairs: Vec<(String, String)>) -> Result<Vec<Inference>, Error> {
         let classifier = self.classifier().await?;
-        off_thread(self.name(), move || {
+        self.in_turn(move || {
             let place = |label: &str| {
                 let found = classifier.labels.iter().position(|own| own.eq_ignore_ascii_case(label));
                 found.ok_or(format!("it has no label `{label}`; name an inference model in `models.inference`"))
@@ -103,6 +106,19 @@ impl CrossEncoder {
                 Inference { entailment, contradiction, neutral }
             };
             Ok(classifier.logits(&pairs)?.iter().map(inference).collect())
+        })
+        .await
+    }
+
+    /// The place is held until the work ends, even if its caller has given up.
+    async fn in_turn<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
+    ) -> Result<T, Error> {
+        let place = PASSES.acquire().await;
+        off_thread(self.name(), move || {
+            let _place = place;
+            work()
         })
         .await
     }

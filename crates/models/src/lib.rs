@@ -20,6 +20,7 @@ mod probe;
 mod prompts;
 mod protocols;
 mod providers;
+mod turns;
 
 use std::sync::Arc;
 
@@ -45,6 +46,7 @@ pub use facts::{Effort, LongContext, ModelFacts};
 pub use probe::Readiness;
 pub use prompts::{Prompt, PromptSet, PromptVersion, Prompts, Text};
 pub use protocols::Protocol;
+pub use turns::take_turn;
 
 /// The models of one process. Each loads on first use; clones share them.
 #[derive(Clone)]

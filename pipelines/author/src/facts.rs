@@ -130,7 +130,9 @@ impl Facts {
                 let preceded_by = Some(preceded_by).filter(|_| !is_english || prose::leans_back(&statement));
                 calls.push(async move {
                     let key = format!("fact {}", sha256(&format!("{preceded_by:?} {statement}")));
-                    let judged = ctx.once_per_run(&key, judge_one(ctx, state, &statement, preceded_by)).await?;
+                    // Unboxed, one record inside another makes a future that overflows the stack of a debug build.
+                    let work = Box::pin(judge_one(ctx, state, &statement, preceded_by));
+                    let judged = ctx.once_per_run(&key, work).await?;
                     Ok(Fact { part, span: piece.span, statement, judged })
                 });
             }

@@ -11,6 +11,7 @@ mod ledger;
 mod prompts;
 mod protocols;
 mod tools;
+mod turns;
 mod witness;
 
 use std::time::Duration;

@@ -24,6 +24,7 @@ use crate::{
     facts::{Effort, ModelFacts, Tokens},
     hosted::Hosted,
     prompts::Text,
+    turns::take_turn,
 };
 
 /// The first room for an answer, in tokens: of a model that does not reason, of one that does, and of one that is told to reason hard.
@@ -89,6 +90,9 @@ impl Link {
         let (name, asked) = (&self.name, call.request);
         if self.facts.takes_tools == Some(false) && !asked.tools.is_empty() {
             return Ok(Err(Failure::unusable(format!("{name} cannot call tools; give the role a model that can"))));
+        }
+        if let Backend::BuiltIn(_) = self.backend {
+            take_turn(ctx).await?;
         }
         self.prepare().await.map_err(Error::in_step)?;
         let (temperature, effort) = (self.temperature.or(asked.temperature), self.effort.or(asked.effort));

@@ -175,7 +175,8 @@ impl Resolver<'_> {
                 Error::Config(format!("{name:?} does not name a provider and a model; {remedy}"))
             })?;
         let endpoint = Endpoint::new(preset, &self.config.providers, model)?;
-        let facts = ModelFacts { context_tokens: preset.silent_context, ..ModelFacts::default() };
+        let facts =
+            ModelFacts { context_tokens: preset.silent_context, at_once: preset.at_once, ..ModelFacts::default() };
         Ok((endpoint.name.clone(), Backend::Hosted(Hosted::new(endpoint).into()), facts))
     }
 

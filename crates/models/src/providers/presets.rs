@@ -18,6 +18,8 @@ pub(crate) struct Preset {
     pub refuses: &'static [Feature],
     /// The context to assume for a provider that drops what does not fit, and does not say so.
     pub silent_context: Option<u32>,
+    /// The calls that a small server takes side by side. It queues more, and they would time out there.
+    pub at_once: Option<u32>,
     /// How its models' names begin.
     pub family: Option<&'static str>,
     /// The model to use when only a key is set, and the one for when that is gone and the catalogue knows no successor.
@@ -35,6 +37,7 @@ const PLAIN: Preset = Preset {
     dialect: Dialect::Plain,
     refuses: &[],
     silent_context: None,
+    at_once: None,
     family: None,
     defaults: None,
     is_also_a_prefix: false,
@@ -133,12 +136,14 @@ pub(crate) static PRESETS: [Preset; 13] = [
         name: "ollama",
         base_url: Some("http://localhost:11434/v1"),
         silent_context: Some(4096),
+        at_once: Some(4),
         config: |providers| &providers.ollama,
         ..PLAIN
     },
     Preset {
         name: "llamacpp",
         base_url: Some("http://localhost:8080/v1"),
+        at_once: Some(4),
         config: |providers| &providers.llamacpp,
         ..PLAIN
     },

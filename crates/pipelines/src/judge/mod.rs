@@ -10,11 +10,11 @@ use futures::{StreamExt, stream};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tidegate_engine::{StepContext, StepError, StepResult};
-use tidegate_models::{Error, Models, Prompt, PromptSet};
-
-pub use inference::judge_by_inference;
+use tidegate_models::{Error, Models, Prompt, PromptSet, take_turn};
 
 use crate::text::{one_line, quotable, sentences, sha256};
+
+pub use inference::judge_by_inference;
 
 /// The role of the chat model that judges claims.
 pub const FACT_CHECK_ROLE: &str = "fact_check";
@@ -193,9 +193,12 @@ impl Judge<'_> {
         let mut inferred = Vec::new();
         for batch in cases.chunks(CASES_PER_BATCH) {
             if self.runs_inference() {
-                let work = async { judge_by_inference(self.models, batch).await.map_err(Error::in_step) };
+                let work = async {
+                    take_turn(ctx).await?;
+                    judge_by_inference(self.models, batch).await.map_err(Error::in_step)
+                };
                 let key = format!("inferred {}", sha256(&serde_json::to_string(batch)?));
-                inferred.append(&mut ctx.once(&key, work).await?);
+                inferred.append(&mut ctx.once(&key, Box::pin(work)).await?);
             } else {
                 inferred.extend(batch.iter().map(|_| inference::unread()));
             }
