@@ -49,7 +49,7 @@ spec:
       containers:
         - name: worker
           image: tidegate
-          args: [worker, --concurrency, "64"]
+          args: [worker, --concurrency, "128"]
           envFrom: [{ secretRef: { name: tidegate } }]
           volumeMounts: [{ name: models, mountPath: /home/tidegate/.cache }]
           resources: { requests: { cpu: "1", memory: 2Gi } }

@@ -29,7 +29,7 @@ use crate::{
 
 const LANES: usize = 3;
 /// Beside a lane that is out, fewer reports wait for that one, unless it has been out for long.
-const REPORTS_WORTH_A_LANE: usize = 16;
+const REPORTS_WORTH_A_LANE: usize = 32;
 const LONG_TRIP: Duration = Duration::from_millis(20);
 /// No more is claimed while this many reports of locked families wait.
 const MOST_ASIDE: usize = 10_000;
@@ -135,7 +135,8 @@ impl Dispatcher {
         let (mut messages, drain) = (Vec::new(), self.drain.clone());
         loop {
             self.claim();
-            let look_again = self.commit();
+            let next_claim = (self.may_find_work && self.free_slots() > 0).then(|| self.last_claim + LONG_TRIP);
+            let look_again = self.commit().into_iter().chain(next_claim.filter(|time| *time > Instant::now())).min();
             let is_idle = self.running.is_empty()
                 && self.backlog.len() == 0
                 && self.errands.values().all(|errand| matches!(errand.kind, Kind::Check));
@@ -210,7 +211,10 @@ impl Dispatcher {
         let is_behind = unstored > self.capacity.saturating_mul(2) || self.backlog.aside() >= MOST_ASIDE;
         let is_claiming = self.errands.values().any(|errand| matches!(errand.kind, Kind::Claim));
         let slots = self.free_slots();
-        if !self.may_find_work || slots == 0 || is_behind || is_claiming || self.drain.is_cancelled() {
+        // A claim costs as much as a dozen steps. While lanes are out, more slots are about to come free.
+        let is_too_soon =
+            slots < self.capacity / 4 && self.lanes().next().is_some() && self.last_claim.elapsed() < LONG_TRIP;
+        if !self.may_find_work || slots == 0 || is_too_soon || is_behind || is_claiming || self.drain.is_cancelled() {
             return;
         }
         (self.may_find_work, self.last_claim) = (false, Instant::now());

@@ -41,7 +41,7 @@ pub struct Worker {
 
 impl Worker {
     /// The default of [`concurrency`](Self::concurrency).
-    pub const DEFAULT_CONCURRENCY: usize = 64;
+    pub const DEFAULT_CONCURRENCY: usize = 128;
     /// The default of [`lease`](Self::lease).
     pub const DEFAULT_LEASE: Duration = Duration::from_secs(10);
     /// The default of [`poll_interval`](Self::poll_interval).

@@ -1,4 +1,4 @@
-//! The rows that a transition reads and writes. Field names are column names.
+//! The rows that a transition reads and writes. Field names are column names, and one that is left out of the JSON is null.
 
 use std::collections::BTreeMap;
 
@@ -67,19 +67,19 @@ run_row! {
         #[sqlx(json(nullable))] budget: Option<Budget>,
     }
     changed {
-        budget_gate: Option<GateId>,
+        #[serde(skip_serializing_if = "Option::is_none")] budget_gate: Option<GateId>,
         status: RunStatus,
         paused: bool,
         last_event: i64,
         last_step: i32,
         main_steps: i32,
-        #[sqlx(json(nullable))] wait: Option<Wait>,
-        wake_at: Option<DateTime<Utc>>,
-        deadline_at: Option<DateTime<Utc>>,
-        #[sqlx(json(nullable))] meter: Option<Meter>,
-        started_at: Option<DateTime<Utc>>,
-        finished_at: Option<DateTime<Utc>>,
-        #[sqlx(json(nullable))] error: Option<RunError>,
+        #[serde(skip_serializing_if = "Option::is_none")] #[sqlx(json(nullable))] wait: Option<Wait>,
+        #[serde(skip_serializing_if = "Option::is_none")] wake_at: Option<DateTime<Utc>>,
+        #[serde(skip_serializing_if = "Option::is_none")] deadline_at: Option<DateTime<Utc>>,
+        #[serde(skip_serializing_if = "Option::is_none")] #[sqlx(json(nullable))] meter: Option<Meter>,
+        #[serde(skip_serializing_if = "Option::is_none")] started_at: Option<DateTime<Utc>>,
+        #[serde(skip_serializing_if = "Option::is_none")] finished_at: Option<DateTime<Utc>>,
+        #[serde(skip_serializing_if = "Option::is_none")] #[sqlx(json(nullable))] error: Option<RunError>,
     }
 }
 
@@ -104,10 +104,14 @@ pub(crate) struct JobRow {
     pub source_step: i32,
     pub run_at: DateTime<Utc>,
     pub paused: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub blocked_on: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub woken_at: Option<DateTime<Utc>>,
     pub epoch: i32,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub worker_id: Option<WorkerId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub started_at: Option<DateTime<Utc>>,
     pub notes: i32,
     pub failures: i32,
@@ -153,9 +157,13 @@ pub(crate) struct StepRow {
     pub kind: NodeKind,
     pub source_step: i32,
     pub status: StepStatus,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub child_run: Option<RunId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub route: Option<Route>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
 }
 
