@@ -92,7 +92,7 @@ def test_the_first_app_passes_its_test_and_runs_to_a_decided_gate(shell, provide
 
     run = json.loads(shell.run("run", "refund", "--app", "app.py", "--input", '{"amount": 4}', "--json", code=3).stdout)
     assert run["gates"][0]["payload"] == {"amount": 4, "advice": "Answer 1"}
-    shell.run("decide", run["gates"][0]["id"], "--decision", '{"pay": true}')
+    shell.run("decide", run["gates"][0]["id"], '{"pay": true}')
     assert json.loads(shell.run("resume", run["id"], "--app", "app.py", "--json").stdout)["output"] == {"paid": True}
 
 

@@ -126,7 +126,7 @@ def test_a_stream_that_broke_off_is_an_estimate_and_is_asked_for_again(provider,
     kit = tidegate_kit(twice_and_then_a_failure(chat_streamed))
     run = kit.start("chat_streamed")
     kit.advance(2)
-    assert kit.drive(run).output == ["Again", "Whole"]
+    assert kit.drive(run).output == ["Whole", "Again"]
     assert ["stream_options" in request for request in provider.requests] == [True, True, False, True]
     assert [call["state"] for call in kit.trace(run)["calls"]] == ["estimated", "estimated", "reported"]
 

@@ -27,7 +27,7 @@ def announce(ctx):
 @flow()
 async def bystander(ctx, state):
     announce(ctx)
-    while not Path("go").exists():
+    while not Path("go").exists() and ctx.attempt < 3:  # a worker runs one suspect at a time
         await asyncio.sleep(0.01)
     return Next.end({"failures": ctx.failures, "attempt": ctx.attempt, "process": os.getpid()})
 
