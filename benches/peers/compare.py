@@ -78,11 +78,11 @@ def one_round(tidegate: str, server: str, workload: str, only: list[str]) -> Ite
         command = [tidegate, "bench", workload, "--json", *flags]
         yield ("Tidegate", " ".join(flags)), figure_from(command, server, workload)
     app = {"TIDEGATE_BINARY": tidegate, "TIDEGATE_PYTHON": sys.executable, "PYTHONPATH": str(TARGET.parent / "python")}
-    for flags in {"chain": [[], ["--workers", "128"]], "latency": [[]]}.get(workload, []):
+    if workload in ("chain", "latency"):
         with scratch_database(server) as url:
-            command = [sys.executable, "-B", str(HERE / "on_tidegate.py"), workload, *flags]
+            command = [sys.executable, "-B", str(HERE / "on_tidegate.py"), workload]
             figure = figure_from(command, url, workload, **app)
-        yield (PYTHON, " ".join(flags)), figure
+        yield (PYTHON, ""), figure
     for peer in (peer for peer in PEERS if workload in peer.workloads and peer.name in only):
         for concurrency in peer.concurrencies[: None if is_chain else 1]:
             with scratch_database(server) as url:

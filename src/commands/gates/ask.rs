@@ -37,7 +37,11 @@ pub fn ask(gate: &GateVisit, refused: &Value) -> Result<Answer, Failure> {
 }
 
 fn questions(gate: &GateVisit, refused: &Value) -> Result<Value, InquireError> {
-    let Some(fields) = gate.decision_schema.as_ref().and_then(|schema| schema["properties"].as_object()) else {
+    let whole = gate.decision_schema.as_ref().unwrap_or(&Value::Null);
+    if whole["type"] == "boolean" {
+        return Ok(Confirm::new(&format!("{}? (y/n)", harmless(&gate.name))).prompt()?.into());
+    }
+    let Some(fields) = whole["properties"].as_object() else {
         return Ok(typed(&Text::new("Decision, as JSON:").prompt()?));
     };
     let mut decision = Map::new();
@@ -50,7 +54,13 @@ fn questions(gate: &GateVisit, refused: &Value) -> Result<Value, InquireError> {
             continue;
         }
         let help = schema["description"].as_str().unwrap_or("Enter to go on");
-        let answer = if let Some(options) = schema["enum"].as_array() {
+        let defined = schema["$ref"].as_str().and_then(|place| whole.pointer(place.strip_prefix('#')?));
+        let answer = if schema["type"] == "boolean" {
+            let question = format!("{name}? (y/n)");
+            let confirm = Confirm::new(&question)
+                .with_help_message(schema["description"].as_str().unwrap_or("Esc decides later"));
+            Some(schema["default"].as_bool().into_iter().fold(confirm, Confirm::with_default).prompt()?.into())
+        } else if let Some(options) = defined.unwrap_or(schema)["enum"].as_array() {
             let labels = options.iter().map(inline).chain([LATER.to_owned()]).collect();
             let chosen = Select::new(&format!("{}:", gate.name), labels).with_help_message(help).raw_prompt()?;
             Some(options.get(chosen.index).ok_or(InquireError::OperationCanceled)?.clone())
@@ -76,7 +86,8 @@ fn questions(gate: &GateVisit, refused: &Value) -> Result<Value, InquireError> {
                 .with_help_message(help)
                 .with_initial_value(&inline(&refused[name]))
                 .prompt()?;
-            let takes_text = inline(&schema["type"]).contains("string");
+            let takes_text =
+                [&schema["type"], &schema["anyOf"][0]["type"]].iter().any(|kind| inline(kind).contains("string"));
             (!text.trim().is_empty()).then(|| if takes_text { text.as_str().into() } else { typed(&text) })
         };
         decision.extend(answer.map(|answer| (name.clone(), answer)));

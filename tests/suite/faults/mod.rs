@@ -34,8 +34,8 @@ async fn storm(
         let (pipeline, name) = (pipelines.iter().cycle().nth(wave), format!("{wave}-pipeline"));
         let (runs_per_fault, calls_before) = (runs_per_fault - pipeline.iter().count(), cluster.provider.expect(&name));
         let leader = join_all(pipeline.map(|pipeline| clients.drive(name.clone(), pipeline)));
-        let language = |run| if cluster.has_python && run % 4 != 3 { clients::IN_PYTHON } else { "" };
-        let named = |run| format!("{wave}-{run}{}", language(run));
+        let language = |run: usize| if cluster.has_python && run % 4 != 3 { clients::IN_PYTHON } else { "" };
+        let named = |run: usize| format!("{wave}-{run}{}", language(run));
         let runs = (0..runs_per_fault).map(|run| clients.drive(named(run), SHAPES.choose(rng).unwrap()));
         let runs = join_all(Vec::from_iter(runs));
         let (victim, after_requests) = (rng.random_range(0..6), rng.random_range(1..=runs_per_fault * 2));
