@@ -8,7 +8,8 @@
 
 /**
  * @typedef {object} Hints
- * @property {'title' | 'lead' | 'alert' | 'flag' | 'quote' | 'score' | 'checklist' | 'hidden'} [show]
+ * @property {'title' | 'lead' | 'alert' | 'flag' | 'quote' | 'score' | 'checklist' | 'messages' | 'hidden'} [show]
+ * @property {'update'} [ask]
  * @property {string} [label]
  * @property {string} [edit]
  * @property {string} [choose]
@@ -36,7 +37,7 @@
  */
 
 /** @typedef {{name: string, kind: string, edges: string[], payload_schema?: Json}} GraphNode */
-/** @typedef {{name: string, version: number, input_schema: Json, output_schema: Json, nodes: GraphNode[]}} Graph */
+/** @typedef {{name: string, version: number, input_schema: Json, output_schema: Json, dynamic?: boolean, remembers?: boolean, nodes: GraphNode[]}} Graph */
 /** @typedef {{node: string, queued: number, running: number, succeeded: number, failed: number, cancelled: number}} Tally */
 
 /**
@@ -67,6 +68,7 @@
  * @property {number} version
  * @property {string} status
  * @property {string | null} project
+ * @property {string | null} thread
  * @property {string | null} schedule
  * @property {string | null} parent_id
  * @property {string | null} forked_from

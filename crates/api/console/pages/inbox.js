@@ -5,6 +5,7 @@ import { get, graphOf, may, workflows } from '../api.js';
 import { h } from '../dom.js';
 import { clipped, label } from '../format.js';
 import { growingList, keepCurrent } from '../live.js';
+import { askingOf } from '../review/approval.js';
 import { hinted, payloadShape, subjectOf } from '../schema/read.js';
 import { badge, facts, heading, time } from '../widgets.js';
 
@@ -25,7 +26,8 @@ export async function inboxPage() {
     const shape = payloadShape(graph, gate.name);
     const subject = subjects.get(gate.id) ?? (hinted(gate.payload, shape, 'title').join(' ') || subjectOf(await get(`/v1/runs/${gate.run_id}`), graph));
     subjects.set(gate.id, subject);
-    const said = [hinted(gate.payload, shape, 'lead')[0], gate.payload?.message, gate.payload, shape.description];
+    const calls = askingOf(gate)?.requests.map(({ name }) => name).join(', ');
+    const said = [hinted(gate.payload, shape, 'lead')[0], calls && `Approve ${calls}?`, gate.payload?.message, gate.payload?.question, gate.payload, shape.description];
     return { ...gate, payload: null, subject, lead: clipped(said.find((text) => typeof text === 'string') ?? '', 200) };
   };
   let soon = () => {};

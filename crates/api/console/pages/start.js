@@ -32,16 +32,19 @@ export async function startPage() {
   const input = fieldFor(graph.input_schema, 'input', before.input);
   const project = optional('project', 'Project', { type: 'string', description: 'A name to filter runs and usage by.' }, before.project);
   const budget = optional('budget', 'Budget in US dollars', { type: 'number', description: 'The run asks before it spends more.' }, before.usd);
+  const thread = optional('thread', 'Thread', { type: 'string', description: 'Runs of one thread go one at a time, and remember.' }, before.thread);
+  const context = optional('context', 'Context', { description: 'Settings for this run, such as {"user_id": "42"}.' }, before.context);
   // With one key for the page, a second press after a lost answer starts no second run.
   const key = `console-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
   const send = async () => {
     const usd = budget.value();
-    const submission = { workflow: graph.name, input: input.value(), project: project.value(), budget: usd === undefined ? null : { usd } };
+    const submission = { workflow: graph.name, input: input.value(), thread: thread.value(), context: context.value(), project: project.value(), budget: usd === undefined ? null : { usd } };
     const run = await call('POST', '/v1/runs', { ...submission, idempotency_key: key });
     draft.forget();
     location.assign(`/runs/${run.id}`);
   };
-  const asking = form([input.element, h('hr'), h('div', { class: 'pair' }, project.element, budget.element)], 'Start the run', send);
-  asking.addEventListener('input', () => draft.write({ input: input.draft(), project: project.draft(), usd: budget.draft() }));
+  [thread.element.hidden, context.element.hidden] = [!graph.dynamic && !graph.remembers, !graph.dynamic];
+  const asking = form([input.element, h('hr'), thread.element, context.element, h('div', { class: 'pair' }, project.element, budget.element)], 'Start the run', send);
+  asking.addEventListener('input', () => draft.write({ input: input.draft(), thread: thread.draft(), context: context.draft(), project: project.draft(), usd: budget.draft() }));
   return [heading(`Start ${graph.name}`, shapeOf(graph.input_schema).description), h('div', { class: 'panel medium' }, asking)];
 }

@@ -8,13 +8,16 @@ import { field, gathered, questionFor, someOf } from '../schema/fields.js';
 import { fieldFor } from '../schema/form.js';
 import { fieldOf, isBlank, labelField, shapeOf, titleOf } from '../schema/read.js';
 import { notice, withCode } from '../widgets.js';
+import { approvalFor, askingOf } from './approval.js';
 import { editor } from './editor.js';
+import { textOrJson, updateOrNone } from './free.js';
 
 /**
  * @typedef {object} Decision
  * @property {Field} whole
  * @property {HTMLElement} verb The text of the button that sends it.
  * @property {Map<string, HTMLElement | null>} replaces The payload's fields that it shows itself, or has an editor for.
+ * @property {HTMLElement[]} [instead] What it shows in their place, or in place of a payload that has no fields.
  * @property {() => void} update Follows a change of any field.
  */
 
@@ -23,7 +26,13 @@ export function decisionFor(gate, shown, draft) {
   const [shape, verb] = [shapeOf(gate.decision_schema), h('span', {}, 'Send the decision')];
   /** @type {Decision['replaces']} */
   const replaces = new Map();
-  if (!shape.properties) return { whole: fieldFor(gate.decision_schema, 'decision', draft), verb, replaces, update() {} };
+  const asking = askingOf(gate);
+  if (asking) return approvalFor(asking, draft);
+  if (shape.hints.ask === 'update') return { whole: updateOrNone(shape, draft), verb: h('span', {}, 'Go on'), replaces, update() {} };
+  if (!shape.properties) {
+    const whole = shape.type || shape.enum ? fieldFor(gate.decision_schema, 'decision', draft) : textOrJson(shape, draft);
+    return { whole, verb, replaces, update() {} };
+  }
 
   const parts = Object.keys(shape.properties).map((name) => {
     const question = questionFor({ shape, path: 'decision', title: '', isRequired: true, draft }, name);

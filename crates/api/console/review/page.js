@@ -8,6 +8,7 @@ import { draftOf } from '../drafts.js';
 import { label } from '../format.js';
 import { keepCurrent } from '../live.js';
 import { form } from '../schema/form.js';
+import { isConversation } from '../schema/messages.js';
 import { hinted, isRecord, payloadShape, shapeOf, subjectOf, titleOf } from '../schema/read.js';
 import { isBrief, record, show, shownFields } from '../schema/show.js';
 import { facts, heading, notice, section, time } from '../widgets.js';
@@ -52,7 +53,8 @@ export async function reviewPage(id) {
   decision.update();
   await keepCurrent(look);
 
-  const { top, main, side } = arrange(gate, shape, hasForm ? decision.replaces : new Map());
+  const { top, main, side } = arrange(gate, shape, hasForm ? decision : { replaces: new Map() });
+  if (graph?.dynamic && gate.status === 'open' && !Object.values(gate.payload ?? {}).some(isConversation)) main.push(...(await conversationsOf(run)));
   const asking = hasForm ? form(decision.whole.element, decision.verb, send, page) : gate.status === 'open' && h('p', { class: 'quiet' }, refusal);
   const verdict = section('Decision', outcome.element, asking);
   verdict.classList.add('verdict');
@@ -64,6 +66,12 @@ export async function reviewPage(id) {
     gate.status === 'open' && gate.deadline_at && ['due ', time(gate.deadline_at)],
   );
   return [heading(hinted(gate.payload, shape, 'title').join(' ') || subjectOf(run, graph), about), page];
+}
+
+/** What led to a question that does not say so itself. @param {Run} run */
+async function conversationsOf(run) {
+  const fields = Object.entries((await get(`/v1/runs/${run.id}/state`)) ?? {}).filter(([, value]) => isConversation(value));
+  return fields.map(([name, value]) => section(`${label(name)} so far`, show(value, shapeOf({}))));
 }
 
 /** @param {Gate} gate */
@@ -97,12 +105,12 @@ function isFlat(items) {
 
 /**
  * Alerts come first, then changes, then what is long. Short facts and plain checks stand beside the decision.
- * @param {Gate} gate @param {Shape} shape @param {Decision['replaces']} replaces
+ * @param {Gate} gate @param {Shape} shape @param {Pick<Decision, 'replaces' | 'instead'>} decision
  */
-function arrange({ payload, name }, shape, replaces) {
-  if (!isRecord(payload)) return { top: [], main: [section(label(name), show(payload, shape))], side: [] };
+function arrange({ payload, name }, shape, { replaces, instead }) {
+  if (!isRecord(payload)) return { top: [], main: instead ?? [section(label(name), show(payload, shape))], side: [] };
   /** @type {Record<'top' | 'main' | 'side', HTMLElement[]>} */
-  const { top, main, side } = { top: [], main: [], side: [] };
+  const { top, main, side } = { top: [], main: [...(instead ?? [])], side: [] };
   /** @type {Record<string, unknown>} */
   const brief = {};
   const fields = shownFields(payload, shape);

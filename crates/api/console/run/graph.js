@@ -2,7 +2,7 @@
 
 /** @import {GraphNode, Tally} from '../types.js' */
 import { svg } from '../dom.js';
-import { clipped, number } from '../format.js';
+import { number } from '../format.js';
 import { toneOf } from '../widgets.js';
 import { rowsOf } from './layout.js';
 
@@ -19,6 +19,18 @@ function standing(tally, isAwaited) {
   if (total === 1 || status === 'waiting') return { status, text: status };
   if (succeeded === total) return { status, text: `succeeded × ${number(total)}` };
   return { status, text: status === 'failed' ? `${number(failed)} of ${number(total)} failed` : `${status}, ${number(succeeded)}/${number(total)}` };
+}
+
+/** Names such as `SomeMiddleware.before_model` differ at their ends. @param {string} name */
+function shortened(name) {
+  const letters = Array.from(name);
+  return letters.length > 21 ? `${letters.slice(0, 8).join('')}…${letters.slice(-12).join('')}` : name;
+}
+
+/** @param {Tally[]} tallies @returns {Tally | undefined} */
+function sum(tallies) {
+  const count = (/** @type {Exclude<keyof Tally, 'node'>} */ status) => tallies.reduce((total, tally) => total + tally[status], 0);
+  return tallies[0] && { node: '', queued: count('queued'), running: count('running'), succeeded: count('succeeded'), failed: count('failed'), cancelled: count('cancelled') };
 }
 
 /**
@@ -54,7 +66,9 @@ export function drawGraph({ nodes, tallies, awaited }) {
       places.set(name, { x, y, isLeft: across === 0, isRight: across === row.length - 1 });
     }
   }
-  const stands = (/** @type {string} */ name) => standing(tallies.find(({ node }) => node === name), name === awaited);
+  /** A step of several nodes is named `one+other`. @type {(step: string, node: string) => boolean} */
+  const holds = (step, node) => step === node || (!places.has(step) && `+${step}+`.includes(`+${node}+`));
+  const stands = (/** @type {string} */ name) => standing(sum(tallies.filter(({ node }) => holds(node, name))), holds(awaited ?? '', name));
   const drawn = nodes.map(({ name, kind, edges }) => {
     const [place, { status, text }] = [/** @type {Place} */ (places.get(name)), stands(name)];
     const arrows = edges.flatMap((target) => {
@@ -66,7 +80,7 @@ export function drawGraph({ nodes, tallies, awaited }) {
       { class: `node ${status === 'idle' ? status : toneOf(status)}`, transform: `translate(${place.x},${place.y})`, role: 'listitem', 'data-node': name },
       svg('title', {}, `${name} (${kind})`),
       svg('rect', { width: WIDTH, height: HEIGHT, rx: ['gate', 'gates', 'signal'].includes(kind) ? HEIGHT / 2 : 6 }),
-      svg('text', { class: 'name', x: WIDTH / 2, y: 17 }, clipped(name, 21)),
+      svg('text', { class: 'name', x: WIDTH / 2, y: 17, textLength: name.length > 18 && WIDTH - 14, lengthAdjust: 'spacingAndGlyphs' }, shortened(name)),
       svg('text', { x: WIDTH / 2, y: 32 }, text),
     );
     return { arrows, box };

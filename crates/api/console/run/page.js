@@ -6,7 +6,7 @@ import { h, region, sync } from '../dom.js';
 import { counted, duration, label, money, shortId } from '../format.js';
 import { keepCurrent } from '../live.js';
 import { remedyButton } from '../pages/stuck.js';
-import { shapeOf, subjectOf } from '../schema/read.js';
+import { isBlank, shapeOf, subjectOf, withoutOwnFields } from '../schema/read.js';
 import { show } from '../schema/show.js';
 import { badge, facts, heading, notice, section, time, withCode } from '../widgets.js';
 import { runButtons } from './actions.js';
@@ -28,6 +28,7 @@ function about(run) {
     ['began ', time(run.created_at)],
     run.finished_at && `took ${duration(Date.parse(run.finished_at) - Date.parse(run.created_at))}`,
     tokens > 0 && `${counted(tokens, 'token')}, ${money(run.usage.cost_usd)}`,
+    run.thread && `thread ${run.thread}`,
     run.project && `project ${run.project}`,
     run.schedule && `schedule ${run.schedule}`,
     run.parent_id && ['child of ', link(run.parent_id)],
@@ -76,11 +77,11 @@ export async function runPage(id) {
     h('div', { class: 'stack notices' }, notices(run, stuck, graphs, refresh)),
   ]);
   const valueSection = () => region((/** @type {[string, Json, Json]} */ [title, value, schema]) => value !== null && section(title, show(value, shapeOf(schema))));
-  const [graph, decided, input, output] = [region(drawGraph), region(decisions), valueSection(), valueSection()];
+  const [graph, decided, input, output, state] = [region(drawGraph), region(decisions), valueSection(), valueSection(), valueSection()];
   const fileRows = h('div', { class: 'rows' });
   const files = section('Files', fileRows);
 
-  let [loadedFor, listedAt] = ['', 0];
+  let [loadedFor, listedAt, stateFor] = ['', 0, ''];
   const load = async () => {
     /** @type {[Run, Stuck | null]} */
     const [run, stuck] = await Promise.all([get(path), get(`${path}/stuck`)]);
@@ -98,11 +99,17 @@ export async function runPage(id) {
     decided.update(gates.filter((gate) => gate.status !== 'open'));
     input.update(['Input', run.input, own?.input_schema]);
     output.update(['Result', run.output, own?.output_schema]);
+    const progress = JSON.stringify([tallies, run.status]);
+    if (own?.dynamic && progress !== stateFor) {
+      const now = run.status === 'succeeded' ? {} : withoutOwnFields((await get(`${path}/state`)) ?? {});
+      state.update(['State', isBlank(now) ? null : now, {}]);
+      stateFor = progress;
+    }
     sync(fileRows, run.artifacts, (artifact) => artifact.name, (artifact) => artifactRow(id, artifact));
     files.hidden = run.artifacts.length === 0;
     writing.follow(run);
   };
   soon = await keepCurrent(load);
-  const main = h('div', { class: 'stack' }, writing.element, files, steps.element, paid.element, output.element, decided.element);
+  const main = h('div', { class: 'stack' }, writing.element, state.element, files, steps.element, paid.element, output.element, decided.element);
   return [top.element, h('div', { class: 'run' }, main, h('div', { class: 'stack beside' }, section('Graph', graph.element), input.element))];
 }

@@ -5,7 +5,7 @@ import { get, may } from '../api.js';
 import { h, sync } from '../dom.js';
 import { duration, label } from '../format.js';
 import { growingList } from '../live.js';
-import { shapeOf } from '../schema/read.js';
+import { isBlank, shapeOf, withoutOwnFields } from '../schema/read.js';
 import { show } from '../schema/show.js';
 import { badge, folded, labelled, notice, section, select, table, time, toneOf } from '../widgets.js';
 import { forkButton } from './actions.js';
@@ -59,14 +59,14 @@ async function stepDetails(run, step) {
   const hasState = step.status === 'succeeded';
   const state = hasState ? await get(`/v1/runs/${run}/state`, { step: step.id }) : {};
   const attempts = step.attempts.map((attempt) => [attempt.attempt, badge(attempt.outcome), time(attempt.started_at), lasted(attempt), attempt.error]);
-  const changed = Object.fromEntries(step.changed.map((name) => [name, state[name]]));
+  const changed = withoutOwnFields(Object.fromEntries(step.changed.map((name) => [name, state[name]])));
   return [
     step.error && notice('bad', step.error),
     step.blocked_on ? h('p', {}, 'It waits for ', h('code', {}, step.blocked_on), '.') : step.run_at && h('p', {}, 'Due ', time(step.run_at), '.'),
     step.child_run && h('p', {}, h('a', { href: `/runs/${step.child_run}` }, 'Open the child run')),
     attempts.length > 0 && table(`Attempts at step ${step.id}`, ['Attempt', 'Outcome', 'Began', 'Took', 'Error'], attempts),
-    step.changed.length > 0 && h('div', {}, h('h3', {}, 'What it changed'), show(changed, shapeOf({}))),
-    hasState && folded('The whole state after this step', () => show(state, shapeOf({}))),
+    !isBlank(changed) && h('div', {}, h('h3', {}, 'What it changed'), show(changed, shapeOf({}))),
+    hasState && folded('The whole state after this step', () => show(withoutOwnFields(state), shapeOf({}))),
     step.kind !== 'hook' && may('admin') && forkButton(run, step),
   ];
 }

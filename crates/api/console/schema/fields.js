@@ -31,6 +31,7 @@ export function field(question) {
   const { shape, path } = question;
   const asked = { ...question, draft: question.draft ?? shape.default };
   if (path.split('.').length > DEEPEST + 1) return typed(asked, 'json');
+  if (shape.hints.show === 'messages') return message(asked);
   if (shape.enum) return oneOf(asked, shape.enum);
   if (shape.type === 'boolean') return asked.isRequired || 'default' in shape ? tick(asked) : oneOf(asked, [true, false]);
   if (shape.type === 'string') return typed(asked, 'text');
@@ -100,6 +101,18 @@ function typed(question, kind) {
     throw new Problem('this is needed; fill it in', 422, path);
   };
   return { element: framed(question, control, KINDS[kind].howTo), draft: () => control.value, value };
+}
+
+/** What the user says next. Messages that are more than that are edited as JSON. @param {Question} question @returns {Field} */
+function message(question) {
+  const [only, ...others] = [question.draft?.json ?? question.draft ?? ''].flat();
+  const text = typeof only === 'string' ? only : only?.role === 'user' && only.content;
+  if (others.length > 0 || typeof text !== 'string' || question.draft?.json) {
+    const whole = typed({ ...question, draft: question.draft.json ?? question.draft }, 'json');
+    return { ...whole, draft: () => ({ json: whole.draft() }) };
+  }
+  const said = typed({ ...question, title: 'Message', shape: { ...question.shape, contentMediaType: 'text/plain' }, draft: text }, 'text');
+  return { ...said, value: () => said.value() && [{ role: 'user', content: said.value() }] };
 }
 
 /** @param {Question} question @returns {Field} */

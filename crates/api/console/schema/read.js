@@ -2,6 +2,7 @@
 
 /** @import {Graph, Json, Shape} from '../types.js' */
 import { clipped, label } from '../format.js';
+import { isConversation, textOf } from './messages.js';
 
 /** A schema may refer to itself. */
 const MOST_REFERENCES = 16;
@@ -56,6 +57,11 @@ export function isBlank(value) {
   return value === null || value === undefined || value === '' || (typeof value === 'object' && Object.keys(value).length === 0);
 }
 
+/** A state without what a framework keeps in it, under names like `__checkpoint__`. @param {Json} state */
+export function withoutOwnFields(state) {
+  return Object.fromEntries(Object.entries(state).filter(([name]) => !/^__.+__$/.test(name)));
+}
+
 /** The values of the fields that have a hint. @param {Json} value @param {Shape} shape @param {string} show @returns {Json[]} */
 export function hinted(value, shape, show) {
   const names = Object.keys(shape.properties ?? {}).filter((name) => fieldOf(shape, name).hints.show === show);
@@ -70,7 +76,8 @@ export function labelField(item, list) {
 /** What a run is about, in a few words. @param {{workflow: string, input: Json}} run @param {Graph} [graph] */
 export function subjectOf({ workflow, input }, graph) {
   const titles = hinted(input, shapeOf(graph?.input_schema), 'title').join(' ');
-  const texts = (isRecord(input) ? Object.values(input) : [input]).flat().filter((value) => typeof value === 'string');
+  const values = (isRecord(input) ? Object.values(input) : [input]).map((value) => (isConversation(value) ? textOf(value.at(-1)).slice(0, 200) : value));
+  const texts = values.flat().filter((value) => typeof value === 'string');
   return clipped(titles || texts.find((text) => text.trim() && text.length < 300) || label(workflow), 140);
 }
 

@@ -5,7 +5,8 @@ import { h } from '../dom.js';
 import { clipped, label, number } from '../format.js';
 import { badge, bar, folded, notice } from '../widgets.js';
 import { diff, markdown, outwardLink } from './markdown.js';
-import { fieldOf, isBlank, isRecord, itemOf, labelField, titleOf } from './read.js';
+import { conversation, isConversation } from './messages.js';
+import { fieldOf, isBlank, isRecord, itemOf, labelField, shapeOf, titleOf } from './read.js';
 
 const ITEMS_AT_ONCE = 50;
 /** Below this depth, a part is drawn only when it is opened. */
@@ -22,6 +23,7 @@ export function show(value, shape, depth = 0) {
   if (typeof value === 'number') return shape.hints.show === 'score' ? score(value, shape) : h('span', {}, plainNumber(value));
   if (typeof value === 'boolean') return h('span', {}, value ? 'Yes' : 'No');
   if (depth > DEEPEST_OPEN) return folded('Show', () => show(value, shape));
+  if (isConversation(value)) return conversation(value, (inner) => show(inner, shapeOf({}), 1));
   return Array.isArray(value) ? items(value, shape, depth) : record(value, shape, depth);
 }
 
