@@ -102,6 +102,7 @@ impl App {
             let pool = connect_pool(&self.database_url().await?, self.config.database.pool_size).await?;
             let engine = self.builder().await?.with_pool(pool).await?;
             tidegate_models::migrate_if_possible(engine.pool()).await?;
+            tidegate_apps::migrate(engine.pool()).await?;
             for tables in self.pipelines.tables() {
                 tables.migrate(engine.pool()).await?;
             }

@@ -9,16 +9,24 @@ use tidegate_pipelines::Failure;
 use crate::app::App;
 
 /// Beside `serve` and `worker`, the commands that load the config's apps. Any other loads only those of `--app`.
-pub const LOADED_FOR: [&str; 4] = ["run", "submit", "resume", "graph"];
+pub const LOADED_FOR: [&str; 5] = ["run", "submit", "resume", "graph", "import-threads"];
+
+pub fn names(app: &App) -> &[String] {
+    if app.apps.is_empty() { &app.config.apps } else { &app.apps }
+}
 
 /// Starts the apps, if there are any, and gives their workflows to the engine. Only a service has `processes`.
 pub async fn start(app: &App, processes: Option<usize>) -> Result<Option<Apps>, Failure> {
-    let names = if app.apps.is_empty() { &app.config.apps } else { &app.apps };
+    let names = names(app);
     if names.is_empty() {
         return Ok(None);
     }
-    let launch =
-        Launch { names: names.clone(), processes: processes.unwrap_or(1), prints_to_stderr: processes.is_none() };
+    let launch = Launch {
+        names: names.to_vec(),
+        processes: processes.unwrap_or(1),
+        prints_to_stderr: processes.is_none(),
+        langgraph: app.config.langgraph.clone(),
+    };
     let apps = Apps::start(launch, app.resources.models.clone()).await.map_err(Failure::bad_input)?;
     add(app, apps.definitions())?;
     Ok(Some(apps))

@@ -64,6 +64,7 @@ def completions(body, said):
         message, deltas, reason = {"tool_calls": [call]}, [{"tool_calls": [call]}], "tool_calls"
     else:
         message, deltas, reason = {"content": said}, [{"content": said[:3]}, {"content": said[3:]}], "stop"
+    deltas[0]["role"] = "assistant"
     choices = [[{"index": 0, "delta": delta}] for delta in deltas] + [
         [{"index": 0, "delta": {}, "finish_reason": reason}]
     ]
@@ -100,6 +101,7 @@ def responses(body, said):
 
 def messages(body, said):
     head = {"id": "msg_1", "type": "message", "role": "assistant", "model": body["model"]}
+    usage = {"input_tokens": INPUT, "output_tokens": OUTPUT}
     events = [
         {
             "type": "message_start",
@@ -108,10 +110,9 @@ def messages(body, said):
         {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
         {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": said}},
         {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": OUTPUT}},
+        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage},
         {"type": "message_stop"},
     ]
-    usage = {"input_tokens": INPUT, "output_tokens": OUTPUT}
     return {**head, "content": [{"type": "text", "text": said}], "stop_reason": "end_turn", "usage": usage}, events
 
 

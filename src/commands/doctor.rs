@@ -127,6 +127,7 @@ async fn database(app: &App, findings: &mut Findings) -> Result<(), Failure> {
         if pgvector.is_ok() {
             pending += tidegate_models::pending_migrations(&pool).await?;
         }
+        pending += tidegate_apps::pending_migrations(&pool).await?;
         for tables in app.pipelines.tables() {
             pending += tables.pending(&pool).await?;
         }

@@ -21,6 +21,7 @@ mod spending;
 mod start;
 mod stuck;
 mod test_kit;
+mod threads;
 
 use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
 use tidegate_pipelines::{Exit, Failure, command::Action};
@@ -64,6 +65,8 @@ enum Command {
     #[command(flatten)]
     Collections(collections::Command),
     #[command(flatten)]
+    Threads(threads::Command),
+    #[command(flatten)]
     Stuck(stuck::Command),
     #[command(flatten)]
     Operations(operations::Command),
@@ -98,6 +101,7 @@ async fn execute(app: &App, name: &str, command: Command) -> Result<Exit, Failur
         Command::Schedule(command) => schedules::execute(app, command).await?,
         Command::Graph(command) => graph::execute(app, command).await?,
         Command::Collections(command) => collections::execute(app, command).await?,
+        Command::Threads(command) => return threads::execute(app, command).await,
         Command::Stuck(command) => stuck::execute(app, command).await?,
         Command::Operations(command) => operations::execute(app, command).await?,
         Command::Keys(command) => keys::execute(app, command).await?,

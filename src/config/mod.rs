@@ -39,6 +39,7 @@ pub fn example(pipelines: &Pipelines) -> String {
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub apps: Vec<String>,
+    pub langgraph: serde_json::Map<String, serde_json::Value>,
     pub database: DatabaseConfig,
     pub server: ServerConfig,
     pub worker: WorkerConfig,

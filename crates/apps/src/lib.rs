@@ -6,11 +6,13 @@
 mod calls;
 mod code;
 mod hello;
+mod import;
 mod kit;
 mod link;
 mod pool;
 mod process;
 mod reload;
+mod schema;
 mod wire;
 
 use std::{
@@ -23,8 +25,10 @@ use tidegate_models::Models;
 
 use code::Hosted;
 use hello::{Held, Hello};
+pub use import::{ImportedThreads, ThreadSource, import_threads};
 pub use kit::Kit;
 use pool::Pool;
+pub use schema::{migrate, pending_migrations};
 
 /// Why an app cannot be served: the place, the cause and the remedy.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -40,6 +44,8 @@ pub struct Launch {
     pub processes: usize,
     /// Keeps what the app prints out of a command's own result.
     pub prints_to_stderr: bool,
+    /// The settings of LangGraph graphs, by workflow. The package checks them.
+    pub langgraph: serde_json::Map<String, serde_json::Value>,
 }
 
 /// Running apps. Their processes end once this and their [`Definition`]s are dropped, or this process ends in any way.

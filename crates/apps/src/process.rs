@@ -95,7 +95,7 @@ impl Drop for Process {
 }
 
 /// `TIDEGATE_PYTHON`, or else the active environment's, or else that of the environment which holds this program.
-fn interpreter() -> PathBuf {
+pub fn interpreter() -> PathBuf {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let active = variable("VIRTUAL_ENV").map(|root| root.join("bin/python"));
     let own = env::current_exe().ok().filter(|program| program.with_file_name("../pyvenv.cfg").is_file());
@@ -112,6 +112,7 @@ fn spawn(python: &Path, launch: &Launch) -> io::Result<(UnixStream, Child, Child
     let (ours, theirs) = BlockingStream::pair()?;
     let mut app = Command::new(python);
     app.args(["-u", "-m", "tidegate"]).args(&launch.names).stdin(OwnedFd::from(theirs)).process_group(group);
+    app.env("LANGGRAPH_ON_TIDEGATE", serde_json::to_string(&launch.langgraph)?);
     if launch.prints_to_stderr {
         app.stdout(io::stderr());
     }

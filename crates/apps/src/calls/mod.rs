@@ -1,6 +1,7 @@
 //! What a step asks of its context.
 
 mod collections;
+mod langgraph;
 mod limits;
 mod models;
 mod records;
@@ -76,6 +77,9 @@ impl Calls {
     #[expect(clippy::unit_arg, reason = "a call that gives nothing is answered with null")]
     pub async fn answer(&self, Call { method, args, .. }: Call, mut blobs: Vec<Vec<u8>>) -> StepResult<Answer> {
         let (ctx, args) = (&self.ctx, Args { method: &method, value: args });
+        if let Some(method) = method.strip_prefix("langgraph.") {
+            return langgraph::call(ctx, method, args, blobs).await;
+        }
         match method.as_str() {
             "log" => answer(args.read().map(log)?),
             "token" => answer(args.read().map(|text: String| ctx.token(&text))?),

@@ -1,0 +1,37 @@
+"""Serves LangGraph apps as they are. `--app` imports this by itself, and an app never does."""
+
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from .._errors import AppError
+from .._hosted import Hosted
+
+
+def load(path: Path) -> list[Hosted]:
+    """The graphs of a `langgraph.json`."""
+    _require_langgraph()
+    from ._project import Project
+    from ._workflow import GraphWorkflow
+
+    project = Project.read(path)
+    return [GraphWorkflow(name, value, project.store()) for name, value in project.graphs()]
+
+
+def adopt(name: str, value: Any) -> Hosted:
+    """A compiled graph, a builder, or a function that returns one."""
+    _require_langgraph()
+    from ._store import StoreSettings
+    from ._workflow import GraphWorkflow
+
+    return GraphWorkflow(name, value, StoreSettings())
+
+
+def _require_langgraph() -> None:
+    remedy = "run `pip install 'tidegate[langgraph]'`"
+    try:
+        version = metadata.version("langgraph")
+    except metadata.PackageNotFoundError:
+        raise AppError(f"LangGraph is not installed; {remedy}") from None
+    if not version.startswith("1."):
+        raise AppError(f"LangGraph {version} is installed, and Tidegate is tested with 1.x; {remedy}")
