@@ -35,10 +35,10 @@ async def link(ctx: Ctx, state: Line) -> Next:
 
 
 @contextmanager
-def serving(flags: list[str]) -> Iterator[Client]:
+def serving(app: str, flags: list[str]) -> Iterator[Client]:
     program = os.environ["TIDEGATE_BINARY"]
     key = subprocess.check_output([program, "keys", "create", "--role", "admin", "--name", "bench"], text=True)
-    command = [program, "serve", "--app", __file__, "--listen", "127.0.0.1:0", *flags]
+    command = [program, "serve", "--app", app, "--listen", "127.0.0.1:0", *flags]
     with NamedTemporaryFile() as log, subprocess.Popen(command, stderr=log) as server:
         try:
             while "listening on " not in (logged := Path(log.name).read_text()):
@@ -51,9 +51,9 @@ def serving(flags: list[str]) -> Iterator[Client]:
             server.terminate()
 
 
-def chains(client: Client, count: int) -> list[str]:
+def chains(client: Client, count: int, workflow: str = "line", **given: object) -> list[str]:
     """Returns once all have ended."""
-    batch = client.http.post("/v1/runs/batch", json={"items": [{"workflow": "line", "input": {}}] * count})
+    batch = client.http.post("/v1/runs/batch", json={"items": [{"workflow": workflow, "input": given}] * count})
     runs = [run["id"] for run in batch.raise_for_status().json()["items"]]
     client.wait(runs[-1])
     for status in ("queued", "running"):
@@ -83,5 +83,5 @@ def measure(client: Client, workload: str) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    with serving(sys.argv[2:]) as client:
+    with serving(__file__, sys.argv[2:]) as client:
         print(json.dumps(measure(client, sys.argv[1])))

@@ -67,7 +67,7 @@ async def _chains(engine: Engine, count: int, lanes: int, with_payload: bool = F
     return [starts_of(run, STEPS) for run in runs]
 
 
-def _database_bytes(url: str) -> int:
+def database_bytes(url: str) -> int:
     with psycopg.connect(url) as connection:
         return int(connection.execute("SELECT pg_database_size(current_database())").fetchall()[0][0])
 
@@ -83,11 +83,12 @@ async def _resume_seconds(engine: Engine, run: str) -> float:
 
 async def _measure(engine: Engine, workload: str, lanes: int, url: str) -> dict[str, float]:
     await _chains(engine, lanes, lanes)
-    size, began = _database_bytes(url), time.perf_counter()
+    size, began = database_bytes(url), time.perf_counter()
     match workload:
         case "chain":
             await _chains(engine, 500, lanes)
-            return {"steps_per_s": 500 * STEPS / (time.perf_counter() - began)}
+            rate = 500 * STEPS / (time.perf_counter() - began)
+            return {"steps_per_s": rate, "bytes_per_run": (database_bytes(url) - size) / 500}
         case "latency":
             gaps = [later - start for run in await _chains(engine, 100, 1) for start, later in pairwise(run)]
             return {"step_p50_ms": median(gaps) * 1000}
@@ -99,7 +100,7 @@ async def _measure(engine: Engine, workload: str, lanes: int, url: str) -> dict[
             return {"resume_p50_ms": median([await _resume_seconds(engine, run) for run in _new_runs(50)]) * 1000}
         case "payload":
             await _chains(engine, 20, 1, with_payload=True)
-            return {"bytes_per_run": (_database_bytes(url) - size) / 20}
+            return {"bytes_per_run": (database_bytes(url) - size) / 20}
     raise ValueError(f"there is no workload {workload!r}")
 
 
