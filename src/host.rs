@@ -50,6 +50,7 @@ impl Host for App {
 
     fn run<'a>(&'a self, workflow: &'a str, input: Value) -> Work<'a, Value> {
         Box::pin(async move {
+            self.deploy(false);
             self.prepare_models(workflow).await?;
             let client = self.client().await?;
             let id = client.submit(Submission::new(workflow, input)).await?.id;

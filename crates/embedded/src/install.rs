@@ -14,10 +14,11 @@ use sha2::{Digest, Sha256};
 use crate::{
     account::is_root,
     error::{AtPath, Error},
-    lock, pinned, solved,
+    lock,
+    notice::{CHANNEL, announce},
+    pinned, solved,
 };
 
-const CHANNEL: &str = "conda-forge";
 /// Written last: an installation without it was interrupted.
 const COMPLETE: &str = ".complete";
 
@@ -84,11 +85,6 @@ async fn install(prefix: &Path) -> Result<(), Error> {
     let versions = packages.map(|package| (package.name.as_normalized().to_owned(), package.version.to_string()));
     let wanted = versions.filter(|(name, _)| WANTED.contains(&name.as_str())).collect();
     solved::install(channel(), wanted, http, prefix).await
-}
-
-pub(crate) fn announce(records: &[RepoDataRecord], prefix: &Path) {
-    let megabytes = records.iter().filter_map(|record| record.package_record.size).sum::<u64>() / 1_000_000;
-    eprintln!("Installing Postgres and pgvector from {CHANNEL} ({megabytes} MB, once) in {}", prefix.display());
 }
 
 fn channel() -> Channel {

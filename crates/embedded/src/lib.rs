@@ -10,6 +10,7 @@ mod account;
 mod error;
 mod install;
 mod lock;
+mod notice;
 mod pinned;
 mod server;
 mod socket;
