@@ -174,13 +174,13 @@ def test_the_store_keeps_what_the_app_began_with_and_forgets_what_has_expired(st
 
     def visit(state):
         if state.get("keep"):
-            get_store().put(("notes",), "brief", {"text": "a\0b"}, ttl=60)
+            get_store().put(("notes",), "brief", "a\0b", ttl=60)
         return {"found": {item.key: ascii(item.value) for item in get_store().search(("notes",), filter={"no": None})}}
 
     own = InMemoryStore()
     own.put(("notes",), "seed", {"z": 1, "a": 2})
     kit, run = start(line(("visit", visit), state=State).compile(store=own), {"keep": True})
-    assert run.output["found"] == {"brief": "{'text': 'a\\x00b'}", "seed": "{'z': 1, 'a': 2}"}
+    assert run.output["found"] == {"brief": "'a\\x00b'", "seed": "{'z': 1, 'a': 2}"}
     for minutes, keys in ((45, 2), (45, 2), (61, 1)):
         kit.advance(timedelta(minutes=minutes))
         assert len(kit.start("g", {}).output["found"]) == keys

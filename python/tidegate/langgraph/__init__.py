@@ -1,5 +1,6 @@
 """Serves LangGraph apps as they are. `--app` imports this by itself, and an app never does."""
 
+import logging
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,17 @@ def load(path: Path) -> list[Hosted]:
     """The graphs of a `langgraph.json`."""
     _require_langgraph()
     from ._project import Project
+    from ._settings import Settings
     from ._workflow import GraphWorkflow
 
     project = Project.read(path)
-    return [GraphWorkflow(name, value, project.store()) for name, value in project.graphs()]
+    store = project.store()
+    workflows: list[Hosted] = [GraphWorkflow(name, value, store) for name, value in project.graphs()]
+    names = [workflow.name for workflow in workflows]
+    # Only a warning, since workers with other apps may share the config.
+    for name in Settings.by_workflow().keys() - names:
+        logging.getLogger("tidegate").warning("`[langgraph.%s]` names none of %s: %s", name, path, ", ".join(names))
+    return workflows
 
 
 def adopt(name: str, value: Any) -> Hosted:

@@ -47,13 +47,13 @@ class Settings(_Table):
     gates_at: dict[str, Terms] = {}
 
     @staticmethod
-    def of(workflow: str) -> "Settings":
-        tables: dict[str, Settings]
+    def by_workflow() -> dict[str, "Settings"]:
         try:
-            tables = Shape(dict[str, Settings]).read_json("langgraph", os.environ.get(VARIABLE, "{}"))
+            return Shape[dict[str, Settings]](dict[str, Settings]).read_json(
+                "langgraph", os.environ.get(VARIABLE, "{}")
+            )
         except Invalid as fault:
             raise AppError(f"`{fault.field}` in Tidegate's config: {fault.message}") from None
-        return tables.get(workflow, Settings())
 
     def terms(self, path: list[str]) -> dict[str, Any]:
         """As the engine takes them. What is set for the innermost node of `path` adds to what is set for all."""

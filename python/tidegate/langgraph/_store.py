@@ -1,6 +1,6 @@
 """LangGraph's store, on a table that all graphs of a tenant share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from langgraph.store.base import (
@@ -79,7 +79,8 @@ class Store(BaseStore):
                 names = [*op.namespace, op.key]
                 if any("\0" in name for name in names) or len("".join(names).encode()) > _LONGEST_PLACE:
                     raise ValueError(f"a namespace with its key has at most {_LONGEST_PLACE} bytes and no NUL")
-                value = None if op.value is None else view(dict(op.value))
+                # Apps also store bare texts, which LangGraph's signature does not allow.
+                value = view(dict(op.value) if isinstance(op.value, Mapping) else op.value)
                 await self._call(
                     "put", namespace=op.namespace, key=op.key, value=value, vectors=numbers, minutes=op.ttl
                 )

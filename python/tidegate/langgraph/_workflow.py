@@ -41,7 +41,8 @@ class GraphWorkflow(Hosted):
     def __init__(self, name: str, value: Any, store: StoreSettings) -> None:
         _patches.install()
         self.name = name if re.fullmatch(r"[\w-]+", name, re.ASCII) else re.sub(r"[^a-z0-9]+", "_", name.lower())
-        self._source, self._store, self._settings = Source(name, value), store, Settings.of(self.name)
+        self._source, self._store = Source(name, value), store
+        self._settings = Settings.by_workflow().get(self.name, Settings())
         self.graph = asyncio.run(self._first_graph())
         self._inputs = Inputs(self.graph)
         own = self.graph.store
