@@ -29,8 +29,9 @@ TIMEOUT = 10
 @storm.node(to=["pause"], retry=PATIENT, timeout=TIMEOUT)
 async def ask(ctx: Ctx, state: Storm) -> Next:
     """The provider's seeing the second call proves that the first, by the node's own client, was recorded."""
-    messages = [{"role": "user", "content": f"first {state.name}"}]
-    stream = await client.chat.completions.create(model="m", messages=messages, stream=True)  # type: ignore[call-overload]
+    stream = await client.chat.completions.create(
+        model="m", messages=[{"role": "user", "content": f"first {state.name}"}], stream=True
+    )
     choices = [choice async for chunk in stream for choice in chunk.choices]
     if not any(choice.finish_reason for choice in choices):
         raise StepError.retryable("the answer broke off")

@@ -29,7 +29,7 @@ def meter_clients() -> None:
 @functools.cache
 def _patch_thread_pools() -> None:
     """A pool's threads do not inherit the step, so calls that a node spreads over one would pass the budget unseen."""
-    plain_submit = ThreadPoolExecutor.submit
+    plain_submit: Any = ThreadPoolExecutor.submit
 
     @functools.wraps(plain_submit)
     def submit(pool: ThreadPoolExecutor, work: Any, /, *args: Any, **kwargs: Any) -> Any:

@@ -125,14 +125,17 @@ class Host:
         raise StepError.fatal(f"the app no longer holds version {request['version']} of `{request['workflow']}`")
 
     def _send_soon(self, ending: bytes) -> None:
-        """Steps that end in one turn of the loop share a system call."""
-        if not self._unsent:
-            self._loop.call_soon(self._flush)
+        """Steps that end in one turn of the loop share a system call, and the last waits for nobody."""
         self._unsent.append(ending)
+        if not self._tasks:
+            self._flush()
+        elif len(self._unsent) == 1:
+            self._loop.call_soon(self._flush)
 
     def _flush(self) -> None:
         endings, self._unsent = self._unsent, []
-        self._connection.send(b"".join(endings))
+        if endings:
+            self._connection.send(b"".join(endings))
 
 
 async def _awaited(work: Awaitable[T]) -> T:

@@ -49,7 +49,7 @@ class Connection:
         """The frames that have arrived together, until the worker has gone."""
         unread = bytearray()
         with suppress(OSError):
-            while more := self._peer.recv(1 << 18):
+            while more := self._peer.recv(1 << 16):
                 unread += more
                 batch, start = [], 0
                 while len(unread) - start >= _HEAD.size:
