@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use candle_core::{CpuStorage, CustomOp1, Layout, Result, Shape};
 use rayon::prelude::*;
 
-use crate::{Config, fused, matrix::View};
+use crate::{
+    Config, fused,
+    matrix::{Matrix, View},
+};
 
 /// Which of DeBERTa's position vectors stands for each distance: its own if it is short, and a shared one if long.
 #[derive(Clone)]
@@ -79,16 +81,10 @@ impl Attention<'_> {
         scores.chunks_mut(length).for_each(|row| fused::softmax(row, scale));
         View::new(&scores, length, length, length).times(values)
     }
-}
 
-impl CustomOp1 for Attention<'_> {
-    fn name(&self) -> &'static str {
-        "attention"
-    }
-
-    fn cpu_fwd(&self, storage: &CpuStorage, layout: &Layout) -> Result<(CpuStorage, Shape)> {
-        let (tokens, width) = layout.shape().dims2()?;
-        let (hidden, mut unread) = (width / 3, fused::floats(storage, layout)?);
+    pub fn apply(&self, projected: &Matrix) -> Matrix {
+        let (tokens, width) = (projected.rows(), projected.columns());
+        let (hidden, mut unread) = (width / 3, projected.values.as_slice());
         let (size, mut output) = (hidden / self.heads, vec![0.0; tokens * hidden]);
         let mut unwritten = output.as_mut_slice();
         let split =
@@ -96,10 +92,8 @@ impl CustomOp1 for Attention<'_> {
         self.lengths.iter().map_while(split).collect::<Vec<_>>().into_par_iter().for_each(|(text, output)| {
             let by_head: Vec<Vec<f32>> =
                 (0..self.heads).into_par_iter().map(|head| self.attend(text, hidden, head)).collect();
-            for (place, part) in output.chunks_mut(size).enumerate() {
-                part.copy_from_slice(&by_head[place % self.heads][place / self.heads * size..][..size]);
-            }
+            fused::join_heads(output, &by_head, size);
         });
-        Ok((CpuStorage::F32(output), (tokens, hidden).into()))
+        Matrix::new(output, hidden)
     }
 }

@@ -1,7 +1,8 @@
 //! A model's `config.json`.
 
-use candle_core::{Result, bail};
 use serde::Deserialize;
+
+use crate::Result;
 
 /// What is read of a model's `config.json`.
 #[derive(Debug, Clone, Deserialize)]
@@ -79,17 +80,22 @@ impl Config {
         match self.model_type.as_str() {
             "bert" if self.position_embedding_type.as_ref().is_none_or(|kind| kind == "absolute") => Ok(Family::Bert),
             "deberta-v2" if self.relative.is_version_3() => Ok(Family::Deberta),
-            other => bail!("it is of the type `{other}`, and only BERT and DeBERTa-v3 can be used; name another"),
+            other => {
+                Err(format!("it is of the type `{other}`, and only BERT and DeBERTa-v3 can be used; name another")
+                    .into())
+            }
         }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
         if self.hidden_act != "gelu" {
-            bail!("its activation is `{}`, and only `gelu` can be used; name another", self.hidden_act);
+            return Err(
+                format!("its activation is `{}`, and only `gelu` can be used; name another", self.hidden_act).into()
+            );
         }
         let sizes = [self.hidden_size, self.intermediate_size, self.num_attention_heads];
         if sizes.contains(&0) || !self.hidden_size.is_multiple_of(self.num_attention_heads) {
-            bail!("the sizes in its config.json do not fit together; download it again");
+            return Err("the sizes in its config.json do not fit together; download it again".into());
         }
         Ok(())
     }

@@ -1,59 +1,15 @@
 //! Passes over one row. They are written so that the compiler makes vector code of them, once for
 //! each instruction set that `pulp` can choose at run time.
 
-use candle_core::{CpuStorage, InplaceOp1, InplaceOp2, Layout, Result, bail};
 use pulp::{Arch, Simd, WithSimd};
-use rayon::prelude::*;
 
 const LANES: usize = 16;
-const ROWS_PER_TASK: usize = 32;
+pub(crate) const BLOCK: usize = 2 * LANES;
 
-/// Applies a function to each row of a matrix, with the same row of a second matrix if there is one.
-pub(crate) struct EachRow<F>(pub F);
-
-impl<F: Fn(&mut [f32], &[f32]) + Sync> EachRow<F> {
-    fn apply(&self, storage: &mut CpuStorage, layout: &Layout, other: &[f32]) -> Result<()> {
-        let (CpuStorage::F32(values), Some((start, end))) = (storage, layout.contiguous_offsets()) else {
-            bail!("a fused pass needs contiguous 32-bit floats");
-        };
-        let width = layout.shape().dims2()?.1;
-        let rows = values[start..end].par_chunks_mut(width).with_min_len(ROWS_PER_TASK).enumerate();
-        rows.for_each(|(place, row)| self.0(row, other.get(place * width..(place + 1) * width).unwrap_or_default()));
-        Ok(())
-    }
-}
-
-impl<F: Fn(&mut [f32], &[f32]) + Sync> InplaceOp1 for EachRow<F> {
-    fn name(&self) -> &'static str {
-        "each-row"
-    }
-
-    fn cpu_fwd(&self, storage: &mut CpuStorage, layout: &Layout) -> Result<()> {
-        self.apply(storage, layout, &[])
-    }
-}
-
-impl<F: Fn(&mut [f32], &[f32]) + Sync> InplaceOp2 for EachRow<F> {
-    fn name(&self) -> &'static str {
-        "each-pair-of-rows"
-    }
-
-    fn cpu_fwd(
-        &self,
-        storage: &mut CpuStorage,
-        layout: &Layout,
-        other: &CpuStorage,
-        its_layout: &Layout,
-    ) -> Result<()> {
-        self.apply(storage, layout, floats(other, its_layout)?)
-    }
-}
-
-pub(crate) fn floats<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a [f32]> {
-    match layout.contiguous_offsets() {
-        Some((start, end)) => Ok(&storage.as_slice()?[start..end]),
-        None => bail!("a fused pass needs contiguous 32-bit floats"),
-    }
+/// Weights, as multiples of one scale.
+pub(crate) struct Block {
+    pub scale: f32,
+    pub steps: [i8; BLOCK],
 }
 
 /// Defines a function whose body is compiled for each instruction set.
@@ -121,6 +77,66 @@ vectorised! {
         for value in row {
             *value *= factor;
         }
+    }
+}
+
+vectorised! {
+    /// Divides by the root of the mean square.
+    fn normalize_by_size(row, scale: &'a [f32], epsilon: f32) {
+        let factor = 1.0 / (reduce(row, 0.0, |x| x * x, |a, b| a + b) / row.len() as f32 + epsilon).sqrt();
+        for (value, scale) in row.iter_mut().zip(scale) {
+            *value *= factor * scale;
+        }
+    }
+}
+
+vectorised! {
+    /// The SiLU of the first half of `gate_up`, times its second half.
+    fn gate(row, gate_up: &'a [f32]) {
+        let (gates, ups) = gate_up.split_at(row.len());
+        for ((value, gate), up) in row.iter_mut().zip(gates).zip(ups) {
+            let decay = exp(-gate.abs());
+            *value = gate * up * if *gate < 0.0 { decay } else { 1.0 } / (1.0 + decay);
+        }
+    }
+}
+
+vectorised! {
+    fn widen(row, blocks: &'a [Block]) {
+        for (values, block) in row.as_chunks_mut::<BLOCK>().0.iter_mut().zip(blocks) {
+            for (value, step) in values.iter_mut().zip(block.steps) {
+                *value = f32::from(step) * block.scale;
+            }
+        }
+    }
+}
+
+vectorised! {
+    /// For each `length` weights in `blocks`, their dot product with each `length` values in `inputs`.
+    fn dots(row, blocks: &'a [Block], inputs: &'a [f32], length: usize) {
+        for (products, weights) in row.chunks_mut(inputs.len() / length).zip(blocks.chunks(length / BLOCK)) {
+            for (product, input) in products.iter_mut().zip(inputs.chunks(length)) {
+                let mut sums = [0.0; LANES];
+                for (block, values) in weights.iter().zip(input.as_chunks::<BLOCK>().0) {
+                    let term = |lane: usize| f32::from(block.steps[lane]) * values[lane];
+                    for (lane, sum) in sums.iter_mut().enumerate() {
+                        *sum += (term(lane) + term(LANES + lane)) * block.scale;
+                    }
+                }
+                *product = sums.iter().sum();
+            }
+        }
+    }
+}
+
+pub(crate) fn add_then_tanh(row: &mut [f32], bias: &[f32]) {
+    row.iter_mut().zip(bias).for_each(|(value, bias)| *value = (*value + bias).tanh());
+}
+
+/// Lays `heads`, which have `size` values for each token, side by side in `rows`.
+pub(crate) fn join_heads(rows: &mut [f32], heads: &[Vec<f32>], size: usize) {
+    for (place, part) in rows.chunks_mut(size).enumerate() {
+        part.copy_from_slice(&heads[place % heads.len()][place / heads.len() * size..][..size]);
     }
 }
 

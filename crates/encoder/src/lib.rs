@@ -1,23 +1,29 @@
-//! BERT and DeBERTa-v3 on candle, for embeddings and for classifying pairs of texts.
+//! The models that run in process: BERT and DeBERTa-v3, for embeddings and for classifying pairs of texts, and [`llama`].
 //!
 //! The texts of a batch lie end to end, so no work goes into padding, and all that happens between
-//! two matrix products is one pass over the data. Vector instructions are chosen at run time. It is
+//! two matrix products is one pass over the data. Vector instructions are chosen at run time. candle
+//! takes an eighth of a release build, so it is only what the tests compare with. This is
 //! a crate of its own so that test builds can optimise it alone; its API is no promise.
 
 mod attention;
 mod config;
 mod fused;
 mod layers;
+pub mod llama;
 mod matrix;
-
-use candle_core::{Device, Module, Result, Tensor, bail};
-use candle_nn::{Linear, VarBuilder};
+mod quantised;
+mod weights;
 
 pub use config::Config;
+pub use weights::Weights;
 
 use attention::Buckets;
 use config::Family;
-use layers::{Layer, Norm};
+use layers::{Dense, Layer, Norm};
+use matrix::Matrix;
+
+/// An error says, in one line, what is wrong with the model or the text.
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Enough to keep the matrix products efficient, and few enough to stay in the processor's cache.
 const TOKENS_PER_BATCH: usize = 768;
@@ -42,9 +48,9 @@ pub enum Pooling {
 
 /// A transformer that gives each text one vector.
 pub struct Encoder {
-    words: Tensor,
-    positions: Option<Tensor>,
-    types: Option<Tensor>,
+    words: Matrix,
+    positions: Option<Matrix>,
+    types: Option<Matrix>,
     norm: Norm,
     layers: Vec<Layer>,
     most_tokens: usize,
@@ -52,21 +58,21 @@ pub struct Encoder {
 
 impl Encoder {
     /// Loads a model that was saved alone, or under a head.
-    pub fn load(config: &Config, weights: &VarBuilder) -> Result<Self> {
+    pub fn load(config: &Config, weights: &Weights) -> Result<Self> {
         config.check()?;
         let prefix = config.family()?.prefix();
-        let is_nested = weights.contains_tensor(&format!("{prefix}.embeddings.word_embeddings.weight"));
-        let weights = if is_nested { weights.pp(prefix) } else { weights.clone() };
-        let table = |name: &str, rows: usize| weights.get((rows, config.hidden_size), &format!("{name}.weight"));
+        let is_nested = weights.has(&format!("{prefix}.embeddings.word_embeddings.weight"));
+        let weights = if is_nested { weights.under(prefix) } else { weights.clone() };
+        let table = |name: &str, rows: usize| weights.matrix(name, rows, config.hidden_size);
         let relative = match config.family()? {
             Family::Bert => None,
             Family::Deberta => {
                 let buckets = Buckets::new(config);
-                let vectors = table("encoder.rel_embeddings", buckets.rows())?.copy()?;
-                Some((buckets, Norm::load(config, &weights.pp("encoder.LayerNorm"))?.alone(vectors)?))
+                let vectors = table("encoder.rel_embeddings", buckets.rows())?;
+                Some((buckets, Norm::load(config, &weights.under("encoder.LayerNorm"))?.alone(vectors)))
             }
         };
-        let layer = |place| Layer::load(config, &weights.pp(format!("encoder.layer.{place}")), relative.as_ref());
+        let layer = |place| Layer::load(config, &weights.under(&format!("encoder.layer.{place}")), relative.as_ref());
         let (most_tokens, types) = (config.max_position_embeddings, config.type_vocab_size);
         Ok(Self {
             words: table("embeddings.word_embeddings", config.vocab_size)?,
@@ -75,7 +81,7 @@ impl Encoder {
                 .then(|| table("embeddings.position_embeddings", most_tokens))
                 .transpose()?,
             types: (types > 0).then(|| table("embeddings.token_type_embeddings", types)).transpose()?,
-            norm: Norm::load(config, &weights.pp("embeddings.LayerNorm"))?,
+            norm: Norm::load(config, &weights.under("embeddings.LayerNorm"))?,
             layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?,
             most_tokens,
         })
@@ -86,7 +92,7 @@ impl Encoder {
         let fits =
             |text: &Tokens| (1..=self.most_tokens).contains(&text.ids.len()) && text.types.len() == text.ids.len();
         if !texts.iter().all(fits) {
-            bail!("a text must have from 1 to {} tokens, each with a type", self.most_tokens);
+            return Err(format!("a text must have from 1 to {} tokens, each with a type", self.most_tokens).into());
         }
         let (mut vectors, mut rest) = (Vec::with_capacity(texts.len()), texts);
         while !rest.is_empty() {
@@ -98,30 +104,39 @@ impl Encoder {
             (batch, rest) = rest.split_at(sizes.take_while(|sum| *sum <= TOKENS_PER_BATCH).count().max(1));
             let (hidden, mut start) = (self.forward(batch)?, 0);
             for text in batch {
-                let rows = hidden.narrow(0, start, text.ids.len())?;
-                vectors.push(match pooling {
-                    Pooling::First => rows.get(0)?.to_vec1()?,
-                    Pooling::Mean => rows.mean(0)?.to_vec1()?,
-                });
+                let count = match pooling {
+                    Pooling::First => 1,
+                    Pooling::Mean => text.ids.len(),
+                };
+                let mut sum = vec![0.0; hidden.columns()];
+                (start..start + count).for_each(|place| fused::add(&mut sum, hidden.row(place)));
+                vectors.push(sum.iter().map(|sum| sum / count as f32).collect());
                 start += text.ids.len();
             }
         }
         Ok(vectors)
     }
 
-    fn forward(&self, batch: &[Tokens]) -> Result<Tensor> {
-        let look_up = |table: &Tensor, rows: fn(&Tokens) -> Vec<u32>| {
-            table.index_select(&Tensor::from_iter(batch.iter().flat_map(rows), &Device::Cpu)?, 0)
+    fn forward(&self, batch: &[Tokens]) -> Result<Matrix> {
+        let look_up = |table: &Matrix, rows: fn(&Tokens) -> Vec<u32>| {
+            let mut values = Vec::new();
+            for row in batch.iter().flat_map(rows).map(|row| row as usize) {
+                if row >= table.rows() {
+                    return Err("its tokenizer does not fit its weights; download both again".into());
+                }
+                values.extend_from_slice(table.row(row));
+            }
+            Result::Ok(Matrix::new(values, table.columns()))
         };
         let mut sum = look_up(&self.words, |text| text.ids.clone())?;
         if let Some(types) = &self.types {
-            sum = (sum + look_up(types, |text| text.types.clone())?)?;
+            sum = sum.plus(&look_up(types, |text| text.types.clone())?);
         }
         if let Some(positions) = &self.positions {
-            sum = (sum + look_up(positions, |text| (0..).take(text.ids.len()).collect())?)?;
+            sum = sum.plus(&look_up(positions, |text| (0..).take(text.ids.len()).collect())?);
         }
         let lengths: Vec<usize> = batch.iter().map(|text| text.ids.len()).collect();
-        self.layers.iter().try_fold(self.norm.alone(sum)?, |hidden, layer| layer.forward(&hidden, &lengths))
+        Ok(self.layers.iter().fold(self.norm.alone(sum), |hidden, layer| layer.forward(&hidden, &lengths)))
     }
 }
 
@@ -129,15 +144,15 @@ impl Encoder {
 pub struct Classifier {
     encoder: Encoder,
     family: Family,
-    pooler: Linear,
-    head: Linear,
+    pooler: Dense,
+    head: Dense,
 }
 
 impl Classifier {
     /// Loads a model with `labels` labels.
-    pub fn load(config: &Config, weights: &VarBuilder, labels: usize) -> Result<Self> {
+    pub fn load(config: &Config, weights: &Weights, labels: usize) -> Result<Self> {
         let family = config.family()?;
-        let layer = |outputs, name: &str| candle_nn::linear(config.hidden_size, outputs, weights.pp(name));
+        let layer = |outputs, name: &str| Dense::load(weights, &[name], config.hidden_size, outputs);
         let pooler =
             layer(config.hidden_size, if family == Family::Bert { "bert.pooler.dense" } else { "pooler.dense" })?;
         Ok(Self { encoder: Encoder::load(config, weights)?, family, pooler, head: layer(labels, "classifier")? })
@@ -148,9 +163,13 @@ impl Classifier {
         if texts.is_empty() {
             return Ok(Vec::new());
         }
-        let pooled = self.pooler.forward(&Tensor::new(self.encoder.encode(texts, Pooling::First)?, &Device::Cpu)?)?;
-        let pooled = if self.family == Family::Bert { pooled.tanh()? } else { pooled.gelu_erf()? };
-        self.head.forward(&pooled)?.to_vec2()
+        let first = Matrix::new(self.encoder.encode(texts, Pooling::First)?.concat(), self.encoder.words.columns());
+        let pass: fn(&mut [f32], &[f32]) = match self.family {
+            Family::Bert => fused::add_then_tanh,
+            Family::Deberta => |row, bias| fused::add_then_gelu(row, bias),
+        };
+        let logits = self.head.apply(&self.pooler.apply(&first, pass), fused::add);
+        Ok(logits.values.chunks(logits.columns()).map(<[f32]>::to_vec).collect())
     }
 }
 

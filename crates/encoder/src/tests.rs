@@ -2,10 +2,10 @@
 
 use candle_core::{DType, Device, Tensor};
 use candle_nn::{VarBuilder, VarMap};
-use candle_transformers::models::{bert::BertModel, debertav2::DebertaV2SeqClassificationModel};
+use candle_transformers::models::{bert::BertModel, debertav2::DebertaV2SeqClassificationModel, llama};
 use serde_json::{Value, from_value, json};
 
-use crate::{Classifier, Encoder, Pooling, Tokens};
+use crate::{Classifier, Encoder, Pooling, Tokens, Weights, llama::Llama};
 
 fn config(model_type: &str) -> Value {
     json!({
@@ -21,6 +21,13 @@ fn scramble(variables: &VarMap) {
     for variable in variables.all_vars() {
         variable.set(&Tensor::randn(0_f32, 0.4, variable.shape(), &Device::Cpu).unwrap()).unwrap();
     }
+}
+
+fn saved(variables: &VarMap, kind: DType) -> Weights {
+    let (file, tensors) = (tempfile::NamedTempFile::new().unwrap(), variables.data().lock().unwrap());
+    let converted = tensors.iter().map(|(name, tensor)| (name, tensor.to_dtype(kind).unwrap()));
+    candle_core::safetensors::save(&converted.map(|(name, tensor)| (name.clone(), tensor)).collect(), &file).unwrap();
+    Weights::open(file.path()).unwrap()
 }
 
 /// More than one batch, with texts on both sides of the distance at which DeBERTa's buckets begin to widen.
@@ -50,7 +57,7 @@ fn bert_matches() {
     let weights = VarBuilder::from_varmap(&variables, DType::F32, &Device::Cpu);
     let reference = BertModel::load(weights.clone(), &from_value(config("bert")).unwrap()).unwrap();
     scramble(&variables);
-    let encoder = Encoder::load(&from_value(config("bert")).unwrap(), &weights).unwrap();
+    let encoder = Encoder::load(&from_value(config("bert")).unwrap(), &saved(&variables, DType::F32)).unwrap();
     for (text, vector) in texts().iter().zip(encoder.encode(&texts(), Pooling::Mean).unwrap()) {
         assert_near(&vector, &reference.forward(&row(&text.ids), &row(&text.types), None).unwrap().mean(1).unwrap());
     }
@@ -74,8 +81,40 @@ fn deberta_matches() {
         DebertaV2SeqClassificationModel::load(weights.pp("deberta"), &from_value(config.clone()).unwrap(), None)
             .unwrap();
     scramble(&variables);
-    let classifier = Classifier::load(&from_value(config).unwrap(), &weights, 3).unwrap();
+    let classifier = Classifier::load(&from_value(config).unwrap(), &saved(&variables, DType::F32), 3).unwrap();
     for (text, logits) in texts().iter().zip(classifier.logits(&texts()).unwrap()) {
         assert_near(&logits, &reference.forward(&row(&text.ids), None, None).unwrap());
+    }
+}
+
+#[test]
+fn llama_matches_however_much_of_a_prompt_it_has_read_before() {
+    for (is_tied, kind) in [(true, DType::BF16), (false, DType::F16)] {
+        let config = json!({
+            "model_type": "llama", "vocab_size": 150, "hidden_size": 96, "intermediate_size": 64, "num_hidden_layers": 2,
+            "num_attention_heads": 6, "num_key_value_heads": 2, "max_position_embeddings": 600, "rms_norm_eps": 1e-5,
+            "rope_theta": 10_000, "tie_word_embeddings": is_tied, "rope_scaling": null,
+        });
+        let (variables, theirs) =
+            (VarMap::new(), from_value::<llama::LlamaConfig>(config.clone()).unwrap().into_config(false));
+        let reference =
+            llama::Llama::load(VarBuilder::from_varmap(&variables, DType::F32, &Device::Cpu), &theirs).unwrap();
+        scramble(&variables);
+        // Weights of one size lose nothing in 8 or 16 bits.
+        for variable in variables.all_vars() {
+            let size = if variable.rank() == 1 { 1.0 } else { 0.125 };
+            variable.set(&(variable.sign().unwrap() * size).unwrap()).unwrap();
+        }
+        let mut ours = Llama::load(from_value(config).unwrap(), &saved(&variables, kind)).unwrap();
+        let mut tokens = Vec::from_iter((0..600).map(|place| place * 7 % 150));
+        for length in [1, 30, 31, 36, 590, 590, 20] {
+            tokens[length - 1] = (tokens[length - 1] + 1) % 150;
+            let mut cache = llama::Cache::new(false, DType::F32, &theirs, &Device::Cpu).unwrap();
+            let expected = reference.forward(&row(&tokens[..length]), 0, &mut cache).unwrap();
+            assert_near(&ours.predict(&tokens[..length], &|| false).unwrap(), &expected);
+        }
+        for tokens in [vec![], vec![150], vec![0; 601]] {
+            assert!(ours.predict(&tokens, &|| false).is_err());
+        }
     }
 }

@@ -9,16 +9,11 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tidegate_encoder::{Config, Tokens};
+use tidegate_encoder::{Config, Tokens, Weights};
 use tokenizers::{Tokenizer, TruncationParams};
 use tokio::sync::{OnceCell, Semaphore};
 
-use crate::{
-    Error, Readiness,
-    embedder::{off_thread, read_weights},
-    error::Fault,
-    hub::Source,
-};
+use crate::{Error, Readiness, embedder::off_thread, error::Fault, hub::Source};
 
 const MOST_TOKENS: usize = 512;
 /// Text past this cannot reach the model, and would only slow the tokenizer.
@@ -147,7 +142,7 @@ impl Classifier {
             Vec::from_iter((0..).map_while(|id: usize| Some(config["id2label"][id.to_string()].as_str()?.to_owned())));
         let config: Config = serde_json::from_value(config)
             .map_err(|error| format!("only BERT and DeBERTa-v3 classifiers can be used ({error}); name another"))?;
-        let network = tidegate_encoder::Classifier::load(&config, &read_weights(weights)?, labels.len())?;
+        let network = tidegate_encoder::Classifier::load(&config, &Weights::open(weights)?, labels.len())?;
         let mut tokenizer: Tokenizer = fs::read_to_string(tokenizer)?.parse()?;
         let max_length = MOST_TOKENS.min(config.most_tokens());
         tokenizer.with_padding(None).with_truncation(Some(TruncationParams { max_length, ..Default::default() }))?;
@@ -160,6 +155,6 @@ impl Classifier {
             let encoding = self.tokenizer.encode_fast((one, other), true)?;
             Ok(Tokens { ids: encoding.get_ids().to_vec(), types: encoding.get_type_ids().to_vec() })
         };
-        Ok(self.network.logits(&pairs.iter().map(encode).collect::<Result<Vec<_>, Fault>>()?)?)
+        self.network.logits(&pairs.iter().map(encode).collect::<Result<Vec<_>, Fault>>()?)
     }
 }

@@ -74,5 +74,5 @@ impl Error {
     }
 }
 
-/// What candle and the tokenizer return; [`Error::Model`] carries its text.
+/// What the local models and the tokenizer return; [`Error::Model`] carries its text.
 pub(crate) type Fault = Box<dyn std::error::Error + Send + Sync>;

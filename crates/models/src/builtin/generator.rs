@@ -5,14 +5,18 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
 };
 
+use tidegate_encoder::{
+    Weights,
+    llama::{Config, Llama},
+};
+
 use super::{
     Files,
     grammar::{Grammar, Step},
-    llama::{Config, Llama},
     sampler::{Sampler, discourage_repeats},
     vocabulary::Vocabulary,
 };
-use crate::{embedder::read_weights, error::Fault, exchange::request::Request};
+use crate::{error::Fault, exchange::request::Request};
 
 /// The least room that a prompt must leave for its answer.
 const SHORTEST_ROOM: usize = 256;
@@ -39,7 +43,7 @@ impl Generator {
         let config: Config = serde_json::from_slice(&fs::read(&files.config)?)?;
         Ok(Self {
             vocabulary: Vocabulary::load(files, config.vocab_size)?,
-            model: Llama::load(config, &read_weights(&files.weights)?)?,
+            model: Llama::load(config, &Weights::open(&files.weights)?)?,
         })
     }
 

@@ -2,7 +2,6 @@
 
 mod generator;
 mod grammar;
-mod llama;
 mod sampler;
 mod vocabulary;
 
@@ -24,7 +23,7 @@ pub(crate) fn facts() -> ModelFacts {
     ModelFacts {
         input_price: Some(0.0),
         output_price: Some(0.0),
-        context_tokens: Some(llama::LONGEST_CONTEXT as u32),
+        context_tokens: Some(tidegate_encoder::llama::LONGEST_CONTEXT as u32),
         max_output_tokens: Some(768),
         efforts: Some(Vec::new()),
         takes_tools: Some(false),

@@ -17,7 +17,6 @@ const LONGEST_REPEAT: usize = 7;
 /// No run of this many words is taken from the prompt.
 const LONGEST_COPY: usize = 10;
 
-/// candle-transformers has one, but adds minutes to the build.
 pub(super) struct Sampler {
     rng: StdRng,
     temperature: f64,

@@ -1,4 +1,4 @@
-//! A BERT-type sentence-transformers model, through candle.
+//! A BERT-type sentence-transformers model.
 
 use std::{
     collections::HashMap,
@@ -9,10 +9,10 @@ use std::{
 
 use serde::Deserialize;
 use text_splitter::{ChunkConfig, ChunkSizer, TextSplitter};
-use tidegate_encoder::{Config, Pooling, Tokens};
+use tidegate_encoder::{Config, Pooling, Tokens, Weights};
 use tokenizers::Tokenizer;
 
-use super::{merging::Merger, read_weights};
+use super::merging::Merger;
 use crate::error::Fault;
 
 /// A long list goes in parts, so that the texts of other steps get their turn.
@@ -60,7 +60,7 @@ impl Encoder {
         };
         let mut tokenizer: Tokenizer = fs::read_to_string(tokenizer)?.parse()?;
         tokenizer.with_padding(None).with_truncation(None)?;
-        let model = tidegate_encoder::Encoder::load(&config, &read_weights(weights)?)?;
+        let model = tidegate_encoder::Encoder::load(&config, &Weights::open(weights)?)?;
         let max_tokens = settings.max_seq_length.min(config.most_tokens()).max(8);
         Ok(Self { model, merger: Merger::new(), tokenizer, max_tokens, pooling, recent: Mutex::default() })
     }

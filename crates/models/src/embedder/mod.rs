@@ -6,8 +6,6 @@ mod remote;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
-use candle_core::{DType, Device};
-use candle_nn::VarBuilder;
 use tokio::sync::OnceCell;
 
 use crate::{
@@ -158,16 +156,5 @@ pub(crate) async fn off_thread<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
 ) -> Result<T, Error> {
     let result = tokio::task::spawn_blocking(work).await.unwrap_or_else(|panic| Err(panic.into()));
-    // candle appends a backtrace to its errors.
-    result.map_err(|fault| Error::Model {
-        model: model.to_owned(),
-        cause: fault.to_string().lines().next().unwrap_or_default().to_owned(),
-    })
-}
-
-#[allow(unsafe_code)]
-pub(crate) fn read_weights(path: &Path) -> candle_core::Result<VarBuilder<'static>> {
-    // SAFETY: the mapping is sound while nobody changes the file. It lives only while the model
-    // loads, and a finished download is never written again.
-    unsafe { VarBuilder::from_mmaped_safetensors(&[path], DType::F32, &Device::Cpu) }
+    result.map_err(|fault| Error::Model { model: model.to_owned(), cause: fault.to_string() })
 }
