@@ -70,7 +70,7 @@ def test_an_exception_fails_the_run_and_a_retry_runs_only_what_had_not_finished(
             raise faults.pop()
         return "last"
 
-    graph = line(("steady", lambda state: ran.append("steady")), ("last", lambda state: {"path": ["last"]}))
+    graph = line(("first", lambda state: ran.append("first")), ("last", lambda state: {"path": ["last"]}))
     graph.add_node(shaky).add_edge("__start__", "shaky").add_conditional_edges("shaky", route)
     kit = tidegate_kit(adopt("g", graph.compile().with_config(max_concurrency=1)))
     run = kit.start("g", {})
@@ -80,6 +80,7 @@ def test_an_exception_fails_the_run_and_a_retry_runs_only_what_had_not_finished(
     assert run.status == "failed" and run.error.message.startswith("KeyError: 'a bug'")
     assert "in route" in run.error.message
     assert kit.retry(run).output == {"path": ["shaky", "last"]}
+    assert ran == ["first"]
 
 
 APP = """
