@@ -1,5 +1,6 @@
 //! The command line. Each feature has a file or a folder, with its arguments, its action and its printing.
 
+mod actions;
 mod bench;
 mod collections;
 mod control;

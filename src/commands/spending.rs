@@ -60,7 +60,7 @@ pub async fn execute(app: &App, command: Command) -> Result<(), Failure> {
         Command::Usage { by, from, to, paging } => {
             let filter: UsageFilter = decode(
                 "",
-                &json!({ "by": by, "from": from, "to": to, "limit": paging.limit, "cursor": paging.cursor }),
+                &json!({ "group_by": by, "from": from, "to": to, "limit": paging.limit, "cursor": paging.cursor }),
             )?;
             let page = if by == "tenant" {
                 app.engine().await?.usage(&filter).await?

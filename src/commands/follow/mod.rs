@@ -15,6 +15,7 @@ use tidegate_engine::{
 };
 use tidegate_pipelines::{Exit, Failure};
 
+use super::actions::takes_an_action;
 use super::{gates, runs, stuck};
 use crate::{
     app::{App, actor},
@@ -196,7 +197,11 @@ async fn approve_one(client: &Client, run: &Run, refused: &mut HashSet<GateId>) 
         }
         terminal::note(&whose_gate(run, gate));
         let by = format!("--yes, {}", actor());
-        match client.decide_automatically(gate.id, json!({ "action": "approve" }), &by).await {
+        let decided = match takes_an_action(gate) {
+            true => client.decide_automatically(gate.id, json!({ "action": "approve" }), &by).await,
+            false => Err(Error::Forbidden(format!("`{}` asks for more than an approval", gate.name))),
+        };
+        match decided {
             Err(Error::Forbidden(why)) => {
                 terminal::note(&format!("  Not approved by --yes. {why}."));
                 refused.insert(gate.id);

@@ -12,6 +12,7 @@ use tidegate_engine::{
 };
 use tidegate_pipelines::{Exit, Failure};
 
+use super::actions::{sample_decision, takes_an_action};
 use crate::{
     app::{App, actor},
     arguments::{BudgetArgs, Paging},
@@ -79,6 +80,13 @@ async fn decide(app: &App, arguments: Decision) -> Result<Exit, Failure> {
     let decision = from_arguments(app, &arguments)?;
     let client = app.client().await?;
     let gate = client.gate(arguments.gate).await?;
+    if arguments.decision.as_deref().is_some_and(is_a_word) && !takes_an_action(&gate) {
+        return Err(Failure::bad_input(format!(
+            "the gate `{}` takes no action word; give its decision as JSON, such as true or '\"some text\"'. `{}` prints what it asks",
+            gate.name,
+            app.command(format_args!("show {}", gate.run_id))
+        )));
+    }
     match decision {
         Some(decision) => drop(client.decide(gate.id, decision, &actor()).await?),
         None if terminal::can_ask() && gate.status == GateStatus::Open => match in_terminal(&client, &gate).await? {
@@ -88,7 +96,7 @@ async fn decide(app: &App, arguments: Decision) -> Result<Exit, Failure> {
         None => {
             return Err(Failure::bad_input(format!(
                 "no decision was given; try `{}`",
-                app.command(format_args!("decide {} approve", gate.id))
+                app.command(format_args!("decide {} {}", gate.id, sample_decision(&gate)))
             )));
         }
     }
@@ -96,10 +104,14 @@ async fn decide(app: &App, arguments: Decision) -> Result<Exit, Failure> {
     Ok(Exit::Done)
 }
 
+fn is_a_word(decision: &str) -> bool {
+    decision.starts_with(char::is_alphabetic) && serde_json::from_str::<Value>(decision).is_err()
+}
+
 fn from_arguments(app: &App, arguments: &Decision) -> Result<Option<Value>, Failure> {
     let mut decision = match arguments.decision.as_deref() {
         None => return Ok(None),
-        Some(word) if word.starts_with(char::is_alphabetic) && serde_json::from_str::<Value>(word).is_err() => {
+        Some(word) if is_a_word(word) => {
             json!({ "action": word })
         }
         Some(json) => read_json(&app.config.limits, "the decision", json)?,

@@ -9,10 +9,10 @@ use tidegate_engine::{
     RunId,
     ops::Stuck,
     runs::{GateVisit, Page, Run, RunFilter, RunStatus, Step, WaitKind, Waiting},
-    spend::BUDGET_GATE,
 };
 use tidegate_pipelines::Failure;
 
+use super::actions::sample_decision;
 use super::{gates, stuck};
 use crate::{
     app::App,
@@ -145,13 +145,11 @@ pub fn how_to_go_on(app: &App, run: &Run) -> String {
     match (&run.waiting_for, &run.gates[..]) {
         (_, []) if run.status == RunStatus::Paused => format!("The run is paused. To go on:\n{resume}"),
         (_, gates @ [first, ..]) => {
-            let verdict = |gate: &GateVisit| match gate.name.as_str() {
-                BUDGET_GATE if gate.payload["budget"]["usd"].is_null() => "raise --tokens N",
-                BUDGET_GATE => "raise --usd AMOUNT",
-                _ => "approve",
-            };
-            let decide: String =
-                gates.iter().take(10).map(|gate| command(format!("decide {} {}", gate.id, verdict(gate)))).collect();
+            let decide: String = gates
+                .iter()
+                .take(10)
+                .map(|gate| command(format!("decide {} {}", gate.id, sample_decision(gate))))
+                .collect();
             let refused =
                 first.refusal.as_ref().map(|refusal| format!(", whose last decision was refused ({})", refusal.reason));
             format!(

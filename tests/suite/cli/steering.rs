@@ -191,3 +191,21 @@ async fn the_stock_program_fronts_workflows_that_only_another_worker_holds() {
     let fork = api.post(&fork, json!({ "step": 6, "patch": { "name": "Acme" } })).await.expect(201);
     assert_eq!(shell.run(&["watch", text(&fork["id"])]).await.expect(0), "Welcome, Acme!");
 }
+
+#[tokio::test]
+async fn a_word_is_no_decision_at_a_gate_that_takes_any_value() {
+    use tidegate_engine::{END, Gate, Next};
+    const ASK: Gate<(), Value> = Gate::new("ask");
+    let asking = flow().node(FIRST, async |_, state| Ok(Next::gate(ASK, (), state))).to(ASK);
+    let (url, asking) =
+        (database().await, asking.gate(ASK, async |_, state, answer| Ok(Next::end(answer, state))).to(END));
+    let engine = engine_at(&url, asking.build().unwrap()).await;
+    let (shell, _worker) = (Shell::on(&url), worker(&engine).await);
+    let parked = shell.run(&["run", "flow", "--input", "{}", "--yes", "--json"]).await;
+    let run = parked.json(3);
+    let gate = text(&run["gates"][0]["id"]);
+    assert_mentions(&parked.stderr, &["more than an approval", &format!("decide {gate} JSON")]);
+    assert_mentions(shell.run(&["decide", gate, "reject"]).await.refusal(2), &["takes no action word"]);
+    shell.run(&["decide", gate, "false"]).await.expect(0);
+    assert_eq!(output(&engine, text(&run["id"]).parse().unwrap()).await, false);
+}
