@@ -10,6 +10,7 @@ use tidegate_engine::{
     foreign::{About, Checks, Code, Fields, Given, Produced, Question, Route},
 };
 use tidegate_models::Models;
+use tokio::time::timeout;
 
 use crate::{
     calls::{Call, Calls, Seconds},
@@ -27,6 +28,8 @@ pub struct Hosted {
     version: i32,
     /// Whether it may keep something of a run in memory between its steps.
     is_sticky: bool,
+    /// How long a step waits for a process to start, which counts against its timeout.
+    patience: Duration,
     pool: Arc<Pool>,
     models: Models,
 }
@@ -77,14 +80,17 @@ struct Failed {
 impl Hosted {
     pub fn code(graph: &Graph, pool: &Arc<Pool>, models: &Models) -> Arc<dyn Code> {
         let (workflow, pool, models) = (graph.name.as_str().into(), pool.clone(), models.clone());
-        Arc::new(Self { workflow, version: graph.version, is_sticky: graph.dynamic, pool, models })
+        let shortest = graph.nodes.iter().map(|node| node.timeout_seconds).fold(f64::INFINITY, f64::min);
+        let patience = Duration::try_from_secs_f64(shortest / 10.0).unwrap_or(CHECK_WITHIN);
+        Arc::new(Self { workflow, version: graph.version, is_sticky: graph.dynamic, patience, pool, models })
     }
 
     async fn attempt(self, ctx: StepContext, given: Given) -> StepResult<Commit<Produced>> {
         let process = match ctx.is_suspect() {
-            true => self.pool.apart().await,
-            false => self.pool.shared(self.is_sticky.then_some(ctx.run_id())).await,
+            true => timeout(self.patience, self.pool.apart()).await,
+            false => timeout(self.patience, self.pool.shared(self.is_sticky.then_some(ctx.run_id()))).await,
         };
+        let process = process.map_err(|_| StepError::not_before(Duration::from_secs(1), "the app is starting"))?;
         let process = process.map_err(|error| StepError::not_before(START_AGAIN_AFTER, error))?;
         let (mut attempt, calls) = (Attempt::new(self.pool.clone(), process), Calls::new(ctx, self.models.clone()));
         let state = serde_json::to_vec(&given.state).or_fatal()?;
@@ -149,7 +155,7 @@ impl Hosted {
             attempt.mark_as_ended();
             ending.ok_or_else(|| away(&"its process has ended"))
         };
-        let frame = tokio::time::timeout(CHECK_WITHIN, answer).await.map_err(|elapsed| away(&elapsed))??;
+        let frame = timeout(CHECK_WITHIN, answer).await.map_err(|elapsed| away(&elapsed))??;
         if frame.kind == wire::DONE {
             return frame.message().map_err(|error| Error::invalid(root, format!("the app's check gave {error}")));
         }

@@ -2,7 +2,7 @@
 
 use std::{
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, OnceLock},
     time::Duration,
 };
 
@@ -28,6 +28,8 @@ pub struct Pool {
     /// None for an app that is attached.
     launch: Option<Launch>,
     slots: Vec<Mutex<Starting>>,
+    /// For suspects, of which a worker runs one at a time. It starts at the first.
+    quarantine: OnceLock<Mutex<Starting>>,
     pub hello: Arc<Hello>,
 }
 
@@ -49,7 +51,7 @@ impl Pool {
 
     pub fn new(launch: Option<Launch>, processes: impl IntoIterator<Item = Arc<Process>>, hello: Hello) -> Arc<Self> {
         let slots = processes.into_iter().map(|process| Mutex::new(future::ok(process).boxed().shared())).collect();
-        Arc::new(Self { launch, slots, hello: hello.into() })
+        Arc::new(Self { launch, slots, quarantine: OnceLock::new(), hello: hello.into() })
     }
 
     /// Always the same one for a `run`, or else the one with the least to do.
@@ -68,10 +70,10 @@ impl Pool {
         self.current(slot).await
     }
 
-    /// One that no other step shares, and that ends with the last use of it.
+    /// One that runs no other step meanwhile.
     pub async fn apart(&self) -> Result<Arc<Process>, Error> {
         match &self.launch {
-            Some(launch) => self.another(launch).await,
+            Some(launch) => self.current(self.quarantine.get_or_init(|| Mutex::new(self.another(launch)))).await,
             None => self.shared(None).await,
         }
     }
