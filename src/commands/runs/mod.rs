@@ -8,7 +8,7 @@ use clap::Subcommand;
 use tidegate_engine::{
     RunId,
     ops::Stuck,
-    runs::{GateVisit, Page, Run, RunFilter, RunStatus, Step, WaitKind, Waiting},
+    runs::{Page, Run, RunFilter, RunStatus, Step, WaitKind, Waiting},
 };
 use tidegate_pipelines::Failure;
 
