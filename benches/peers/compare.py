@@ -74,9 +74,7 @@ def figure_from(command: list[str], url: str, workload: str, **variables: str) -
 def one_round(tidegate: str, server: str, workload: str, only: list[str]) -> Iterator[tuple[tuple[str, str], float]]:
     """One measurement of each contender, by its name and its setting."""
     is_chain = workload == "chain"
-    for flags in ([], ["--concurrency", "16"]) if is_chain else ([],):
-        command = [tidegate, "bench", workload, "--json", *flags]
-        yield ("Tidegate", " ".join(flags)), figure_from(command, server, workload)
+    yield ("Tidegate", ""), figure_from([tidegate, "bench", workload, "--json"], server, workload)
     app = {"TIDEGATE_BINARY": tidegate, "TIDEGATE_PYTHON": sys.executable, "PYTHONPATH": str(TARGET.parent / "python")}
     if workload in ("chain", "latency"):
         with scratch_database(server) as url:
