@@ -1,5 +1,6 @@
 """Durable workflows that wait for people. `tidegate.client` has the HTTP API, and `tidegate.testing` the test kit."""
 
+from . import _folder  # noqa: F401 - before any module that the working folder could shadow
 from ._chat import Message, Tool, ToolCall
 from ._clients import meter_clients
 from ._collections import Collection, Document, Hit

@@ -7,6 +7,7 @@ import socket
 import stat
 import sys
 
+from . import _folder
 from ._errors import describe
 from ._host import Host
 from ._loading import hello, identity, load
@@ -25,6 +26,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: None)
     os.register_at_fork(after_in_child=_leave_the_step)
     names, sys.argv[1:] = sys.argv[1:], []
+    _folder.put_back()
     try:
         workflows = load(names)
         greeting = frame(HELLO, 0, hello(workflows))
