@@ -20,7 +20,8 @@ use crate::{
 #[ignore = "needs Chromium"]
 async fn the_printed_link_opens_an_empty_console_in_which_files_and_schedules_are_added() {
     let drill = Drill::serve(Shell::on(&database().await), "0").await;
-    let link = drill.server.logged(&format!("15 minutes: {}", drill.api.base)).await;
+    let printed = drill.run(&["--json", "keys", "link"]).await.json(0);
+    let link = format!("/sign-in#{}", printed["link"].as_str().unwrap().split_once("/sign-in#").unwrap().1);
     let browser = Browser::start(&drill.api.base).await;
     browser.go(&link).await;
     browser.see("Nothing waits").await;
