@@ -140,7 +140,8 @@ async fn a_full_disk_is_named_as_such() {
 
 #[tokio::test]
 async fn the_probe_of_readiness_needs_the_disk() {
-    let url = database().await;
+    // The limit reaches only new connections, and a pooler would hand out an old one.
+    let url = tidegate_embedded::testing::fresh_database().await.unwrap();
     let pool = tidegate_engine::ops::connect_pool(&url, 2).await.unwrap();
     tidegate_engine::ops::probe_writing(&pool).await.unwrap();
     let no_room = "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET temp_file_limit = 0', current_database()); END $$";
