@@ -5,7 +5,7 @@ COPY . .
 RUN cargo build --release --locked
 
 FROM debian:bookworm-slim
-RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates curl && rm -rf /var/lib/apt/lists/* \
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates curl git openssh-client && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home tidegate && install -d -o tidegate /home/tidegate/.cache
 COPY --from=build /source/target/release/tidegate /usr/local/bin/
 USER 10001

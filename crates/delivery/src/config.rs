@@ -1,4 +1,4 @@
-//! Settings of notifications and traces.
+//! Settings of results, notifications and traces.
 
 use std::collections::BTreeMap;
 
@@ -18,6 +18,8 @@ pub struct Settings {
     pub mail: MailConfig,
     /// Who is told of what, by name.
     pub notify: BTreeMap<String, NotifyConfig>,
+    /// Where results go, by name.
+    pub deliver: BTreeMap<String, DeliverConfig>,
     /// Where traces go.
     pub traces: TracesConfig,
 }
@@ -110,6 +112,39 @@ impl Default for NotifyConfig {
             overdue_hours: 24.0,
         }
     }
+}
+
+/// One destination of results. It has one of `folder`, `git`, `wordpress` and `ghost`.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DeliverConfig {
+    /// The workflows whose results it takes.
+    pub workflows: Vec<String>,
+    /// Only of runs with these outcomes. By default, of all but `rejected`, `needs_revision`, `duplicate` and `abandoned`.
+    pub outcomes: Vec<String>,
+    /// Only these artifacts. A post is made of the first that is HTML.
+    pub artifacts: Vec<String>,
+    /// Whose runs: by default the process's own tenant, and every tenant's with `*`.
+    pub tenant: Option<String>,
+    /// A folder to write to.
+    pub folder: Option<String>,
+    /// A repository to push to.
+    pub git: Option<SecretString>,
+    /// Its branch.
+    pub branch: Option<String>,
+    /// Where each file goes in the folder or the repository; `{slug}/{artifact}` by default.
+    pub path: Option<String>,
+    /// The address of a WordPress site.
+    pub wordpress: Option<SecretString>,
+    /// Its user.
+    pub user: Option<String>,
+    /// That user's application password.
+    pub password: Option<SecretString>,
+    /// The address of a Ghost site.
+    pub ghost: Option<SecretString>,
+    /// Its Admin API key.
+    pub key: Option<SecretString>,
 }
 
 /// What a webhook is sent.

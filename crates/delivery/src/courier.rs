@@ -5,7 +5,7 @@ use std::{pin::pin, time::Duration};
 use futures::{StreamExt, stream::FuturesUnordered};
 use tidegate_engine::{
     Engine, Error,
-    outbox::{Delivery, Destination, Occasion, Outbox, Undelivered},
+    outbox::{Delivery, Destination, Occasion, Outbox, RESULTS, Undelivered},
 };
 use tokio::{sync::watch, task::JoinSet, time::timeout};
 
@@ -15,6 +15,7 @@ use crate::{
     mail::addresses,
     notice::{self, Notice},
     otlp::Collector,
+    results::{Results, is_held_back},
     webhook::Webhook,
 };
 
@@ -31,6 +32,7 @@ enum Channel {
     Webhook(Webhook),
     Otlp(Collector),
     Export(Export),
+    Results(Box<Results>),
 }
 
 /// The destinations of one config.
@@ -55,6 +57,13 @@ impl Courier {
         for (name, config) in &settings.notify {
             routes.push(notification(settings, tenant, &format!("notify.{name}"), config)?);
         }
+        for (name, config) in &settings.deliver {
+            let name = format!("{RESULTS}{name}");
+            let results = Results::new(config).map_err(|error| error.within(&name))?;
+            let mut destination = Destination::new(name, [Occasion::RunSucceeded]);
+            (destination.tenant, destination.workflows) = (whose(&config.tenant, tenant), config.workflows.clone());
+            routes.push((destination, Channel::Results(results.into())));
+        }
         let of_traces = |name: &str, channel| {
             let mut destination = Destination::new(name, WHEN_IT_RESTS);
             destination.children = true;
@@ -76,13 +85,14 @@ impl Courier {
     /// Stores the destinations, and delivers to them in the background. Start it before any worker.
     pub async fn start(self, engine: &Engine) -> Result<CourierHandle, Error> {
         let (stop, stopping) = watch::channel(());
-        let mut rounds = JoinSet::new();
+        let (mut notices, mut results) = (JoinSet::new(), JoinSet::new());
         for (destination, channel) in self.routes {
             let outbox = Outbox::open(engine, &destination).await?;
+            let rounds = if matches!(channel, Channel::Results(_)) { &mut results } else { &mut notices };
             let round = Round { engine: engine.clone(), outbox, channel, public_url: self.public_url.clone() };
             rounds.spawn(round.run(stopping.clone()));
         }
-        Ok(CourierHandle { stop, rounds })
+        Ok(CourierHandle { stop, notices, results })
     }
 }
 
@@ -110,26 +120,48 @@ fn notification(
         return Err(Error::invalid(format!("{name}.overdue_hours"), "must be above 0"));
     }
     let mut destination = Destination::new(name, config.on.clone());
-    destination.tenant =
-        Some(config.tenant.as_deref().unwrap_or(tenant)).filter(|tenant| *tenant != "*").map(str::to_owned);
+    destination.tenant = whose(&config.tenant, tenant);
     (destination.workflows, destination.groups) = (config.workflows.clone(), config.groups.clone());
     destination.overdue_after = overdue_after;
     Ok((destination, channel))
+}
+
+fn whose(named: &Option<String>, own: &str) -> Option<String> {
+    Some(named.as_deref().unwrap_or(own)).filter(|tenant| *tenant != "*").map(str::to_owned)
 }
 
 /// A running courier. Dropping this stops it at once; what it was sending is sent again later.
 #[must_use = "the courier stops when its handle is dropped"]
 pub struct CourierHandle {
     stop: watch::Sender<()>,
-    rounds: JoinSet<()>,
+    notices: JoinSet<()>,
+    results: JoinSet<()>,
 }
 
 impl CourierHandle {
     /// Sends what is due, for a few seconds at most, and stops. The rest stays in the database.
     pub async fn stop(self) {
-        drop(self.stop);
-        let _ = timeout(STOP_GRACE, self.rounds.join_all()).await;
+        self.stop_within(STOP_GRACE).await;
     }
+
+    /// Like [`stop`](Self::stop), for a command whose user waits for a result's delivery, which may take longer.
+    pub async fn finish(self) {
+        self.stop_within(Outbox::LEASE).await;
+    }
+
+    async fn stop_within(self, for_results: Duration) {
+        drop(self.stop);
+        let _ =
+            tokio::join!(timeout(STOP_GRACE, self.notices.join_all()), timeout(for_results, self.results.join_all()));
+    }
+}
+
+enum Sent {
+    Notice,
+    /// With its address.
+    Result(String),
+    /// The run has nothing for this destination.
+    Nothing,
 }
 
 struct Round {
@@ -142,10 +174,13 @@ struct Round {
 impl Round {
     async fn run(self, mut stopping: watch::Receiver<()>) {
         let mut sending = FuturesUnordered::new();
+        // Pushes to one branch would only undo each other.
+        let at_once = if matches!(self.channel, Channel::Results(_)) { 1 } else { AT_ONCE };
         loop {
             // Read before the claim, so that the last claim sees all that was written before the stop.
             let is_stopping = stopping.has_changed().is_err();
-            let mut claim = pin!(self.outbox.claim(AT_ONCE - sending.len()));
+            let mut claim = pin!(self.outbox.claim(at_once - sending.len()));
+            let had_room = sending.len() < at_once;
             let claimed = loop {
                 tokio::select! {
                     claimed = &mut claim => break claimed,
@@ -156,8 +191,10 @@ impl Round {
                 Ok(claimed) => sending.extend(claimed.into_iter().map(|delivery| self.attempt(delivery))),
                 Err(error) => tracing::warn!(%error, "cannot look for notices to send"),
             }
-            if is_stopping && sending.is_empty() {
-                return;
+            match sending.is_empty() {
+                true if !had_room => continue,
+                true if is_stopping => return,
+                _ => {}
             }
             tokio::select! {
                 Some(()) = sending.next() => {}
@@ -172,19 +209,29 @@ impl Round {
         let outcome = timeout(Outbox::LEASE - STOP_GRACE, self.send(&delivery)).await.unwrap_or_else(too_slow);
         let (destination, run) = (&delivery.destination, delivery.run_id);
         if let Err(Undelivered::Failed(error) | Undelivered::Gone(error) | Undelivered::Partly(error)) = &outcome {
-            tracing::warn!(destination, %run, error, "a notice was not delivered; see `tidegate deliveries`");
+            tracing::warn!(destination, %run, error, "a delivery has failed; see `tidegate deliveries`");
         }
-        if let Err(error) = self.outbox.settle(&delivery, &outcome).await {
+        let recorded = match outcome {
+            Ok(Sent::Nothing) => self.outbox.discard(&delivery).await,
+            Ok(Sent::Notice) => self.outbox.settle(&delivery, &Ok(None)).await,
+            Ok(Sent::Result(address)) => self.outbox.settle(&delivery, &Ok(Some(address))).await,
+            Err(failure) => self.outbox.settle(&delivery, &Err(failure)).await,
+        };
+        if let Err(error) = recorded {
             tracing::warn!(destination, %run, %error, "cannot record a delivery");
         }
     }
 
-    async fn send(&self, delivery: &Delivery) -> Result<(), Undelivered> {
+    async fn send(&self, delivery: &Delivery) -> Result<Sent, Undelivered> {
         let client = self.engine.tenant(&delivery.tenant);
         let notice = || Notice::read(&client, delivery, &self.public_url);
-        match &self.channel {
+        let sent = match &self.channel {
+            Channel::Results(results) => {
+                return Ok(results.deliver(&client, &self.outbox, delivery).await?.map_or(Sent::Nothing, Sent::Result));
+            }
             Channel::Mail { mailer, to, artifact } => {
                 let letter = match artifact.as_ref().filter(|_| delivery.occasion == Occasion::RunSucceeded) {
+                    Some(_) if is_held_back(&client.run(delivery.run_id).await?) => return Ok(Sent::Nothing),
                     Some(name) => notice::artifact_as_letter(&client, delivery, name).await?,
                     None => notice().await?.letter(),
                 };
@@ -196,6 +243,7 @@ impl Round {
             Channel::Webhook(webhook) => webhook.send(&notice().await?).await,
             Channel::Otlp(collector) => collector.send(&client, delivery).await,
             Channel::Export(export) => export.write(&client, delivery.run_id).await,
-        }
+        };
+        sent.map(|()| Sent::Notice)
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tidegate_engine::{
     Client, DEFAULT_TENANT,
     outbox::{Delivery, Occasion, Undelivered},
-    runs::{GateStatus, GateVisit, Run},
+    runs::{ArtifactInfo, GateStatus, GateVisit, Run},
 };
 
 use crate::Letter;
@@ -27,17 +27,19 @@ impl<'a> Notice<'a> {
         Ok(Self { delivery, run: client.run(delivery.run_id).await?, gate, public_url })
     }
 
-    /// It holds only names from the workflow's code, and so is safe in a header.
+    /// One line, with the run's outcome and title.
     pub fn headline(&self) -> String {
         let (workflow, gate) = (&self.run.workflow, self.gate.as_ref().map_or("", |gate| &gate.name));
-        match self.delivery.occasion {
+        let outcome = self.run.outcome.as_ref().map(|outcome| format!(" ({outcome})")).unwrap_or_default();
+        let what = match self.delivery.occasion {
             Occasion::GateOpened => format!("{workflow} waits for a decision at {gate}"),
             Occasion::GateOverdue => format!("Overdue: {workflow} still waits at {gate}"),
-            Occasion::RunSucceeded => format!("{workflow} has finished"),
+            Occasion::RunSucceeded => format!("{workflow} has finished{outcome}"),
             Occasion::RunFailed => format!("{workflow} has failed"),
             Occasion::RunCancelled => format!("{workflow} was cancelled"),
             _ => format!("{workflow} is waiting"),
-        }
+        };
+        self.run.title.iter().fold(what, |what, title| format!("{what}: {title}"))
     }
 
     /// The page that shows the gate. It asks for a key, and decides nothing by being opened.
@@ -75,13 +77,17 @@ impl<'a> Notice<'a> {
                 "opened_at": gate.opened_at, "deadline_at": gate.deadline_at, "review_url": self.review_url(),
             })
         });
+        let run_url = format!("{}/v1/runs/{}", self.public_url, run.id);
+        let artifacts = Vec::from_iter(run.artifacts.iter().map(|ArtifactInfo { name, media_type, size, .. }| {
+            json!({ "name": name, "media_type": media_type, "size": size, "url": format!("{run_url}/artifacts/{name}") })
+        }));
         json!({
             "type": delivery.occasion,
             "timestamp": delivery.created_at,
             "data": {
                 "tenant": delivery.tenant, "run_id": run.id, "workflow": run.workflow, "project": run.project,
                 "status": run.status, "error": run.error, "event_id": delivery.event_id, "gate": gate,
-                "run_url": format!("{}/v1/runs/{}", self.public_url, run.id),
+                "title": run.title, "outcome": run.outcome, "artifacts": artifacts, "run_url": run_url,
             },
         })
     }

@@ -12,7 +12,7 @@ use sha2::Sha256;
 use tidegate_engine::{Error, outbox::Undelivered};
 use url::Url;
 
-use crate::{BodyFormat, NotifyConfig, config::web_address, notice::Notice};
+use crate::{BodyFormat, NotifyConfig, config::web_address, escape, notice::Notice};
 
 pub(crate) struct Webhook {
     url: Url,
@@ -70,11 +70,10 @@ fn sign(key: &Hmac<Sha256>, id: &str, timestamp: i64, body: &str) -> String {
     )
 }
 
-/// With these three escaped, a run's text can neither mention a channel nor disguise a link.
+/// Escaped, a run's text can neither mention a channel nor disguise a link.
 fn slack_text(notice: &Notice) -> String {
-    let escape = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let link = notice.review_url().map(|url| format!(" <{}|Review it>", escape(&url))).unwrap_or_default();
-    format!("*{}*{link}\n{}", notice.headline(), escape(&notice.facts().join("\n")))
+    format!("*{}*{link}\n{}", escape(&notice.headline()), escape(&notice.facts().join("\n")))
 }
 
 #[cfg(test)]

@@ -7,23 +7,21 @@ use std::{
     time::Duration,
 };
 
-use rattler_conda_types::{Channel, ChannelConfig, RepoDataRecord};
-use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::{
     account::is_root,
     error::{AtPath, Error},
     lock,
-    notice::{CHANNEL, announce},
-    pinned, solved,
+    notice::announce,
+    pinned,
+    pins::{PINS, channel, pins},
+    solved,
 };
 
 /// Written last: an installation without it was interrupted.
 const COMPLETE: &str = ".complete";
 
-/// Those of Linux on x86-64. Any other platform gets the same versions of [`WANTED`].
-const PINS: &str = include_str!("../pins/linux-64.txt");
 const WANTED: [&str; 2] = ["postgresql", "pgvector"];
 /// Set, it makes this platform do as one without pins does.
 const FORCE_SOLVING: &str = "TIDEGATE_SOLVE_POSTGRES";
@@ -76,35 +74,13 @@ async fn install(prefix: &Path) -> Result<(), Error> {
         .read_timeout(Duration::from_secs(120))
         .build()
         .map_err(Error::install)?;
-    let records = pins()?;
+    let pins = pins()?;
     if is_pinned() {
-        announce(&records, prefix);
-        return pinned::install(records, http, prefix).await;
+        announce(pins.iter().map(|pin| pin.size), prefix);
+        return pinned::install(pins, http, prefix).await;
     }
-    let packages = records.iter().map(|record| &record.package_record);
-    let versions = packages.map(|package| (package.name.as_normalized().to_owned(), package.version.to_string()));
-    let wanted = versions.filter(|(name, _)| WANTED.contains(&name.as_str())).collect();
-    solved::install(channel(), wanted, http, prefix).await
-}
-
-fn channel() -> Channel {
-    Channel::from_name(CHANNEL, &ChannelConfig::default_with_root_dir(PathBuf::from("/")))
-}
-
-pub(crate) fn pins() -> Result<Vec<RepoDataRecord>, Error> {
-    let channel = channel();
-    let record = |line: &str| {
-        let [subdir, name, version, build, size, sha256] = line.split(' ').collect::<Vec<_>>()[..] else {
-            return Err(Error::Install(format!("the pin {line:?} does not have six fields")));
-        };
-        let file = format!("{name}-{version}-{build}.conda");
-        let record = json!({
-            "name": name, "version": version, "build": build, "build_number": 0, "subdir": subdir,
-            "size": size.parse::<u64>().ok(), "sha256": sha256, "url": format!("{}{subdir}/{file}", channel.base_url.url()), "fn": file,
-        });
-        serde_json::from_str(&record.to_string()).map_err(Error::install)
-    };
-    PINS.lines().filter(|line| !line.starts_with('#')).map(record).collect()
+    let wanted = pins.iter().filter(|pin| WANTED.contains(&pin.name));
+    solved::install(channel(), wanted.map(|pin| (pin.name.into(), pin.version.into())).collect(), http, prefix).await
 }
 
 /// Lets the unprivileged server read what root installed, whatever root's umask.
@@ -123,13 +99,12 @@ mod tests {
 
     #[test]
     fn every_pin_has_a_checksum_and_an_address_in_the_channel() {
-        let records = pins().unwrap();
-        let names: Vec<&str> = records.iter().map(|record| record.package_record.name.as_normalized()).collect();
-        assert!(WANTED.iter().all(|wanted| names.contains(wanted)));
-        for record in &records {
-            assert!(record.package_record.sha256.is_some());
-            assert_eq!(record.url.scheme(), "https");
-            assert!(record.url.path().starts_with("/conda-forge/"), "{}", record.url);
+        let pins = pins().unwrap();
+        assert!(WANTED.iter().all(|wanted| pins.iter().any(|pin| pin.name == *wanted)));
+        for pin in &pins {
+            let url = reqwest::Url::parse(&pin.url).unwrap();
+            assert_eq!((hex::decode(pin.sha256).unwrap().len(), url.scheme()), (32, "https"));
+            assert!(url.path().starts_with("/conda-forge/"), "{url}");
         }
     }
 }

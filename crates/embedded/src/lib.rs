@@ -12,6 +12,7 @@ mod install;
 mod lock;
 mod notice;
 mod pinned;
+mod pins;
 mod server;
 mod socket;
 mod solved;

@@ -7,31 +7,53 @@ use std::{
     fs,
     io::{self, Cursor, Read},
     os::unix::ffi::OsStrExt,
-    path::Path,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
 use futures::{StreamExt, TryStreamExt, stream};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use memchr::{memchr, memmem};
-use rattler_conda_types::{
-    RepoDataRecord,
-    package::{FileMode, PackageFile, PathsJson},
-};
 use ruzstd::decoding::StreamingDecoder;
+use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use zip::ZipArchive;
 
-use crate::error::{AtPath, Error};
+use crate::{
+    error::{AtPath, Error},
+    pins::Pin,
+};
 
 const DOWNLOADS_AT_ONCE: usize = 8;
 const TRIES: u32 = 3;
+const LISTING: &str = "info/paths.json";
 
-pub(crate) async fn install(records: Vec<RepoDataRecord>, http: reqwest::Client, prefix: &Path) -> Result<(), Error> {
+#[derive(Deserialize)]
+struct Listing {
+    paths: Vec<Listed>,
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    #[serde(rename = "_path")]
+    path: PathBuf,
+    /// The folder that it was built for, if it names that.
+    prefix_placeholder: Option<String>,
+    file_mode: Option<FileMode>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum FileMode {
+    Text,
+    Binary,
+}
+
+pub(crate) async fn install(pins: Vec<Pin>, http: reqwest::Client, prefix: &Path) -> Result<(), Error> {
     let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}").map_err(Error::install)?;
-    let bytes = records.iter().filter_map(|record| record.package_record.size).sum();
+    let bytes = pins.iter().map(|pin| pin.size).sum();
     let progress = ProgressBar::new(bytes).with_style(style).with_finish(ProgressFinish::AndClear);
-    let downloads = records.into_iter().map(|record| download(record, http.clone(), progress.clone()));
+    let downloads = pins.into_iter().map(|pin| download(pin, http.clone(), progress.clone()));
     let packages: Vec<_> = stream::iter(Vec::from_iter(downloads)).buffered(DOWNLOADS_AT_ONCE).try_collect().await?;
 
     fs::create_dir_all(prefix).at(prefix)?;
@@ -45,15 +67,10 @@ pub(crate) async fn install(records: Vec<RepoDataRecord>, http: reqwest::Client,
 }
 
 /// The package's name and its bytes, which match its checksum.
-async fn download(
-    record: RepoDataRecord,
-    http: reqwest::Client,
-    progress: ProgressBar,
-) -> Result<(String, Vec<u8>), Error> {
-    let name = record.package_record.name.as_normalized();
-    let size = record.package_record.size.unwrap_or(0);
+async fn download(pin: Pin, http: reqwest::Client, progress: ProgressBar) -> Result<(String, Vec<u8>), Error> {
+    let Pin { name, url, size, sha256, .. } = pin;
     let fetch = async || {
-        let (mut response, mut package) = (http.get(record.url.clone()).send().await?.error_for_status()?, Vec::new());
+        let (mut response, mut package) = (http.get(&url).send().await?.error_for_status()?, Vec::new());
         // Any more than its size cannot be the package, and the checksum will say so.
         while package.len() as u64 <= size
             && let Some(bytes) = response.chunk().await?
@@ -77,7 +94,7 @@ async fn download(
             Err(error) => return Err(Error::install(error)),
         }
     };
-    if record.package_record.sha256.is_none_or(|pinned| pinned[..] != Sha256::digest(&package)[..]) {
+    if hex::encode(Sha256::digest(&package)) != sha256 {
         return Err(Error::Install(format!("what arrived as {name} does not match its checksum")));
     }
     Ok((name.to_owned(), package))
@@ -86,14 +103,14 @@ async fn download(
 fn unpack(package: &[u8], prefix: &Path) -> io::Result<()> {
     part(package, "pkg-")?.unpack(prefix)?;
     let mut info = part(package, "info-")?;
-    let is_list = |entry: &tar::Entry<_>| entry.path().is_ok_and(|path| path == PathsJson::package_path());
+    let is_list = |entry: &tar::Entry<_>| entry.path().is_ok_and(|path| path == Path::new(LISTING));
     let list = info.entries()?.flatten().find(is_list).ok_or_else(|| io::Error::other("it does not list its files"))?;
-    for entry in PathsJson::from_reader(list)?.paths {
-        let path = prefix.join(entry.relative_path);
+    for entry in serde_json::from_reader::<_, Listing>(io::BufReader::new(list))?.paths {
+        let path = prefix.join(entry.path);
         if let Some(built_in) = entry.prefix_placeholder.filter(|_| !path.is_symlink()) {
-            let (old, new) = (built_in.placeholder.as_bytes(), prefix.as_os_str().as_bytes());
+            let (old, new) = (built_in.as_bytes(), prefix.as_os_str().as_bytes());
             let (content, permissions) = (fs::read(&path)?, path.metadata()?.permissions());
-            let content = match built_in.file_mode {
+            let content = match entry.file_mode.unwrap_or(FileMode::Text) {
                 FileMode::Text => replace(&content, old, new),
                 FileMode::Binary => replace_in_c_strings(&content, old, new)?,
             };
@@ -163,11 +180,10 @@ mod tests {
         let (mut server, folder) = (mockito::Server::new_async().await, tempfile::tempdir().unwrap());
         let busy = server.mock("GET", "/").with_status(503).expect(1).create_async().await;
         server.mock("GET", "/").with_body("something else").create_async().await;
-        let mut record = crate::install::pins().unwrap().remove(0);
-        record.url = server.url().parse().unwrap();
+        let pin = Pin { url: server.url(), ..crate::pins::pins().unwrap().remove(0) };
 
         let (http, prefix) = (reqwest::Client::builder().no_proxy().build().unwrap(), folder.path().join("prefix"));
-        let message = install(vec![record], http, &prefix).await.unwrap_err().to_string();
+        let message = install(vec![pin], http, &prefix).await.unwrap_err().to_string();
         assert!(message.contains("_openmp_mutex does not match its checksum"), "{message}");
         assert!(!prefix.exists());
         busy.assert_async().await;

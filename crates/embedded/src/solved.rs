@@ -20,7 +20,7 @@ pub(crate) async fn install(
     };
     let scratch = prefix.parent().unwrap_or(prefix);
     let records = tidegate_solver::solve(channel, wanted, http.clone(), scratch).await.map_err(explain)?;
-    crate::notice::announce(&records, prefix);
+    crate::notice::announce(records.iter().filter_map(|record| record.package_record.size), prefix);
     tidegate_solver::install(records, http, prefix).await.map_err(explain)
 }
 

@@ -17,12 +17,16 @@ pub(crate) struct Dense {
 impl Dense {
     /// The maps `names`, side by side as one.
     pub fn load(weights: &Weights, names: &[&str], inputs: usize, outputs: usize) -> Result<Self> {
-        let (mut parts, mut bias) = (Vec::new(), Vec::new());
+        let (mut tables, mut bias) = (Vec::new(), Vec::new());
         for name in names {
-            parts.push(weights.matrix(name, outputs, inputs)?.values);
+            tables.push(weights.table(name, outputs, inputs)?);
             bias.extend(weights.under(name).vector("bias", outputs)?);
         }
-        Ok(Self { weight: Matrix::new(parts.concat(), inputs).transposed(), bias })
+        let mut weight = Matrix::new(vec![0.0; inputs * bias.len()], bias.len());
+        for (place, table) in tables.iter().enumerate() {
+            weight.set_columns(place * outputs..(place + 1) * outputs, |rows| table.read(rows));
+        }
+        Ok(Self { weight, bias })
     }
 
     pub fn apply(&self, input: &Matrix, pass: fn(&mut [f32], &[f32])) -> Matrix {

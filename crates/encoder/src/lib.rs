@@ -21,6 +21,7 @@ use attention::Buckets;
 use config::Family;
 use layers::{Dense, Layer, Norm};
 use matrix::Matrix;
+use weights::Table;
 
 /// An error says, in one line, what is wrong with the model or the text.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -48,9 +49,10 @@ pub enum Pooling {
 
 /// A transformer that gives each text one vector.
 pub struct Encoder {
-    words: Matrix,
-    positions: Option<Matrix>,
-    types: Option<Matrix>,
+    words: Table,
+    positions: Option<Table>,
+    types: Option<Table>,
+    width: usize,
     norm: Norm,
     layers: Vec<Layer>,
     most_tokens: usize,
@@ -63,12 +65,12 @@ impl Encoder {
         let prefix = config.family()?.prefix();
         let is_nested = weights.has(&format!("{prefix}.embeddings.word_embeddings.weight"));
         let weights = if is_nested { weights.under(prefix) } else { weights.clone() };
-        let table = |name: &str, rows: usize| weights.matrix(name, rows, config.hidden_size);
+        let table = |name: &str, rows: usize| weights.table(name, rows, config.hidden_size);
         let relative = match config.family()? {
             Family::Bert => None,
             Family::Deberta => {
                 let buckets = Buckets::new(config);
-                let vectors = table("encoder.rel_embeddings", buckets.rows())?;
+                let vectors = weights.matrix("encoder.rel_embeddings", buckets.rows(), config.hidden_size)?;
                 Some((buckets, Norm::load(config, &weights.under("encoder.LayerNorm"))?.alone(vectors)))
             }
         };
@@ -81,6 +83,7 @@ impl Encoder {
                 .then(|| table("embeddings.position_embeddings", most_tokens))
                 .transpose()?,
             types: (types > 0).then(|| table("embeddings.token_type_embeddings", types)).transpose()?,
+            width: config.hidden_size,
             norm: Norm::load(config, &weights.under("embeddings.LayerNorm"))?,
             layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?,
             most_tokens,
@@ -118,15 +121,16 @@ impl Encoder {
     }
 
     fn forward(&self, batch: &[Tokens]) -> Result<Matrix> {
-        let look_up = |table: &Matrix, rows: fn(&Tokens) -> Vec<u32>| {
+        self.words.require_unchanged()?;
+        let look_up = |table: &Table, rows: fn(&Tokens) -> Vec<u32>| {
             let mut values = Vec::new();
             for row in batch.iter().flat_map(rows).map(|row| row as usize) {
-                if row >= table.rows() {
+                if row >= table.rows {
                     return Err("its tokenizer does not fit its weights; download both again".into());
                 }
-                values.extend_from_slice(table.row(row));
+                values.extend(table.read(row..row + 1));
             }
-            Result::Ok(Matrix::new(values, table.columns()))
+            Result::Ok(Matrix::new(values, self.width))
         };
         let mut sum = look_up(&self.words, |text| text.ids.clone())?;
         if let Some(types) = &self.types {
@@ -163,7 +167,7 @@ impl Classifier {
         if texts.is_empty() {
             return Ok(Vec::new());
         }
-        let first = Matrix::new(self.encoder.encode(texts, Pooling::First)?.concat(), self.encoder.words.columns());
+        let first = Matrix::new(self.encoder.encode(texts, Pooling::First)?.concat(), self.encoder.width);
         let pass: fn(&mut [f32], &[f32]) = match self.family {
             Family::Bert => fused::add_then_tanh,
             Family::Deberta => |row, bias| fused::add_then_gelu(row, bias),

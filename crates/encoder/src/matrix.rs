@@ -1,5 +1,7 @@
 //! Matrices of floats, and their products.
 
+use std::ops::Range;
+
 use gemm_common::Parallelism;
 use rayon::prelude::*;
 
@@ -39,15 +41,21 @@ impl Matrix {
     }
 
     pub fn transposed(&self) -> Self {
-        let (rows, mut values) = (self.rows(), vec![0.0; self.values.len()]);
-        for (tile, source) in self.values.chunks(ROWS_PER_TILE * self.columns).enumerate() {
-            for (column, target) in values.chunks_mut(rows).enumerate() {
-                let (target, source) =
-                    (&mut target[tile * ROWS_PER_TILE..], source[column..].iter().step_by(self.columns));
-                target.iter_mut().zip(source).for_each(|(target, value)| *target = *value);
+        let mut turned = Self::new(vec![0.0; self.values.len()], self.rows());
+        turned.set_columns(0..self.rows(), |rows| &self.values[rows.start * self.columns..rows.end * self.columns]);
+        turned
+    }
+
+    /// Fills `columns` with the rows of another matrix, which `read` gives a few at a time, counting from 0.
+    pub fn set_columns<T: AsRef<[f32]>>(&mut self, columns: Range<usize>, read: impl Fn(Range<usize>) -> T) {
+        let length = self.rows();
+        for first in (0..columns.len()).step_by(ROWS_PER_TILE) {
+            let tile = read(first..columns.len().min(first + ROWS_PER_TILE));
+            for (place, target) in self.values.chunks_mut(self.columns).enumerate() {
+                let source = tile.as_ref().chunks_exact(length).map(|row| row[place]);
+                target[columns.start + first..].iter_mut().zip(source).for_each(|(target, value)| *target = value);
             }
         }
-        Self::new(values, rows)
     }
 
     /// The product, computed on all cores.

@@ -4,6 +4,7 @@ use candle_core::{DType, Device, Tensor};
 use candle_nn::{VarBuilder, VarMap};
 use candle_transformers::models::{bert::BertModel, debertav2::DebertaV2SeqClassificationModel, llama};
 use serde_json::{Value, from_value, json};
+use tempfile::NamedTempFile;
 
 use crate::{Classifier, Encoder, Pooling, Tokens, Weights, llama::Llama};
 
@@ -23,11 +24,15 @@ fn scramble(variables: &VarMap) {
     }
 }
 
-fn saved(variables: &VarMap, kind: DType) -> Weights {
-    let (file, tensors) = (tempfile::NamedTempFile::new().unwrap(), variables.data().lock().unwrap());
+fn file_of(variables: &VarMap, kind: DType) -> NamedTempFile {
+    let (file, tensors) = (NamedTempFile::new().unwrap(), variables.data().lock().unwrap());
     let converted = tensors.iter().map(|(name, tensor)| (name, tensor.to_dtype(kind).unwrap()));
     candle_core::safetensors::save(&converted.map(|(name, tensor)| (name.clone(), tensor)).collect(), &file).unwrap();
-    Weights::open(file.path()).unwrap()
+    file
+}
+
+fn saved(variables: &VarMap, kind: DType) -> Weights {
+    Weights::open(file_of(variables, kind).path()).unwrap()
 }
 
 /// More than one batch, with texts on both sides of the distance at which DeBERTa's buckets begin to widen.
@@ -57,13 +62,16 @@ fn bert_matches() {
     let weights = VarBuilder::from_varmap(&variables, DType::F32, &Device::Cpu);
     let reference = BertModel::load(weights.clone(), &from_value(config("bert")).unwrap()).unwrap();
     scramble(&variables);
-    let encoder = Encoder::load(&from_value(config("bert")).unwrap(), &saved(&variables, DType::F32)).unwrap();
+    let file = file_of(&variables, DType::F32);
+    let encoder = Encoder::load(&from_value(config("bert")).unwrap(), &Weights::open(file.path()).unwrap()).unwrap();
     for (text, vector) in texts().iter().zip(encoder.encode(&texts(), Pooling::Mean).unwrap()) {
         assert_near(&vector, &reference.forward(&row(&text.ids), &row(&text.types), None).unwrap().mean(1).unwrap());
     }
     for ids in [vec![], vec![50], vec![0; 513]] {
         assert!(encoder.encode(&[Tokens { types: vec![0; ids.len()], ids }], Pooling::First).is_err());
     }
+    std::fs::write(&file, "another model").unwrap();
+    assert!(encoder.encode(&texts(), Pooling::Mean).unwrap_err().to_string().contains("written over"));
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! A model's `model.safetensors`.
 
-use std::{fs::File, path::Path, sync::Arc};
+use std::{fs::File, ops::Range, path::Path, sync::Arc, time::SystemTime};
 
-use half::{bf16, f16};
+use half::{bf16, f16, slice::HalfFloatSliceExt};
 use memmap2::Mmap;
 use safetensors::{Dtype, SafeTensors, tensor::Metadata};
 
@@ -16,6 +16,8 @@ pub struct Weights {
 }
 
 struct Mapped {
+    file: File,
+    modified: SystemTime,
     bytes: Mmap,
     index: Metadata,
     /// Where the index's offsets count from.
@@ -26,12 +28,17 @@ impl Weights {
     /// Opens a file in the safetensors format.
     #[allow(unsafe_code)]
     pub fn open(path: &Path) -> Result<Self> {
-        // SAFETY: the mapping is sound while nobody changes the file. It lives only while the model
-        // loads, and a finished download is never written again.
-        let bytes = unsafe { Mmap::map(&File::open(path)?)? };
+        let file = File::open(path)?;
+        let modified = file.metadata()?.modified()?;
+        // SAFETY: the mapping is sound while nobody changes the file. A finished download is never written again,
+        // and what reads a model after its load asks `require_unchanged` first.
+        let bytes = unsafe { Mmap::map(&file)? };
         let (length, index) = SafeTensors::read_metadata(&bytes)
             .map_err(|error| format!("{} is damaged ({error}); download it again", path.display()))?;
-        Ok(Self { file: Arc::new(Mapped { bytes, index, start: size_of::<u64>() + length }), prefix: String::new() })
+        Ok(Self {
+            file: Arc::new(Mapped { file, modified, bytes, index, start: size_of::<u64>() + length }),
+            prefix: String::new(),
+        })
     }
 
     pub(crate) fn under(&self, name: &str) -> Self {
@@ -43,16 +50,21 @@ impl Weights {
     }
 
     pub(crate) fn vector(&self, name: &str, length: usize) -> Result<Vec<f32>> {
-        self.read(name, &[length])
+        Ok(self.tensor(name, &[length])?.read(0..length))
     }
 
     /// The tensor `name.weight`.
-    pub(crate) fn matrix(&self, name: &str, rows: usize, columns: usize) -> Result<Matrix> {
-        Ok(Matrix::new(self.read(&format!("{name}.weight"), &[rows, columns])?, columns))
+    pub(crate) fn table(&self, name: &str, rows: usize, columns: usize) -> Result<Table> {
+        self.tensor(&format!("{name}.weight"), &[rows, columns])
     }
 
-    fn read(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
-        let (name, Mapped { bytes, index, start }) = (format!("{}{name}", self.prefix), &*self.file);
+    /// All of [`Self::table`].
+    pub(crate) fn matrix(&self, name: &str, rows: usize, columns: usize) -> Result<Matrix> {
+        Ok(Matrix::new(self.table(name, rows, columns)?.read(0..rows), columns))
+    }
+
+    fn tensor(&self, name: &str, shape: &[usize]) -> Result<Table> {
+        let (name, Mapped { index, start, .. }) = (format!("{}{name}", self.prefix), &*self.file);
         let tensor = index.info(&name).ok_or_else(|| format!("its weights have no `{name}`; name another model"))?;
         if tensor.shape != shape || shape.contains(&0) {
             let found = &tensor.shape;
@@ -61,19 +73,48 @@ impl Weights {
             )
             .into());
         }
-        let bytes = &bytes[start + tensor.data_offsets.0..start + tensor.data_offsets.1];
-        Ok(match tensor.dtype {
-            Dtype::F32 => floats(bytes, f32::from_le_bytes),
-            Dtype::F64 => floats(bytes, |bytes| f64::from_le_bytes(bytes) as f32),
-            Dtype::F16 => floats(bytes, |bytes| f16::from_le_bytes(bytes).to_f32_const()),
-            Dtype::BF16 => floats(bytes, |bytes| bf16::from_le_bytes(bytes).to_f32()),
+        let floats: Floats = match tensor.dtype {
+            Dtype::F32 => |bytes| numbers(bytes, f32::from_le_bytes),
+            Dtype::F64 => |bytes| numbers(bytes, |bytes| f64::from_le_bytes(bytes) as f32),
+            Dtype::F16 => |bytes| numbers(bytes, f16::from_le_bytes).to_f32_vec(),
+            Dtype::BF16 => |bytes| numbers(bytes, |bytes| bf16::from_le_bytes(bytes).to_f32()),
             other => {
                 return Err(format!("`{name}` is of the type {other:?}; name a model that is not quantised").into());
             }
-        })
+        };
+        let ((from, to), rows) = (tensor.data_offsets, shape[0]);
+        Ok(Table { file: self.file.clone(), start: start + from, rows, row_bytes: (to - from) / rows, floats })
     }
 }
 
-fn floats<const SIZE: usize>(bytes: &[u8], read: impl Fn([u8; SIZE]) -> f32) -> Vec<f32> {
-    bytes.as_chunks().0.iter().copied().map(read).collect()
+type Floats = fn(&[u8]) -> Vec<f32>;
+
+/// A tensor that stays in its file. A vocabulary is most of a small model, and a text needs few of its rows.
+pub(crate) struct Table {
+    file: Arc<Mapped>,
+    start: usize,
+    pub rows: usize,
+    row_bytes: usize,
+    floats: Floats,
+}
+
+impl Table {
+    /// Rows of a file that was written over would not fit the layers that were loaded from it.
+    pub fn require_unchanged(&self) -> Result<()> {
+        let (now, then) = (self.file.file.metadata()?, &self.file);
+        match now.modified()? == then.modified && now.len() == then.bytes.len() as u64 {
+            true => Ok(()),
+            false => Err("its weights were written over after it was loaded; start the process again".into()),
+        }
+    }
+
+    /// The values of `rows`, row by row.
+    pub fn read(&self, rows: Range<usize>) -> Vec<f32> {
+        assert!(rows.end <= self.rows);
+        (self.floats)(&self.file.bytes[self.start..][rows.start * self.row_bytes..rows.end * self.row_bytes])
+    }
+}
+
+fn numbers<T, const SIZE: usize>(bytes: &[u8], read: impl Fn([u8; SIZE]) -> T) -> Vec<T> {
+    bytes.as_chunks().0.iter().map(|bytes| read(*bytes)).collect()
 }

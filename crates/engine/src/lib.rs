@@ -75,7 +75,9 @@ pub mod runs {
             artifacts::ArtifactInfo,
             events::Event,
             gates::{GateVisit, Refusal},
+            inbox::{GateCount, GateFilter, WORKING_LIFETIME},
             moving::{Moved, SkippedRun},
+            origin::Origin,
             page::Page,
             runs::{Run, RunFilter, RunUsage, WaitKind, Waiting},
             steps::{Attempt, Step, StepFilter},
@@ -83,8 +85,10 @@ pub mod runs {
         },
         model::{
             artifact::Artifact,
+            people::{Approval, FourEyes, Person},
             schedule::{Missed, Overlap, Schedule, ScheduleSpec},
             status::{AttemptOutcome, EventKind, GateStatus, RunStatus, StepStatus},
+            words::slug,
         },
         store::start::Submitted,
     };
@@ -129,8 +133,11 @@ pub mod ops {
 /// Notices to the world outside.
 pub mod outbox {
     pub use crate::{
-        client::deliveries::{Delivery, DeliveryFilter, DeliveryStatus},
-        engine::courier::{Destination, Outbox, Undelivered},
+        client::deliveries::{Delivery, DeliveryFilter, DeliveryStatus, RESULTS, ResultDelivery},
+        engine::{
+            courier::{Destination, Outbox, Undelivered},
+            places::Place,
+        },
         model::occasion::Occasion,
     };
 }
@@ -147,10 +154,22 @@ pub mod access {
     };
 }
 
+/// Runs that replay others and have no effect, on which `tidegate-backtest` is built.
+#[doc(hidden)]
+pub mod sandbox {
+    pub use crate::{
+        model::sandbox::{BACKTEST, EVERY_NODE, LOWEST_PRIORITY, NOT_SAFE, PRIVATE, REHEARSAL, STOPPED, SandboxTerms},
+        step::sandbox::Sandbox,
+    };
+}
+
 /// For [a workflow whose code is elsewhere](Definition::foreign), such as in a Python app.
 pub mod foreign {
     pub use crate::{
-        catalog::checks::{About, Checks, Question},
+        catalog::{
+            checks::{About, Checks, Question},
+            upgrade::Rewrite,
+        },
         model::{
             artifact::Blob,
             route::{Expiry, FanPlan, Route, Terms, Visit},

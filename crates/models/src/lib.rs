@@ -20,9 +20,12 @@ mod probe;
 mod prompts;
 mod protocols;
 mod providers;
+mod trial;
 mod turns;
 
 use std::sync::Arc;
+
+use tidegate_engine::spend::Payer;
 
 use chat::{link::Backend, own::Prices, roles::Roles};
 
@@ -44,7 +47,7 @@ pub use error::Error;
 pub use exchange::message::{Message, Speaker, Tool, ToolCall};
 pub use facts::{Effort, LongContext, ModelFacts};
 pub use probe::Readiness;
-pub use prompts::{Prompt, PromptSet, PromptVersion, Prompts, Text};
+pub use prompts::{Prompt, PromptSet, PromptVersion, Prompts, Text, Wish};
 pub use protocols::Protocol;
 pub use turns::take_turn;
 
@@ -81,7 +84,27 @@ impl Models {
 
     /// The chat model for `role`: its own if the config names one, or else the default.
     pub fn role(&self, role: &str) -> &ChatModel {
+        let payer = Payer::current();
+        let Some(sandbox) = payer.as_ref().and_then(|payer| payer.step()?.sandbox()) else {
+            return self.roles.get(role);
+        };
+        match trial::chain(sandbox, role).map(|chain| self.named(chain)) {
+            Some(Ok(tried)) => return tried,
+            Some(Err(error)) => drop(sandbox.stop(error)),
+            None => {}
+        }
         self.roles.get(role)
+    }
+
+    /// The chat model of a chain that the config need not name, such as one that a backtest tries.
+    pub fn named(&self, chain: &str) -> Result<&ChatModel, Error> {
+        self.roles.named(chain)
+    }
+
+    /// The models of `role`, with `model` tried first; `None` unless the config names it as a default, or in a role or a tier.
+    /// A model that a backtest tries gives way to none.
+    pub fn preferring(&self, role: &str, model: &str) -> Option<ChatModel> {
+        self.roles.preferring(self.role(role), model)
     }
 
     /// The prompts.

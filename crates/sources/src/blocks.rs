@@ -9,6 +9,7 @@ use crate::text::one_line;
 
 /// A shorter line was ended by its writer, and not by an editor's margin.
 const WRAPPED_LINE: usize = 50;
+pub(crate) const BETWEEN_BLOCKS: &str = "\n\n";
 
 static BLANK_LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\n\s*\n").expect("the pattern is valid"));
 static BULLET: LazyLock<Regex> =
@@ -29,6 +30,8 @@ pub struct Text {
     pub blocks: Vec<Block>,
     /// The parts of it that could not be read, each with the cause.
     pub losses: Vec<String>,
+    /// Of a PDF, the byte of [`text`](Self::text) at which each page begins.
+    pub page_starts: Vec<usize>,
 }
 
 impl Text {
@@ -110,7 +113,7 @@ impl Block {
 
 /// The text of `blocks`, with a blank line between them.
 pub fn joined<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> String {
-    Vec::from_iter(blocks.into_iter().map(|block| block.text.as_str())).join("\n\n")
+    Vec::from_iter(blocks.into_iter().map(|block| block.text.as_str())).join(BETWEEN_BLOCKS)
 }
 
 /// The paragraphs of plain text. Wrapped lines are joined, and those of a list or a table stay apart.

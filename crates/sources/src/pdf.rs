@@ -14,7 +14,7 @@ use pdfboss_output::{self as layout, FontCache, Line, ReadingOrder, Role, TextSp
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{
-    blocks::{Block, Kind, Text},
+    blocks::{BETWEEN_BLOCKS, Block, Kind, Text},
     scripts::{lowered, raised},
     shield::part,
     text::one_line,
@@ -76,6 +76,8 @@ pub(crate) fn read(bytes: &[u8], room: usize) -> Result<Text, String> {
         (FontCache::default(), document.oc_state(), Text::default(), HashSet::new());
     let (mut faults, stated) = (Vec::<(String, Vec<String>)>::new(), document.page_count());
     for index in 0..document.flattened_page_count() {
+        let written: usize = text.blocks.iter().map(|block| block.text.len() + BETWEEN_BLOCKS.len()).sum();
+        text.page_starts.push(written.saturating_sub(BETWEEN_BLOCKS.len()));
         let read = part(|| {
             let page = document.page(index).map_err(|error| error.to_string())?;
             let order = ReadingOrder::Content;

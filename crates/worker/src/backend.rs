@@ -49,7 +49,8 @@ async fn execute(queue: Queue, assignment: Assignment, post: mpsc::UnboundedSend
         let _ = post.send(Message::Notes(report));
         std::future::ready(())
     };
-    farewell.report = queue.execute(assignment.claim, assignment.interrupt, store).await;
+    // It is tens of kilobytes, and each of apalis's layers would copy it.
+    farewell.report = Box::pin(queue.execute(assignment.claim, assignment.interrupt, store)).await;
     drop(farewell);
 }
 

@@ -202,6 +202,7 @@ impl Dispatcher {
         self.last_errand += 1;
         let number = self.last_errand;
         self.errands.insert(number, Errand { kind, slots, began: Instant::now() });
+        let errand = Box::pin(errand);
         self.answers.spawn(async move { (number, errand.await) });
     }
 

@@ -1,7 +1,8 @@
 -- Claims up to `_slots` due jobs, shared among the tenants after `_last_served`, with at most one suspect among
 -- them. With each comes what its step starts from, as far as that is small, and its run's row with its version.
 CREATE OR REPLACE FUNCTION tidegate.claim_jobs(_workflows text[], _queues text[], _only_run uuid, _crashes_below int, _worker uuid,
-                                               _slots bigint, _last_served text, _crashes_to_suspect int, _since timestamptz)
+                                               _slots bigint, _last_served text, _crashes_to_suspect int, _since timestamptz,
+                                               _lowest_priority smallint DEFAULT -32766)
 RETURNS TABLE (job tidegate.jobs, run json, run_version bigint, run_input json, input_checked boolean, step_input json, state json,
                has_unchecked boolean)
 LANGUAGE plpgsql ROWS 10
@@ -14,7 +15,7 @@ DECLARE
 BEGIN
     WITH heads AS MATERIALIZED (
         SELECT tenant COLLATE "C", workflow COLLATE "C", version, queue COLLATE "C"
-        FROM tidegate.heads(_workflows, _queues, _only_run, _crashes_below, _since)
+        FROM tidegate.heads(_workflows, _queues, _only_run, _crashes_below, _since, _lowest_priority)
     ), turns AS MATERIALIZED (
         SELECT tenant, row_number() OVER (ORDER BY tenant <= _last_served, tenant) AS turn FROM heads
         WHERE EXISTS (SELECT FROM tidegate.workers WHERE id = _worker AND renewed_at + lease > now())
@@ -26,7 +27,7 @@ BEGIN
             SELECT ctid AS address, priority, run_at, crashes >= _crashes_to_suspect AS suspect FROM tidegate.jobs
             WHERE worker_id IS NULL AND NOT paused AND (blocked_on IS NULL OR woken_at IS NOT NULL)
               AND (tenant, workflow, version, queue) = (l.tenant, l.workflow, l.version, l.queue) AND run_at BETWEEN _since AND tidegate.now()
-              AND (_only_run IS NULL OR _only_run IN (run_id, root_id)) AND crashes < _crashes_below
+              AND (_only_run IS NULL OR _only_run IN (run_id, root_id)) AND crashes < _crashes_below AND priority >= _lowest_priority
             ORDER BY priority DESC, run_at
             LIMIT (SELECT ceil(_slots::float8 / greatest(count(*), 1))::bigint FROM turns) FOR UPDATE SKIP LOCKED) due
     )

@@ -3,8 +3,9 @@
 --
 -- The first due job of each lane that a worker serves. It hops from lane to lane in the index, so one
 -- tenant's backlog costs no more than one job. Jobs that were due before `_since` are passed over in the index.
+-- A backtest's jobs are below the default `_lowest_priority`, so a worker that knows of no sandbox never sees one.
 CREATE OR REPLACE FUNCTION tidegate.heads(_workflows text[], _queues text[], _only_run uuid, _crashes_below int,
-                                          _since timestamptz DEFAULT '-infinity')
+                                          _since timestamptz DEFAULT '-infinity', _lowest_priority smallint DEFAULT -32766)
 RETURNS TABLE (tenant text, workflow text, version int, queue text, priority smallint, run_at timestamptz)
 LANGUAGE plpgsql STABLE ROWS 5
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
@@ -23,7 +24,7 @@ BEGIN
     SELECT l.*, head.* FROM lanes l, LATERAL (
         SELECT priority, run_at FROM ready
         WHERE (tenant, workflow, version, queue) = (l.tenant, l.workflow, l.version, l.queue) AND run_at <= tidegate.now()
-          AND (_only_run IS NULL OR _only_run IN (run_id, root_id)) AND crashes < _crashes_below
+          AND (_only_run IS NULL OR _only_run IN (run_id, root_id)) AND crashes < _crashes_below AND priority >= _lowest_priority
         ORDER BY priority DESC, run_at LIMIT 1) head
     WHERE l.workflow || '@' || l.version = ANY(_workflows) AND (_queues IS NULL OR l.queue = ANY(_queues));
 END

@@ -8,10 +8,10 @@ DECLARE
     asked tidegate.run_request[] := ARRAY(SELECT json_populate_recordset(NULL::tidegate.run_request, requests));
 BEGIN
     INSERT INTO tidegate.runs (
-        id, tenant, project, workflow, version, priority, input, input_checked, idempotency_key, request_hash,
+        id, submitted_by, tenant, project, workflow, version, priority, input, input_checked, idempotency_key, request_hash,
         ancestors, parent_id, parent_step, parent_node, parent_source, forked_from, forked_step, schedule,
         hook_node, deadline_seconds, deadline_at, wake_at, execution_seconds, budget, thread, remembers, context)
-    SELECT id, tenant, project, workflow, version, coalesce(priority, 0), coalesce(input, 'null'),
+    SELECT id, submitted_by, tenant, project, workflow, version, coalesce(priority, 0), coalesce(input, 'null'),
            coalesce(input_checked, false), idempotency_key, CASE WHEN idempotency_key IS NOT NULL THEN tidegate.request_hash(r) END,
            coalesce(ancestors, '{}'), ancestors[cardinality(ancestors)], parent_step, parent_node, parent_source, forked_from,
            forked_step, schedule, w.hook_node, w.deadline, w.deadline_at, w.deadline_at, w.execution, budget, thread, w.remembers, context
@@ -23,6 +23,12 @@ BEGIN
     -- In key order, so that two batches with the same keys cannot deadlock.
     ORDER BY idempotency_key, id
     ON CONFLICT (tenant, idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING;
+
+    IF EXISTS (SELECT FROM unnest(asked) WHERE title IS NOT NULL) THEN
+        INSERT INTO tidegate.captions (run_id, tenant, title, words)
+        SELECT id, tenant, title, array_to_tsvector(words) FROM unnest(asked) r
+        WHERE title IS NOT NULL AND (SELECT true FROM tidegate.runs WHERE id = r.id);
+    END IF;
 
     -- Unnested side by side, because a subscript walks the array from its start each time.
     RETURN QUERY

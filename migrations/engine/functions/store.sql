@@ -106,26 +106,27 @@ BEGIN
         INSERT INTO tidegate.events SELECT * FROM json_populate_recordset(NULL::tidegate.events, _events);
     END IF;
     IF _gates IS NOT NULL THEN
-        INSERT INTO tidegate.gates (id, run_id, root_id, tenant, step_id, place, name, payload, decision_schema, groups, opened_at, deadline_at)
+        INSERT INTO tidegate.gates (id, run_id, root_id, tenant, step_id, place, name, payload, decision_schema, groups, opened_at, deadline_at, four_eyes)
         SELECT id, run_id, root_id, tenant, step_id, coalesce(place, 0), name, coalesce(payload, 'null'), decision_schema,
-               groups, opened_at, deadline_at
+               groups, opened_at, deadline_at, four_eyes
         FROM json_populate_recordset(NULL::tidegate.gates, _gates);
     END IF;
     IF _gate_changes IS NOT NULL THEN
         -- A gate that is open to everyone stays so when it is escalated.
         WITH changed AS (
             UPDATE tidegate.gates g
-            SET status = c.status, decided_by = c.decided_by, unchecked = c.unchecked IS TRUE,
+            SET status = c.status, decided_by = c.decided_by, decided_by_key = c.decided_by_key, unchecked = c.unchecked IS TRUE,
                 refusal = CASE WHEN c.refusal IS NULL THEN g.refusal
                                ELSE json_build_object('decision', g.decision, 'decided_by', g.decided_by, 'reason', c.refusal) END,
                 decision = CASE WHEN c.decided_by IS NOT NULL THEN coalesce(c.decision, 'null') END,
                 groups = CASE WHEN c.added_group IS NULL OR g.groups = '{}' THEN g.groups ELSE g.groups || c.added_group END,
                 closed_at = CASE WHEN c.status <> 'open' THEN c.at END
             FROM json_to_recordset(_gate_changes)
-                 AS c (id uuid, status text, added_group text, decision json, decided_by text, unchecked bool, refusal text, at timestamptz)
+                 AS c (id uuid, status text, added_group text, decision json, decided_by text, decided_by_key uuid, unchecked bool,
+                       refusal text, at timestamptz)
             WHERE g.id = c.id AND g.run_id = ANY(_run_ids) RETURNING g.*)
-        INSERT INTO tidegate.audit (tenant, id, at, actor, action, run_id, detail)
-        SELECT tenant, tidegate.new_id(), closed_at, decided_by, 'gate.decide', run_id,
+        INSERT INTO tidegate.audit (tenant, id, at, actor, key_id, action, run_id, detail)
+        SELECT tenant, tidegate.new_id(), closed_at, decided_by, decided_by_key, 'gate.decide', run_id,
                json_build_object('gate_id', id, 'gate', name, 'action', left(decision ->> 'action', 100))
         FROM changed WHERE decided_by IS NOT NULL;
     END IF;

@@ -11,7 +11,7 @@ use crate::{
     catalog::{
         checks::{About, Checks, Question},
         schemas::{Rule, Schema},
-        upgrade::Upgrade,
+        upgrade::{self, Upgrade},
     },
     model::{error::Error, graph::Graph, state::Fields},
 };
@@ -120,19 +120,16 @@ impl Known {
     }
 
     /// The node that stands for one that any earlier version called `node`.
-    pub fn present_name<'a>(&self, node: &'a str) -> &'a str {
+    pub fn present_name<'a>(&'a self, node: &'a str) -> &'a str {
         let renamed = self.upgrades.iter().flat_map(|upgrade| &upgrade.nodes);
-        renamed
-            .fold(node, |node, (gone, new)| if node == *gone && self.graph.node(node).is_none() { new } else { node })
+        renamed.fold(node, |node, (gone, new)| if node == gone && self.graph.node(node).is_none() { new } else { node })
     }
 
     /// A thread's last state in this version's form, whichever version left it.
-    pub fn upgraded(&self, last: &Arc<Fields>) -> Arc<Fields> {
-        if last.is_empty() || self.upgrades.is_empty() {
-            return last.clone();
+    pub async fn upgraded(&self, last: &Arc<Fields>) -> Result<Arc<Fields>, Error> {
+        if self.upgrades.is_empty() {
+            return Ok(last.clone());
         }
-        let mut state = Value::Object(Fields::clone(last));
-        self.upgrades.iter().filter_map(|upgrade| upgrade.state).for_each(|rewrite| rewrite(&mut state));
-        state.as_object().cloned().map_or_else(|| last.clone(), Arc::new)
+        Ok(Arc::new(upgrade::upgraded(Fields::clone(last), &self.upgrades).await?))
     }
 }

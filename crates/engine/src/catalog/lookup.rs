@@ -12,6 +12,7 @@ use crate::{
     model::{
         error::{Error, closest},
         json,
+        sandbox::BACKTEST,
     },
     store::db::Db,
 };
@@ -117,6 +118,7 @@ impl Catalog {
                 all.extend(self.stored(&name, Some(version)).await?);
             }
         }
+        all.retain(|known| known.graph.name != BACKTEST);
         all.sort_by(|a, b| (&a.graph.name, a.graph.version).cmp(&(&b.graph.name, b.graph.version)));
         Ok(all)
     }
@@ -159,7 +161,7 @@ pub(crate) fn not_among<'a>(
             format!("{holder} does not hold version {version} of `{name}`; it holds: {}", versions.join(", "));
         return Error::invalid("version", message);
     }
-    let names: BTreeSet<&str> = all.map(|known| known.0).collect();
+    let names: BTreeSet<&str> = all.map(|known| known.0).filter(|name| *name != BACKTEST).collect();
     let remedy = match closest(name, names.iter().copied()) {
         Some(near) => format!("did you mean `{near}`?"),
         None if names.is_empty() => "start a worker that holds it".to_owned(),

@@ -1,5 +1,6 @@
 //! What is known of workflows without running them: their stored manifests, and the checks of values and of deploys.
 
+pub mod captioning;
 pub mod checks;
 pub mod deploy;
 pub mod difference;

@@ -29,7 +29,8 @@ pub(crate) async fn patch_state(
     let start = Start::of(conn, run).await?;
     let first = match &known.checks {
         Some(checks) => {
-            let last = if start.is_unstarted { known.upgraded(&Arc::new(start.state.clone())) } else { Arc::default() };
+            let last =
+                if start.is_unstarted { known.upgraded(&Arc::new(start.state.clone())).await? } else { Arc::default() };
             Some(checks.first_state(start.input.clone(), &last).await)
         }
         None => None,

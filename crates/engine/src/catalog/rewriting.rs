@@ -1,4 +1,4 @@
-//! Applying a workflow's [`Upgrade`]s to what one run has stored.
+//! Applying a workflow's upgrades to what one run has stored.
 
 use serde_json::Value;
 use sqlx::PgConnection;
@@ -6,7 +6,7 @@ use sqlx::PgConnection;
 use crate::{
     catalog::{
         known::Known,
-        upgrade::{Rewrite, Upgrade},
+        upgrade::{Rewrite, upgraded},
     },
     machine::batch::Store,
     model::{error::Error, ids::RunId, route::Route},
@@ -15,7 +15,7 @@ use crate::{
 
 /// Rewrites all that `run` goes on from, by each upgrade of `definition` from `version` on. Its past stays.
 pub(crate) async fn rewrite(store: &mut Locked, definition: &Known, run: RunId, version: i32) -> Result<(), Error> {
-    let upgrades: Vec<&Upgrade> = definition.upgrades.iter().filter(|upgrade| upgrade.from >= version).collect();
+    let upgrades = &definition.upgrades[definition.upgrades.partition_point(|upgrade| upgrade.from < version)..];
     if upgrades.is_empty() {
         return Ok(());
     }
@@ -24,11 +24,7 @@ pub(crate) async fn rewrite(store: &mut Locked, definition: &Known, run: RunId, 
 
     let stored = state::read(&mut *conn, run, i32::MAX).await?;
     if !stored.is_empty() {
-        let mut rewritten = Value::Object(stored.clone());
-        upgrades.iter().filter_map(|upgrade| upgrade.state).for_each(|rewrite| rewrite(&mut rewritten));
-        let fields =
-            rewritten.as_object().ok_or_else(|| Error::invalid("state", "an upgrade must leave it an object"))?;
-        state::amend(conn, run, history.last_step, &stored, fields).await?;
+        state::amend(conn, run, history.last_step, &stored, &upgraded(stored.clone(), upgrades).await?).await?;
     }
     for (gone, _) in upgrades.iter().flat_map(|upgrade| &upgrade.nodes) {
         sqlx::query(
@@ -46,7 +42,7 @@ pub(crate) async fn rewrite(store: &mut Locked, definition: &Known, run: RunId, 
         let branches = upgrades.iter().flat_map(|upgrade| &upgrade.branches);
         for (_, item, result) in branches.filter(|(branch, ..)| *branch == plan.branch) {
             for (column, rewrite) in [(ITEMS, item), (RESULTS, result)] {
-                rewrite_branches(conn, column, run, (plan.after, plan.count), *rewrite).await?;
+                rewrite_branches(conn, column, run, (plan.after, plan.count), rewrite).await?;
             }
         }
     }
@@ -70,12 +66,12 @@ async fn rewrite_branches(
     (read, write): Column,
     run: RunId,
     (after, count): (i32, i32),
-    rewrite: Rewrite,
+    rewrite: &Rewrite,
 ) -> Result<(), Error> {
     let stored: Vec<(i32, Value)> =
         sqlx::query_as(read).bind(run).bind(after).bind(count).fetch_all(&mut *conn).await?;
-    for (step, mut value) in stored {
-        rewrite(&mut value);
+    for (step, value) in stored {
+        let value = rewrite.apply(value).await?;
         sqlx::query(write).bind(run).bind(step).bind(value.to_string()).execute(&mut *conn).await?;
     }
     Ok(())

@@ -10,9 +10,16 @@ use uuid::Uuid;
 use crate::{
     client::{
         handle::Client,
+        keys::ApiKey,
         page::{Page, parse_cursor},
     },
-    model::{error::Error, ids::RunId, json, limits::check_label},
+    model::{
+        error::Error,
+        ids::{KeyId, RunId},
+        json,
+        limits::check_label,
+        people::Person,
+    },
     store::{connection::read_with_own_plan, write::text},
 };
 
@@ -26,6 +33,8 @@ pub struct AuditEntry {
     pub at: DateTime<Utc>,
     /// A key's name, `cli:LOGIN`, or `deadline` for a gate's default decision.
     pub actor: String,
+    /// That key.
+    pub key_id: Option<KeyId>,
     /// What was done, such as `gate.decide` or `run.cancel`.
     pub action: String,
     /// The run that it was done to.
@@ -55,7 +64,18 @@ impl Client {
     /// The same client, whose changes to schedules, budgets and keys are audited under the name `actor`.
     #[must_use]
     pub fn acting_as(self, actor: &str) -> Self {
-        Self { actor: json::clean_text(actor), ..self }
+        Self { actor: Person::named(&json::clean_text(actor)), ..self }
+    }
+
+    /// Like [`acting_as`](Self::acting_as), for the holder of `key`.
+    #[must_use]
+    pub fn acting_for(self, key: &ApiKey) -> Self {
+        Self { actor: key.person(), ..self }
+    }
+
+    /// Whom `by` names: this client's actor, with their key, or somebody known only by that name.
+    pub(crate) fn person(&self, by: &str) -> Person {
+        if by == self.actor.name { self.actor.clone() } else { Person::named(by) }
     }
 
     /// The entries that match `filter`, newest first.
@@ -63,7 +83,7 @@ impl Client {
         let (limit, clean) =
             (filter.limit.unwrap_or(50), |text: &Option<String>| text.as_deref().map(json::clean_text));
         let query = sqlx::query_as(
-            "SELECT id, at, actor, action, run_id, detail FROM tidegate.audit
+            "SELECT id, at, actor, key_id, action, run_id, detail FROM tidegate.audit
              WHERE tenant = $1 AND ($2::uuid IS NULL OR run_id = $2) AND ($3::text IS NULL OR actor = $3)
                AND ($4::text IS NULL OR action = $4) AND ($5::uuid IS NULL OR id < $5) ORDER BY id DESC LIMIT $6",
         )
@@ -85,7 +105,7 @@ impl Client {
 
     /// Records what this client's actor did to something other than a run.
     pub(crate) async fn record(&self, db: impl PgExecutor<'_>, action: &str, detail: Value) -> Result<(), Error> {
-        self.record_by(db, &self.actor, action, None, detail).await
+        self.record_by(db, &self.actor.name, action, None, detail).await
     }
 
     pub(crate) async fn record_by(
@@ -97,9 +117,11 @@ impl Client {
         detail: Value,
     ) -> Result<(), Error> {
         let insert = sqlx::query(
-            "INSERT INTO tidegate.audit (tenant, id, actor, action, run_id, detail) VALUES ($1, tidegate.new_id(), $2, $3, $4, $5::json)",
+            "INSERT INTO tidegate.audit (tenant, id, actor, action, run_id, detail, key_id)
+             VALUES ($1, tidegate.new_id(), $2, $3, $4, $5::json, $6)",
         );
-        insert.bind(&self.tenant).bind(actor).bind(action).bind(run).bind(text(&detail)?).execute(db).await?;
+        let insert = insert.bind(&self.tenant).bind(actor).bind(action).bind(run).bind(text(&detail)?);
+        insert.bind(self.person(actor).key).execute(db).await?;
         Ok(())
     }
 }

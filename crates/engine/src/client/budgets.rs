@@ -7,13 +7,15 @@ use serde_json::Value;
 use sqlx::{PgConnection, types::Json};
 
 use crate::{
-    client::{gates::GateVisit, handle::Client},
+    client::{control::has_ended, gates::GateVisit, handle::Client},
     machine::message::Message,
     model::{
         budget::{Budget, Scope, Shortfall},
         error::Error,
+        ids::RunId,
         json,
         limits::check_label,
+        people::Person,
         status::GateStatus,
     },
     store::{
@@ -78,6 +80,22 @@ impl Client {
         release_outdated_gates(&self.db).await
     }
 
+    /// Sets what `run` and its children may spend in all. A budget with no bounds removes it. Steps that wait for it ask again.
+    pub async fn set_run_budget(&self, run: RunId, budget: Budget) -> Result<(), Error> {
+        let budget = Some(budget).filter(|budget| *budget != Budget::default());
+        budget.iter().try_for_each(|budget| budget.check("budget"))?;
+        let (mut families, row) = self.lock(run).await?;
+        let of_a_child = row.parent_id.map(|_| format!("is a child; set the budget of run {}", row.root_id));
+        if let Some(refusal) = of_a_child.or_else(|| has_ended(&row, "given a budget")) {
+            return Err(Error::Conflict(format!("run {run} {refusal}")));
+        }
+        store_run_budget(&mut families.store.tx, run, budget).await?;
+        families.apply(run, |run| run.close_budget_gate(GateStatus::Expired, None));
+        let detail = serde_json::json!(budget.unwrap_or_default());
+        self.record_by(&mut *families.store.tx, &self.actor.name, "run.budget", Some(run), detail).await?;
+        families.commit(&self.db).await
+    }
+
     async fn store_daily_budget(&self, conn: &mut PgConnection, budget: Budget) -> Result<(), Error> {
         let put = sqlx::query(
             "INSERT INTO tidegate.budgets (tenant, budget) VALUES ($1, $2) ON CONFLICT (tenant) DO UPDATE SET budget = $2",
@@ -87,7 +105,7 @@ impl Client {
     }
 
     /// Returns false if the gate was closed in the meantime.
-    pub(crate) async fn decide_budget(&self, gate: &GateVisit, decision: &Value, by: &str) -> Result<bool, Error> {
+    pub(crate) async fn decide_budget(&self, gate: &GateVisit, decision: &Value, by: &Person) -> Result<bool, Error> {
         let (shown, Decision { action, usd, tokens }) =
             (json::decode::<Shortfall>("payload", &gate.payload)?, json::decode_object("decision", decision)?);
         let (raised, least) = (
@@ -111,16 +129,25 @@ impl Client {
         if run.budget_gate != Some(gate.id) {
             return Ok(false);
         }
-        families.apply(run.id, |run| run.close_budget_gate(GateStatus::Decided, Some((decision, by))));
+        families.apply(run.id, |run| {
+            run.close_budget_gate(GateStatus::Decided, Some((decision, &by.name)));
+            run.sign(gate.id, by.key);
+        });
         match (action, shown.scope) {
-            (Action::End, _) => families.send(run.id, Message::Cancel { by: by.to_owned() }),
+            (Action::End, _) => families.send(run.id, Message::Cancel { by: by.name.clone() }),
             (Action::Raise, Scope::Tenant) => self.store_daily_budget(&mut families.store.tx, raised).await?,
-            (Action::Raise, Scope::Run) => {
-                let raise = sqlx::query("UPDATE tidegate.runs SET budget = $2 WHERE id = $1");
-                raise.bind(run.id).bind(Json(raised)).execute(&mut *families.store.tx).await?;
-            }
+            (Action::Raise, Scope::Run) => store_run_budget(&mut families.store.tx, run.id, Some(raised)).await?,
         }
         families.commit(&self.db).await?;
         release_outdated_gates(&self.db).await.map(|()| true)
     }
+}
+
+async fn store_run_budget(conn: &mut PgConnection, run: RunId, budget: Option<Budget>) -> Result<(), Error> {
+    sqlx::query("UPDATE tidegate.runs SET budget = $2 WHERE id = $1")
+        .bind(run)
+        .bind(budget.map(Json))
+        .execute(conn)
+        .await?;
+    Ok(())
 }

@@ -44,6 +44,7 @@ impl Client {
 
     /// Takes up a failed run at the step that failed, with fresh attempts and deadlines and all that
     /// `once` recorded. In a fan-out, or at its join, every branch that did not succeed is taken up too.
+    /// Of a run that has succeeded, it makes the deliveries of its result that are outstanding due now.
     pub async fn retry(&self, run: RunId, by: &str) -> Result<(), Error> {
         let refusal = |run: &RunRow| match run.status {
             RunStatus::Failed if run.parent_id.is_none() => None,
@@ -54,8 +55,11 @@ impl Client {
                 Some(format!("has not failed: it is {status}; only a failed run can be retried, but any can be forked"))
             }
         };
-        if self.run(run).await?.status == RunStatus::Failed {
-            self.upgrade(run).await?;
+        check_label("by", by)?;
+        match self.run(run).await?.status {
+            RunStatus::Failed => self.upgrade(run).await?,
+            RunStatus::Succeeded if self.retry_result(run, by).await? => return Ok(()),
+            _ => {}
         }
         self.tell(run, by, "run.retry", refusal, Message::Retry { by: by.to_owned() }).await
     }

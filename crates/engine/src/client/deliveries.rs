@@ -70,16 +70,55 @@ pub struct Delivery {
     pub due_at: Option<DateTime<Utc>>,
     /// Why its last attempt failed.
     pub error: Option<String>,
+    /// Where it has put a result.
+    pub address: Option<String>,
     /// When the event happened.
     pub created_at: DateTime<Utc>,
 }
 
 macro_rules! delivery_columns {
     () => {
-        "d.id, d.tenant, d.run_id, d.event_id, d.gate_id, d.occasion, d.destination, d.status, d.attempts, d.attempts_before, d.due_at, d.error, d.created_at"
+        "d.id, d.tenant, d.run_id, d.event_id, d.gate_id, d.occasion, d.destination, d.status, d.attempts, d.attempts_before, d.due_at, d.error, d.address, d.created_at"
     };
 }
 pub(crate) use delivery_columns;
+
+/// Begins the name of a destination that takes runs' results, and not notices.
+pub const RESULTS: &str = "deliver.";
+
+/// Whether a delivery is to such a destination, in the words of the index `deliveries_of_results`.
+macro_rules! is_of_a_result {
+    () => {
+        "destination LIKE 'deliver.%'"
+    };
+}
+pub(super) use is_of_a_result;
+
+/// Whether the delivery `d` is of a result that a destination in some config still lacks.
+macro_rules! is_owed {
+    () => {
+        concat!(
+            "d.status <> 'delivered' AND ",
+            $crate::client::deliveries::is_of_a_result!(),
+            " AND EXISTS (SELECT FROM tidegate.destinations t WHERE (t.tenant, t.name) = (d.scope, d.destination) AND wanted_until > now())"
+        )
+    };
+}
+pub(super) use is_owed;
+
+/// The delivery of a run's result to one destination.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ResultDelivery {
+    /// The destination's name.
+    pub destination: String,
+    /// Where it stands.
+    pub status: DeliveryStatus,
+    /// Where the result is: the address of a post, a path, or a commit.
+    pub address: Option<String>,
+    /// Why the last attempt failed.
+    pub error: Option<String>,
+}
 
 /// Which deliveries to list. As a query string, it is that of `GET /v1/deliveries`.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -128,5 +167,22 @@ impl Client {
         self.record(&mut *tx, "deliveries.retry", json!({ "retried": retried })).await?;
         tx.commit().await?;
         Ok(retried)
+    }
+
+    /// Like [`retry_deliveries`](Self::retry_deliveries), for the result of `run`. Returns whether any destination lacks it.
+    pub(super) async fn retry_result(&self, run: RunId, by: &str) -> Result<bool, Error> {
+        let mut tx = begin(self.pool()).await?;
+        let retry = sqlx::query(concat!(
+            "UPDATE tidegate.deliveries SET status = 'pending', attempts_before = attempts,
+                 due_at = CASE WHEN is_sending THEN due_at ELSE tidegate.now() END
+             WHERE (tenant, run_id) = ($1, $2) AND status <> 'delivered' AND ",
+            is_of_a_result!()
+        ));
+        if retry.bind(&self.tenant).bind(run).execute(&mut *tx).await?.rows_affected() == 0 {
+            return Ok(false);
+        }
+        self.record_by(&mut *tx, by, "deliveries.retry", Some(run), json!({})).await?;
+        tx.commit().await?;
+        Ok(true)
     }
 }

@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 
 use crate::{
-    catalog::{patch::patch_state, rewriting},
+    catalog::{captioning::recaption, patch::patch_state, rewriting},
     client::{handle::Client, runs::Run, steps::Step},
     machine::{batch::Store, rows::RunRow},
     model::{error::Error, graph::NodeKind, ids::RunId, limits::check_label, state::Fields, status::EventKind},
     store::{
         family::Families,
-        start::{RunRequest, start_one},
+        start::{RunRequest, Submitted, start_one},
         state,
         state::FROM_THE_THREAD,
     },
@@ -48,9 +48,9 @@ WITH span AS (
     SELECT $2, name, step_id, media_type, content FROM tidegate.artifacts JOIN kept USING (step_id) WHERE run_id = $1
 ), gates AS (
     INSERT INTO tidegate.gates (id, run_id, root_id, tenant, step_id, place, name, payload, decision_schema, groups, opened_at, deadline_at,
-                                status, decision, decided_by, closed_at)
+                                status, decision, decided_by, decided_by_key, four_eyes, approvals, closed_at)
     SELECT tidegate.new_id(), $2, $2, tenant, step_id, place, name, payload, decision_schema, groups, opened_at, deadline_at,
-           status, decision, decided_by, closed_at
+           status, decision, decided_by, decided_by_key, four_eyes, approvals, closed_at
     FROM tidegate.gates JOIN kept USING (step_id) WHERE run_id = $1
 )
 SELECT count(*)::int FROM kept WHERE kind NOT IN ('branch', 'child')";
@@ -60,7 +60,20 @@ impl Client {
     /// A gate is asked again, and a signal is waited for again. `run` itself does not change, and the fork is in no thread.
     ///
     /// `patch` is a JSON merge patch (RFC 7386) to the state that the step starts from.
-    pub async fn fork(&self, run: RunId, step: i32, mut patch: Option<Value>, by: &str) -> Result<RunId, Error> {
+    pub async fn fork(&self, run: RunId, step: i32, patch: Option<Value>, by: &str) -> Result<RunId, Error> {
+        Ok(self.fork_once(run, step, patch, None, by).await?.id)
+    }
+
+    /// Like [`fork`](Self::fork). Forking again with the same idempotency `key` gives the same run.
+    pub async fn fork_once(
+        &self,
+        run: RunId,
+        step: i32,
+        mut patch: Option<Value>,
+        key: Option<&str>,
+        by: &str,
+    ) -> Result<Submitted, Error> {
+        key.iter().try_for_each(|key| check_label("idempotency_key", key))?;
         check_label("by", by)?;
         patch.iter_mut().try_for_each(|patch| self.db.limits().admit_input("patch", patch))?;
         let step = self.step_to_fork(run, step).await?;
@@ -68,7 +81,12 @@ impl Client {
         let known = self.catalog.for_run(&workflow, version).await?;
         let (mut families, mut original) = self.lock(run).await?;
         original.version = known.graph.version;
-        let fork = self.copy_past(&mut families, &original, &step).await?;
+        let started = self.copy_past(&mut families, &original, &step, key, by).await?;
+        let fork = started.id;
+        if !started.created {
+            drop(families);
+            return self.check_same_patch(fork, patch).await.map(|()| started);
+        }
         // The past that was copied may be from before a move.
         rewriting::rewrite(&mut families.store, &known, fork, 1).await?;
         let node = known.present_name(&step.node);
@@ -82,6 +100,7 @@ impl Client {
             patch_state(&self.db, &mut families.store.tx, &known, (&self.tenant, fork, history.last_step), patch)
                 .await?;
         }
+        recaption(&mut families.store.tx, &known.graph, fork, patch.as_ref()).await?;
         families.apply(fork, |fork| {
             fork.event(EventKind::RunForked, json!({ "from": run, "step": step.id, "patch": patch, "by": by }));
             fork.begin_after(history, node, step.kind);
@@ -89,7 +108,7 @@ impl Client {
         let detail = json!({ "fork": fork, "step": step.id, "patched": patch.is_some() });
         self.record_by(&mut *families.store.tx, by, "run.fork", Some(run), detail).await?;
         families.commit(&self.db).await?;
-        Ok(fork)
+        Ok(started)
     }
 
     async fn step_to_fork(&self, run: RunId, id: i32) -> Result<Step, Error> {
@@ -105,8 +124,15 @@ impl Client {
         }
     }
 
-    /// Creates the fork with its past and no job, and puts it among `families`.
-    async fn copy_past(&self, families: &mut Families, original: &RunRow, step: &Step) -> Result<RunId, Error> {
+    /// Creates the fork with its past and no job, and puts it among `families`; unless `key` is known.
+    async fn copy_past(
+        &self,
+        families: &mut Families,
+        original: &RunRow,
+        step: &Step,
+        key: Option<&str>,
+        by: &str,
+    ) -> Result<Submitted, Error> {
         // A child spends under the budget of its root.
         let budget = families.run(original.root_id).and_then(|root| root.budget);
         let tx = &mut families.store.tx;
@@ -123,12 +149,20 @@ impl Client {
             deadline_seconds: original.deadline_seconds,
             execution_seconds: original.execution_seconds,
             budget,
+            submitted_by: Some(self.person(by)),
+            idempotency_key: key.map(str::to_owned),
             forked_from: Some(original.id),
             forked_step: Some(step.id),
             ..RunRequest::new(&self.tenant, &original.workflow, original.version, input)
         };
-        let fork = start_one(tx, request).await?.id;
+        let started = start_one(tx, request).await?;
+        let Submitted { id: fork, created: true } = started else { return Ok(started) };
         sqlx::query("DELETE FROM tidegate.jobs WHERE run_id = $1").bind(fork).execute(&mut **tx).await?;
+        // The original's submitters may not approve a fork either. They are copied, since the original may be pruned.
+        let inherit = sqlx::query(
+            "UPDATE tidegate.runs SET submitted_by = (tidegate.submitters($1)::jsonb || submitted_by::jsonb)::json WHERE id = $2",
+        );
+        inherit.bind(original.root_id).bind(fork).execute(&mut **tx).await?;
         let fan_out = step.branch.map(|branch| step.id - branch - 1);
         let copy = sqlx::query_scalar(COPY).bind(original.id).bind(fork).bind(step.id).bind(fan_out);
         let main_steps: i32 = copy.fetch_one(&mut **tx).await?;
@@ -136,6 +170,6 @@ impl Client {
         state::amend(tx, fork, FROM_THE_THREAD, &Fields::new(), &of_its_thread).await?;
         families.load([fork]).await?;
         families.apply(fork, |fork| (fork.run.last_step, fork.run.main_steps) = (step.id - 1, main_steps));
-        Ok(fork)
+        Ok(started)
     }
 }

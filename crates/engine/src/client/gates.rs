@@ -10,15 +10,15 @@ use crate::{
     client::{
         handle::Client,
         keys::{ApiKey, Role},
-        page::{Page, parse_cursor},
     },
     machine::transition::Transition,
     model::{
         budget::BUDGET_GATE,
         error::Error,
-        ids::{GateId, RunId},
+        ids::{GateId, KeyId, RunId},
         json::canonical,
         limits::check_label,
+        people::{Approval, FourEyes, Person},
         status::GateStatus,
     },
     store::unlocked::try_transition,
@@ -41,6 +41,8 @@ pub struct GateVisit {
     pub workflow: String,
     /// The workflow's version.
     pub version: i32,
+    /// The title of its run.
+    pub title: Option<String>,
     /// What to show whoever decides.
     pub payload: Value,
     /// The JSON Schema of a decision.
@@ -57,11 +59,25 @@ pub struct GateVisit {
     pub decision: Option<Value>,
     /// Who decided.
     pub decided_by: Option<String>,
+    /// Their key, if they had one.
+    pub decided_by_key: Option<KeyId>,
     /// When they decided.
     pub decided_at: Option<DateTime<Utc>>,
     /// The last decision that was taken and then refused by the workflow's code, which opened the gate again.
     #[sqlx(json(nullable))]
     pub refusal: Option<Refusal>,
+    /// What it asks beyond one reviewer's word.
+    #[sqlx(json(nullable))]
+    pub four_eyes: Option<FourEyes>,
+    /// Those given under `four_eyes`, the latest last.
+    #[sqlx(json)]
+    pub approvals: Vec<Approval>,
+    /// The submitters, where they may not approve.
+    #[sqlx(json)]
+    pub barred: Vec<Person>,
+    /// Who has [said](Client::work_on) that they are working on it.
+    #[sqlx(json)]
+    pub working: Vec<Person>,
 }
 
 /// A decision that a workflow's code refused after it was taken.
@@ -81,6 +97,13 @@ impl GateVisit {
     pub fn is_automatic(&self) -> bool {
         self.decided_by.as_ref().is_some_and(|by| self.status == GateStatus::Expired || by.starts_with(AUTOMATIC))
     }
+
+    /// A run that was moved since this was read may take decisions of another type.
+    pub(super) fn decide_in(&self, run: &mut Transition, decision: &Value, by: &Person, is_checked: bool) -> bool {
+        let is_taken = run.run.version == self.version && run.decide(self.id, decision, &by.name, is_checked);
+        run.sign(self.id, by.key.filter(|_| is_taken));
+        is_taken
+    }
 }
 
 /// Selects the columns of [`GateVisit`] from `g`.
@@ -88,6 +111,12 @@ macro_rules! gate_select {
     () => {
         "SELECT g.id, g.name, g.run_id, r.workflow, r.version, g.payload, g.status, g.groups, g.opened_at,
                 g.deadline_at, g.decision, g.decided_by, g.refusal,
+                (SELECT title FROM tidegate.captions WHERE run_id = g.run_id),
+                g.decided_by_key, g.four_eyes, g.approvals,
+                CASE WHEN g.four_eyes ->> 'not_by_submitter' = 'true' THEN tidegate.submitters(g.root_id) ELSE '[]' END AS barred,
+                (SELECT coalesce(json_agg(json_build_object('name', (SELECT name FROM tidegate.api_keys WHERE id = key_id), 'key', key_id)
+                                          ORDER BY key_id), '[]')
+                 FROM tidegate.working WHERE gate_id = g.id AND g.closed_at IS NULL AND until > tidegate.now()) AS working,
                 CASE WHEN g.decision IS NOT NULL THEN g.closed_at END AS decided_at,
                 coalesce(g.decision_schema, (SELECT node -> 'decision_schema' FROM tidegate.workflows w, json_array_elements(w.graph -> 'nodes') node
                  WHERE (w.name, w.version) = (r.workflow, r.version) AND node ->> 'name' = g.name)) AS decision_schema
@@ -106,21 +135,6 @@ impl Client {
         gate.ok_or_else(|| Error::NotFound(format!("there is no gate {id}; list the open gates for their ids")))
     }
 
-    /// The open gates, oldest first.
-    pub async fn open_gates(&self, cursor: Option<&str>, limit: u32) -> Result<Page<GateVisit>, Error> {
-        let gates = sqlx::query_as(concat!(
-            gate_select!(),
-            " WHERE g.tenant = $1 AND g.closed_at IS NULL
-                AND g.id > coalesce($2, '00000000-0000-0000-0000-000000000000'::uuid) ORDER BY g.id LIMIT $3"
-        ))
-        .bind(&self.tenant)
-        .bind(parse_cursor::<GateId>(cursor)?)
-        .bind(Page::<GateVisit>::rows_for(limit)?)
-        .fetch_all(self.pool())
-        .await?;
-        Ok(Page::cut(gates, limit, |gate: &GateVisit| gate.id.to_string()))
-    }
-
     /// Every visit of `run` to a gate, in order.
     pub async fn gates_of(&self, run: RunId) -> Result<Vec<GateVisit>, Error> {
         self.position(run).await?;
@@ -130,13 +144,13 @@ impl Client {
     }
 
     /// Records `decision` and wakes the run, whose id it returns. The caller has the database, and so
-    /// is not held to the gate's groups.
+    /// is not held to the gate's groups. Where the gate has a [quorum](crate::GateTerms::quorum), it stays open until that is met.
     ///
     /// The same decision again succeeds without effect. Another one is an [`Error::Conflict`]. An
     /// invalid one is an [`Error::Invalid`], and the gate stays open.
     pub async fn decide(&self, id: GateId, decision: Value, decided_by: &str) -> Result<RunId, Error> {
         check_label("decided_by", decided_by)?;
-        self.decide_visit(self.gate(id).await?, decision, decided_by).await
+        self.decide_visit(self.gate(id).await?, decision, &self.person(decided_by)).await
     }
 
     /// Like [`decide`](Self::decide), for a program that decides without reading. It is recorded as by `automatic (by)`.
@@ -148,12 +162,14 @@ impl Client {
         check_label("decided_by", &by)?;
         let objection = if gate.name == BUDGET_GATE {
             Some("a budget is used up".to_owned())
+        } else if gate.four_eyes.is_some() {
+            Some("its terms ask for a second pair of eyes".to_owned())
         } else {
             self.catalog.for_run(&gate.workflow, gate.version).await?.needs_person(&gate.name, &gate.payload).await?
         };
         match objection.filter(|_| gate.status == GateStatus::Open) {
             Some(why) => Err(Error::Forbidden(format!("`{}` needs a person: {why}", gate.name))),
-            None => self.decide_visit(gate, decision, &by).await,
+            None => self.decide_visit(gate, decision, &Person::named(&by)).await,
         }
     }
 
@@ -167,12 +183,9 @@ impl Client {
         budget_groups: &[String],
     ) -> Result<RunId, Error> {
         let gate = self.gate(id).await?;
-        if key.role != Role::Admin
-            && !gate.groups.is_empty()
-            && !gate.groups.iter().any(|group| key.groups.contains(group))
-        {
+        if !gate.groups.is_empty() && !key.is_among(&gate.groups) {
             return Err(Error::Forbidden(format!(
-                "gate {id} is for {}, and this key is in no such group; use one made with `tidegate keys create --group`",
+                "gate {id} is for {}, and this key is in no such group; ask an admin for one that is",
                 gate.groups.join(" or ")
             )));
         }
@@ -182,36 +195,30 @@ impl Client {
                     "only an admin raises a tenant's budget; ask one, or end the run".to_owned(),
                 ));
             }
-            if !budget_groups.iter().any(|group| key.groups.contains(group)) {
+            if !key.is_among(budget_groups) {
                 let who = "only an admin, or a key in a group that `server.budget_groups` names, raises a run's budget";
                 return Err(Error::Forbidden(format!("{who}; ask one, or end the run")));
             }
         }
-        self.decide_visit(gate, decision, &key.name).await
+        self.decide_visit(gate, decision, &key.person()).await
     }
 
-    async fn decide_visit(&self, mut gate: GateVisit, mut decision: Value, decided_by: &str) -> Result<RunId, Error> {
+    async fn decide_visit(&self, mut gate: GateVisit, mut decision: Value, by: &Person) -> Result<RunId, Error> {
         self.db.limits().admit_input("decision", &mut decision)?;
         let (id, run) = (gate.id, gate.run_id);
         while gate.status == GateStatus::Open {
             if gate.name == BUDGET_GATE {
-                if self.decide_budget(&gate, &decision, decided_by).await? {
+                if self.decide_budget(&gate, &decision, by).await? {
                     return Ok(run);
                 }
                 gate = self.gate(id).await?;
                 break;
             }
             let is_checked = self.check_decision(&gate, &decision).await?;
-            // A run that was moved meanwhile may take decisions of another type.
-            let decide = |run: &mut Transition| {
-                run.run.version == gate.version && run.decide(id, &decision, decided_by, is_checked)
+            let is_taken = match gate.four_eyes.as_ref().filter(|rule| rule.holds_for(&decision)) {
+                Some(rule) => self.approve(&gate, rule, &decision, by, is_checked).await?,
+                None => self.take(&gate, &decision, by, is_checked).await?,
             };
-            if try_transition(&self.db, run, decide).await? {
-                return Ok(run);
-            }
-            let (mut families, _) = self.lock(run).await?;
-            let is_taken = families.apply(run, decide) == Some(true);
-            families.commit(&self.db).await?;
             if is_taken {
                 return Ok(run);
             }
@@ -221,8 +228,12 @@ impl Client {
                 break;
             }
         }
+        let is_this = |earlier: &Value| canonical(earlier) == canonical(&decision);
+        let has_approved = gate.approvals.iter().any(|own| own.counts && own.by.is(by) && is_this(&own.decision));
+        let was_approved =
+            gate.four_eyes.as_ref().zip(gate.decision.as_ref()).is_some_and(|(rule, taken)| rule.holds_for(taken));
         let how = match (gate.status, gate.decided_by.zip(gate.decided_at)) {
-            (GateStatus::Decided, _) if gate.decision.as_ref().map(canonical) == Some(canonical(&decision)) => {
+            (GateStatus::Decided, _) if gate.decision.as_ref().is_some_and(is_this) || has_approved && was_approved => {
                 return Ok(run);
             }
             (GateStatus::Decided, Some((who, when))) => {
@@ -233,6 +244,18 @@ impl Client {
             _ => format!("gate {id} was closed when its run was stopped"),
         };
         Err(Error::Conflict(format!("{how}; see where run {run} stands now")))
+    }
+
+    /// Returns false if the gate was closed, or its run moved, in the meantime.
+    async fn take(&self, gate: &GateVisit, decision: &Value, by: &Person, is_checked: bool) -> Result<bool, Error> {
+        let decide = |run: &mut Transition| gate.decide_in(run, decision, by, is_checked);
+        if try_transition(&self.db, gate.run_id, decide).await? {
+            return Ok(true);
+        }
+        let (mut families, _) = self.lock(gate.run_id).await?;
+        let is_taken = families.apply(gate.run_id, decide) == Some(true);
+        families.commit(&self.db).await?;
+        Ok(is_taken)
     }
 
     /// Returns whether the workflow's code has seen it.

@@ -5,7 +5,7 @@ use sqlx::PgPool;
 use crate::{
     catalog::lookup::Catalog,
     machine::rows::RunRow,
-    model::{error::Error, ids::RunId, json, status::RunStatus},
+    model::{error::Error, ids::RunId, json, people::Person, status::RunStatus},
     step::context::StepContext,
     store::{db::Db, family::Families},
 };
@@ -19,19 +19,19 @@ pub struct Client {
     pub(crate) db: Db,
     pub(crate) catalog: Catalog,
     pub(crate) tenant: String,
-    pub(crate) actor: String,
+    pub(crate) actor: Person,
 }
 
 impl StepContext {
     /// A client for the run's tenant.
     pub fn client(&self) -> Client {
-        Client::new(self.catalog().clone(), self.tenant())
+        Client { db: self.db_of_node().clone(), ..Client::new(self.catalog().clone(), self.tenant()) }
     }
 }
 
 impl Client {
     pub(crate) fn new(catalog: Catalog, tenant: &str) -> Self {
-        Self { db: catalog.db().clone(), catalog, tenant: json::clean_text(tenant), actor: "library".to_owned() }
+        Self { db: catalog.db().clone(), catalog, tenant: json::clean_text(tenant), actor: Person::named("library") }
     }
 
     /// The tenant.

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{
     client::handle::Client,
-    model::{error::Error, ids::KeyId, json, limits::check_label},
+    model::{error::Error, ids::KeyId, json, limits::check_label, people::Person},
     store::connection::begin,
 };
 
@@ -26,6 +26,8 @@ pub enum Role {
     Submitter,
     /// Also decides gates.
     Reviewer,
+    /// Submits runs and decides gates.
+    Editor,
     /// Does everything.
     Admin,
 }
@@ -33,7 +35,11 @@ pub enum Role {
 impl Role {
     /// Whether this role may do what `needed` may.
     pub fn covers(self, needed: Self) -> bool {
-        self == needed || self == Self::Admin || needed == Self::Viewer
+        self == needed
+            || matches!(
+                (self, needed),
+                (Self::Admin, _) | (_, Self::Viewer) | (Self::Editor, Self::Submitter | Self::Reviewer)
+            )
     }
 }
 
@@ -69,6 +75,19 @@ pub struct ApiKey {
     pub created_at: DateTime<Utc>,
     /// When it was revoked.
     pub revoked_at: Option<DateTime<Utc>>,
+    /// Whether it stands for somebody who signs in at an identity provider. Then it has no secret.
+    pub from_provider: bool,
+}
+
+impl ApiKey {
+    pub(crate) fn person(&self) -> Person {
+        Person { name: self.name.clone(), key: Some(self.id) }
+    }
+
+    /// Whether its holder is an admin, or in one of `groups`.
+    pub fn is_among(&self, groups: &[String]) -> bool {
+        self.role == Role::Admin || groups.iter().any(|group| self.groups.contains(group))
+    }
 }
 
 /// A key that has just been made.
@@ -84,7 +103,7 @@ pub struct NewKey {
 
 macro_rules! key_columns {
     () => {
-        " id, tenant, name, role, groups, created_at, revoked_at "
+        " id, tenant, name, role, groups, created_at, revoked_at, subject IS NOT NULL AS from_provider "
     };
 }
 pub(crate) use key_columns;

@@ -1,9 +1,11 @@
 //! Submitting, reading, deciding and operating, for one tenant.
 
+pub mod approvals;
 pub mod artifacts;
 pub mod audit;
 pub mod budgets;
 pub mod bulk;
+pub mod cache;
 pub mod census;
 pub mod control;
 pub mod deliveries;
@@ -12,13 +14,17 @@ pub mod fleet;
 pub mod fork;
 pub mod gates;
 pub mod handle;
+pub mod inbox;
 pub mod keys;
 pub mod ledger;
 pub mod moving;
+pub mod origin;
 pub mod page;
 pub mod retention;
 pub mod runs;
+pub mod sandbox;
 pub mod schedules;
+pub mod search;
 pub mod sign_ins;
 pub mod signals;
 pub mod steps;

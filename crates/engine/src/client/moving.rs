@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    catalog::{fit::misfit, patch::patch_state, rewriting},
+    catalog::{captioning::recaption, fit::misfit, patch::patch_state, rewriting},
     client::handle::Client,
     machine::{batch::Store, hint::Hint},
     model::{
@@ -146,6 +146,7 @@ impl Client {
         .bind(&run.workflow)
         .execute(&mut *families.store.tx)
         .await?;
+        recaption(&mut families.store.tx, &definition.graph, id, patch.as_ref()).await?;
         families.apply(id, |moved| {
             moved.event(EventKind::RunMoved, json!({ "from": run.version, "to": version, "patch": patch, "by": by }))
         });

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use crate::{
-    client::handle::Client,
+    client::{deliveries::is_owed, handle::Client},
     model::{error::Error, time::LONGEST_DEADLINE},
     store::{db::Db, threads},
 };
@@ -29,7 +29,7 @@ pub(crate) async fn prune_in(db: &Db, tenant: Option<&str>, age: Duration) -> Re
     let mut pruned = 0;
     loop {
         // The lock makes Postgres check the row again, so a run that was just retried is spared.
-        let batch = sqlx::query_as(
+        let batch = sqlx::query_as(concat!(
                 "WITH old AS MATERIALIZED (
                      SELECT id FROM tidegate.runs
                      WHERE finished_at < tidegate.now() - make_interval(secs => $1) AND parent_id IS NULL
@@ -39,9 +39,12 @@ pub(crate) async fn prune_in(db: &Db, tenant: Option<&str>, age: Duration) -> Re
                      AND id NOT IN (SELECT about.root_id FROM tidegate.deliveries d JOIN tidegate.runs about ON about.id = d.run_id
                                     WHERE d.due_at IS NOT NULL AND d.occasion <> 'gate_overdue'
                                     AND d.created_at > tidegate.now() - interval '3 days')
+                     AND id NOT IN (SELECT run_id FROM tidegate.deliveries d WHERE ",
+                is_owed!(),
+                ")
                      ORDER BY finished_at LIMIT $3 FOR UPDATE SKIP LOCKED)
                  DELETE FROM tidegate.runs r USING old WHERE r.id = old.id RETURNING tenant, CASE WHEN remembers THEN thread END, workflow",
-            );
+            ));
         let batch = batch.bind(age.as_secs_f64().min(LONGEST_DEADLINE)).bind(tenant).bind(RUNS_PER_BATCH);
         let deleted: Vec<(String, Option<String>, String)> = batch.fetch_all(db.pool()).await?;
         if deleted.is_empty() {

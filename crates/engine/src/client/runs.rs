@@ -1,6 +1,6 @@
 //! Reading runs.
 
-use std::{fmt, str::FromStr, time::Duration};
+use std::{cmp::Reverse, fmt, str::FromStr, time::Duration};
 
 use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
@@ -11,10 +11,12 @@ use sqlx::{Postgres, QueryBuilder};
 use crate::{
     client::{
         artifacts::ArtifactInfo,
+        deliveries::{ResultDelivery, is_of_a_result},
         events::POLL,
         gates::{GateVisit, gate_select},
         handle::{Client, no_such_run},
         page::{Page, parse_cursor},
+        search::{Among, CANDIDATES, Search},
     },
     machine::hint::Hint,
     model::{
@@ -22,6 +24,7 @@ use crate::{
         error::Error,
         ids::RunId,
         json,
+        sandbox::{BACKTEST, LOWEST_PRIORITY},
         status::{RunError, RunStatus},
     },
     store::connection::{begin_by_keys, read_with_own_plan},
@@ -37,6 +40,10 @@ pub struct Run {
     pub workflow: String,
     /// The workflow's version that the run is on.
     pub version: i32,
+    /// What it is about, as its workflow words it.
+    pub title: Option<String>,
+    /// What came of it, in its workflow's word, such as `published` or `rejected`.
+    pub outcome: Option<String>,
     /// The label that it was submitted with.
     pub project: Option<String>,
     /// The thread that it was submitted to.
@@ -85,6 +92,9 @@ pub struct Run {
     /// The files that it has produced.
     #[sqlx(json)]
     pub artifacts: Vec<ArtifactInfo>,
+    /// Where its result was put, or is to be.
+    #[sqlx(json)]
+    pub deliveries: Vec<ResultDelivery>,
     /// The number of its latest event.
     pub last_event_id: i64,
     /// When it was submitted.
@@ -145,6 +155,10 @@ pub struct RunUsage {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RunFilter {
+    /// Only runs whose title has these words, whose thread is this, or whose id is this or ends in these 8 characters.
+    pub search: Option<String>,
+    /// Only runs with this outcome.
+    pub outcome: Option<String>,
     /// Only runs of this workflow.
     pub workflow: Option<String>,
     /// Only runs with this status.
@@ -170,6 +184,7 @@ pub struct RunFilter {
 }
 
 /// A place in the list of runs: the last one's id, and when it was submitted.
+#[derive(Clone, Copy)]
 struct Place(RunId, DateTime<Utc>);
 
 impl FromStr for Place {
@@ -205,12 +220,15 @@ const SELECT_RUNS: &str = concat!(
         (SELECT json_build_object(
              'input_tokens', coalesce(sum(input_tokens), 0), 'output_tokens', coalesce(sum(output_tokens), 0),
              'cost_usd', CASE WHEN count(cost_usd) = count(*) THEN coalesce(sum(cost_usd), 0) END)
-         FROM tidegate.ledger WHERE state <> 'reserved' AND run_id = ANY(ARRAY(
-             WITH RECURSIVE tree AS (SELECT run.id UNION ALL SELECT child.id FROM tree, LATERAL (SELECT id FROM tidegate.runs WHERE parent_id = tree.id OFFSET 0) child)
-             SELECT id FROM tree))) AS usage,
+         FROM tidegate.ledger WHERE state <> 'reserved' AND run_id = ANY(ARRAY(SELECT tidegate.tree(run.id)))) AS usage,
         (SELECT coalesce(json_agg(newest ORDER BY newest.name), '[]')
          FROM (SELECT DISTINCT ON (name) name, media_type, length(content) AS size
-               FROM tidegate.artifacts WHERE run_id = run.id ORDER BY name, step_id DESC) newest) AS artifacts
+               FROM tidegate.artifacts WHERE run_id = run.id ORDER BY name, step_id DESC) newest) AS artifacts,
+        (SELECT title FROM tidegate.captions WHERE run_id = run.id), (SELECT outcome FROM tidegate.captions WHERE run_id = run.id),
+        (SELECT coalesce(json_agg(result ORDER BY result.destination), '[]')
+         FROM (SELECT destination, status, address, error FROM tidegate.deliveries WHERE run_id = run.id AND ",
+    is_of_a_result!(),
+    ") result) AS deliveries
      FROM "
 );
 
@@ -268,7 +286,46 @@ impl Client {
     /// Runs that match `filter`, newest first.
     pub async fn runs(&self, filter: &RunFilter) -> Result<Page<Run>, Error> {
         let limit = filter.limit.unwrap_or(50);
-        let mut query = self.select_runs();
+        let (rows, place) = (Page::<Run>::rows_for(limit)?, parse_cursor::<Place>(filter.cursor.as_deref())?);
+        let read = |among: Among| {
+            let (mut query, is_nothing) = (self.select_runs(), matches!(&among, Among::These(ids) if ids.is_empty()));
+            among.narrow(&mut query, &self.tenant, filter.outcome.as_deref());
+            Self::filter_runs(&mut query, filter, place, rows);
+            async move {
+                if is_nothing {
+                    Ok(Vec::new())
+                } else {
+                    read_with_own_plan::<Run>(self.pool(), query.build_query_as()).await
+                }
+            }
+        };
+        let runs = match filter.search.as_deref().map(str::trim).filter(|text| !text.is_empty()) {
+            None => read(Among::All).await?,
+            Some(text) => {
+                let (outcome, before) = (filter.outcome.as_deref(), place.map(|place| place.0));
+                let search = Search::new(self.pool(), &self.tenant, text, outcome, before)?;
+                let (mut runs, mut has_more) = (Vec::new(), false);
+                for is_recent in [true, false] {
+                    if runs.len() <= limit as usize && !has_more {
+                        let newest = search.by_title(is_recent).await?;
+                        has_more = newest.len() == CANDIDATES;
+                        runs = read(Among::These(newest)).await?;
+                    }
+                }
+                if runs.len() <= limit as usize && has_more {
+                    runs = read(search.all_titles()).await?;
+                }
+                runs.extend(read(Among::These(search.by_key().await?)).await?);
+                runs.sort_by_key(|run| Reverse((filter.created_before.map(|_| run.created_at), run.id)));
+                runs.dedup_by_key(|run| run.id);
+                runs
+            }
+        };
+        Ok(Page::cut(runs, limit, |run: &Run| format!("{}.{}", run.id, run.created_at.timestamp_micros())))
+    }
+
+    /// Ends a query for runs with all of `filter` but its search and its outcome.
+    fn filter_runs(query: &mut QueryBuilder<Postgres>, filter: &RunFilter, place: Option<Place>, rows: i64) {
         for (condition, value) in [
             (" AND workflow = ", &filter.workflow),
             (" AND project = ", &filter.project),
@@ -286,6 +343,9 @@ impl Client {
                 query.push(condition).push_bind(time.max(DateTime::UNIX_EPOCH));
             }
         }
+        if filter.parent_id.is_none() && filter.workflow.as_deref() != Some(BACKTEST) {
+            query.push(" AND priority >= ").push(LOWEST_PRIORITY);
+        }
         if let Some(parent) = filter.parent_id {
             query.push(" AND parent_id = ").push_bind(parent);
         }
@@ -300,24 +360,22 @@ impl Client {
         }
         // Ids are made in order of time, but the planner cannot know that, and would walk past every newer run.
         let by_time = filter.created_before.is_some();
-        match parse_cursor(filter.cursor.as_deref())? {
+        match place {
             Some(Place(id, time)) if by_time => {
                 query.push(" AND (created_at, id) < (").push_bind(time).push(", ").push_bind(id).push(")")
             }
             Some(Place(id, _)) => query.push(" AND id < ").push_bind(id),
-            None => &mut query,
+            None => &mut *query,
         };
         query.push(if by_time { " ORDER BY created_at DESC, id DESC LIMIT " } else { " ORDER BY id DESC LIMIT " });
-        query.push_bind(Page::<Run>::rows_for(limit)?);
-        let runs = read_with_own_plan(self.pool(), query.build_query_as()).await?;
-        Ok(Page::cut(runs, limit, |run: &Run| format!("{}.{}", run.id, run.created_at.timestamp_micros())))
+        query.push_bind(rows);
     }
 
     /// The id, submit time and input of each of `workflow`'s runs that has not ended, oldest first.
     pub async fn unfinished_inputs(&self, workflow: &str) -> Result<Vec<(RunId, DateTime<Utc>, Value)>, Error> {
         let query = sqlx::query_as(
-            "SELECT id, created_at, input FROM tidegate.runs WHERE tenant = $1 AND workflow = $2 AND finished_at IS NULL ORDER BY id",
+            "SELECT id, created_at, input FROM tidegate.runs WHERE tenant = $1 AND workflow = $2 AND finished_at IS NULL AND priority >= $3 ORDER BY id",
         );
-        Ok(query.bind(&self.tenant).bind(workflow).fetch_all(self.pool()).await?)
+        Ok(query.bind(&self.tenant).bind(workflow).bind(LOWEST_PRIORITY).fetch_all(self.pool()).await?)
     }
 }

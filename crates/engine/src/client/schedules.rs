@@ -15,7 +15,11 @@ use crate::{
         limits::check_label,
         schedule::{Schedule, ScheduleSpec, schedule_columns},
     },
-    store::{connection::begin, write::text},
+    store::{
+        connection::begin,
+        start::{RunRequest, Submitted},
+        write::text,
+    },
 };
 
 impl Client {
@@ -24,7 +28,7 @@ impl Client {
         let query = sqlx::query_as(concat!(
             "SELECT ",
             schedule_columns!(),
-            " FROM tidegate.schedules WHERE tenant = $1 ORDER BY name"
+            " FROM tidegate.schedules s WHERE tenant = $1 ORDER BY name"
         ));
         Ok(query.bind(&self.tenant).fetch_all(self.pool()).await?)
     }
@@ -34,7 +38,7 @@ impl Client {
         let query = sqlx::query_as(concat!(
             "SELECT ",
             schedule_columns!(),
-            " FROM tidegate.schedules WHERE (tenant, name) = ($1, $2)"
+            " FROM tidegate.schedules s WHERE (tenant, name) = ($1, $2)"
         ));
         let schedule = query.bind(&self.tenant).bind(json::clean_text(name)).fetch_optional(self.pool()).await?;
         schedule.ok_or_else(|| {
@@ -98,6 +102,15 @@ impl Client {
             .await?;
         tx.commit().await?;
         self.schedule(&name).await
+    }
+
+    /// Starts a run of the schedule now, paused or not. It counts among the schedule's runs, and moves no tick.
+    pub async fn run_schedule(&self, name: &str, idempotency_key: Option<String>) -> Result<Submitted, Error> {
+        let Schedule { name, spec: ScheduleSpec { workflow, input, project, priority, .. }, .. } =
+            self.schedule(name).await?;
+        let submission =
+            Submission { project, priority: Some(priority), idempotency_key, ..Submission::new(workflow, input) };
+        self.start(RunRequest { schedule: Some(name), ..self.admit(submission).await? }).await
     }
 
     async fn admit_schedule(&self, name: &str, spec: ScheduleSpec) -> Result<ScheduleSpec, Error> {

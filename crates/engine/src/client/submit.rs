@@ -15,7 +15,10 @@ use crate::{
     },
     client::handle::Client,
     machine::hint::Hint,
-    model::{budget::Budget, error::Error, json, limits::check_label, thread::IfBusy, time::LONGEST_DEADLINE},
+    model::{
+        budget::Budget, error::Error, json, limits::check_label, sandbox::LOWEST_PRIORITY, thread::IfBusy,
+        time::LONGEST_DEADLINE, words::words,
+    },
     store::{
         connection::begin,
         start::{RunRequest, Submitted, start_one, start_runs},
@@ -81,7 +84,10 @@ impl Submission {
 impl Client {
     /// Checks `submission` and enqueues its first step.
     pub async fn submit(&self, submission: Submission) -> Result<Submitted, Error> {
-        let request = self.admit(submission).await?;
+        self.start(self.admit(submission).await?).await
+    }
+
+    pub(super) async fn start(&self, request: RunRequest) -> Result<Submitted, Error> {
         let (replaces, mut line) = (request.if_busy == IfBusy::Replace, self.db.lines().take().await?);
         let submitted = start_one(&mut line, request).await?;
         self.db.lines().keep(line);
@@ -180,14 +186,18 @@ impl Client {
         let question = Question::new(&self.db, &self.tenant, About::Input, input.clone());
         let input_checked =
             known.check(Question { thread: thread.clone(), context: context.clone(), ..question }, None).await?;
+        let title = known.graph.first_title(&input);
         let plain = RunRequest::new(&self.tenant, &workflow, known.graph.version, input);
         Ok(RunRequest {
+            submitted_by: Some(self.actor.clone()),
             input_checked,
+            words: title.as_deref().map(words),
+            title,
             thread,
             if_busy: if_busy.unwrap_or_default(),
             context,
             project,
-            priority,
+            priority: priority.map(|priority| priority.max(LOWEST_PRIORITY)),
             idempotency_key,
             start_at,
             deadline_seconds,

@@ -8,7 +8,7 @@ use crate::{
     model::error::Error,
 };
 
-/// How long a sign-in lasts.
+/// How long a sign-in with a key or a link lasts.
 pub const SIGN_IN_LIFETIME: Duration = Duration::from_secs(14 * 86_400);
 
 impl Engine {
@@ -31,7 +31,9 @@ impl Engine {
             return Ok(None);
         };
         let client = self.tenant(&tenant).acting_as(&name);
-        let fits = |key: &ApiKey| key.name == name && key.role == Role::Admin && key.revoked_at.is_none();
+        let fits = |key: &ApiKey| {
+            key.name == name && key.role == Role::Admin && key.revoked_at.is_none() && !key.from_provider
+        };
         match client.keys().await?.into_iter().find(fits) {
             Some(key) => Ok(Some(key)),
             None => Ok(Some(client.create_key(&name, Role::Admin, &[]).await?.holder)),
@@ -39,13 +41,13 @@ impl Engine {
     }
 
     /// A secret that stands for `key` until it expires, is signed out, or the key is revoked.
-    pub async fn sign_in(&self, key: &ApiKey) -> Result<String, Error> {
+    pub async fn sign_in(&self, key: &ApiKey, lifetime: Duration) -> Result<String, Error> {
         let secret = new_secret();
         let insert = sqlx::query(
             "WITH expired AS (DELETE FROM tidegate.sign_ins WHERE expires_at <= tidegate.now())
              INSERT INTO tidegate.sign_ins VALUES ($1, $2, tidegate.now() + $3)",
         );
-        insert.bind(hash(&secret)).bind(key.id).bind(SIGN_IN_LIFETIME).execute(self.pool()).await?;
+        insert.bind(hash(&secret)).bind(key.id).bind(lifetime).execute(self.pool()).await?;
         Ok(secret)
     }
 

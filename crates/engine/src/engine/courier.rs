@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::{
     client::deliveries::{Delivery, delivery_columns},
     engine::handle::Engine,
-    model::{error::Error, failure::StepError, limits::check_label, occasion::Occasion, time::LONGEST_DEADLINE},
+    model::{error::Error, failure::StepError, json, limits::check_label, occasion::Occasion, time::LONGEST_DEADLINE},
     store::connection::{or_give_up, outlast_outage},
 };
 
@@ -72,9 +72,9 @@ impl From<Error> for Undelivered {
 
 /// The notices to one destination.
 pub struct Outbox {
-    engine: Engine,
-    scope: String,
-    name: String,
+    pub(super) engine: Engine,
+    pub(super) scope: String,
+    pub(super) name: String,
 }
 
 impl Outbox {
@@ -134,12 +134,23 @@ impl Outbox {
         or_give_up(async { Ok(query.fetch_all(self.engine.pool()).await?) }).await
     }
 
-    /// Records how the attempt at `delivery` went. A failure is not recorded once another attempt has begun.
-    pub async fn settle(&self, delivery: &Delivery, outcome: &Result<(), Undelivered>) -> Result<(), Error> {
+    /// Forgets `delivery`, which its destination turns out not to want.
+    pub async fn discard(&self, delivery: &Delivery) -> Result<(), Error> {
+        let delete = sqlx::query("DELETE FROM tidegate.deliveries WHERE (run_id, id) = ($1, $2)");
+        delete.bind(delivery.run_id).bind(delivery.id).execute(self.engine.pool()).await?;
+        Ok(())
+    }
+
+    /// Records how the attempt at `delivery` went, with the address of a result. A failure is not recorded once another attempt has begun.
+    pub async fn settle(
+        &self,
+        delivery: &Delivery,
+        outcome: &Result<Option<String>, Undelivered>,
+    ) -> Result<(), Error> {
         let attempts = delivery.attempts - delivery.attempts_before;
         let wait = FIRST_WAIT.saturating_mul(4_u32.saturating_pow(attempts.unsigned_abs().saturating_sub(1)));
         let (status, wait, error) = match outcome {
-            Ok(()) => ("delivered", None, None),
+            Ok(_) => ("delivered", None, None),
             Err(Undelivered::Partly(error)) => ("delivered", None, Some(error)),
             Err(Undelivered::Failed(error)) if attempts < ATTEMPTS => {
                 ("pending", Some(wait.min(LONGEST_WAIT)), Some(error))
@@ -150,7 +161,8 @@ impl Outbox {
         let settle = || async {
             let query = sqlx::query(
                 "WITH gone AS (UPDATE tidegate.destinations SET is_gone = true WHERE $7 AND (tenant, name) = ($8, $9))
-                 UPDATE tidegate.deliveries SET status = $4, is_sending = false, due_at = tidegate.now() + make_interval(secs => $5), error = $6
+                 UPDATE tidegate.deliveries SET status = $4, is_sending = false, due_at = tidegate.now() + make_interval(secs => $5), error = $6,
+                     address = $10
                  WHERE (run_id, id) = ($1, $2) AND ($6 IS NULL OR attempts = $3 AND status = 'pending')",
             )
             .bind(delivery.run_id)
@@ -161,7 +173,8 @@ impl Outbox {
             .bind(&error)
             .bind(matches!(outcome, Err(Undelivered::Gone(_))))
             .bind(&self.scope)
-            .bind(&self.name);
+            .bind(&self.name)
+            .bind(outcome.as_ref().ok().and_then(Option::as_deref).map(json::clean_text));
             Ok(query.execute(self.engine.pool()).await?)
         };
         outlast_outage(settle).await.map(drop)

@@ -4,4 +4,5 @@ pub mod access;
 pub mod builder;
 pub mod courier;
 pub mod handle;
+pub mod places;
 pub mod upgrading;

@@ -12,6 +12,7 @@ use crate::{
     model::{
         artifact::{Artifact, Blob},
         budget::Shortfall,
+        caption::Caption,
         ids::RunId,
         route::Route,
         state::{Change, Fields},
@@ -62,8 +63,10 @@ pub(crate) struct Success {
     pub state: Arc<Fields>,
     pub artifacts: Vec<Artifact>,
     pub blobs: Vec<Blob>,
-    /// Whether this attempt used `once`.
-    pub has_records: bool,
+    /// Set if it may differ from the stored one.
+    pub caption: Option<Caption>,
+    /// Whether what `once` recorded in this step is to go.
+    pub forgets_records: bool,
 }
 
 /// Names one claim of one job. The epoch is the fencing token: every later claim has a higher one.

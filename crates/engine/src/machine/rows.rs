@@ -11,8 +11,10 @@ use crate::{
     model::{
         artifact::{Artifact, Blob},
         budget::Budget,
+        caption::Caption,
         graph::NodeKind,
-        ids::{GateId, RunId, WorkerId},
+        ids::{GateId, KeyId, RunId, WorkerId},
+        people::FourEyes,
         route::Route,
         state::Change,
         status::{AttemptOutcome, EventKind, GateStatus, RunError, RunStatus, StepStatus},
@@ -225,6 +227,7 @@ pub(crate) struct GateRow {
     pub payload: Value,
     pub decision_schema: Option<Value>,
     pub groups: Vec<String>,
+    pub four_eyes: Option<FourEyes>,
     pub opened_at: DateTime<Utc>,
     pub deadline_at: Option<DateTime<Utc>>,
 }
@@ -237,6 +240,7 @@ pub(crate) struct GateChange {
     pub added_group: Option<String>,
     pub decision: Option<Value>,
     pub decided_by: Option<String>,
+    pub decided_by_key: Option<KeyId>,
     /// Whether the workflow's code has yet to see the decision.
     pub unchecked: bool,
     /// Why it refused the one before.
@@ -246,7 +250,17 @@ pub(crate) struct GateChange {
 
 impl GateChange {
     pub fn to(status: GateStatus, id: GateId, at: DateTime<Utc>) -> Self {
-        Self { id, status, added_group: None, decision: None, decided_by: None, unchecked: false, refusal: None, at }
+        Self {
+            id,
+            status,
+            added_group: None,
+            decision: None,
+            decided_by: None,
+            decided_by_key: None,
+            unchecked: false,
+            refusal: None,
+            at,
+        }
     }
 }
 
@@ -271,7 +285,7 @@ pub(crate) struct Writes {
     pub steps: Vec<StepRow>,
     /// Steps that fell short and are jobs again.
     pub reopened_steps: Vec<JobKey>,
-    /// Steps that have succeeded, and need what `once` recorded no more.
+    /// Steps that have succeeded, and keep nothing of what `once` recorded.
     pub spent_records: Vec<JobKey>,
     pub attempts: Vec<AttemptRow>,
     pub fields: Vec<FieldRow>,
@@ -285,6 +299,7 @@ pub(crate) struct Writes {
     pub unblocked: Vec<RunId>,
     pub artifacts: Vec<(JobKey, Artifact)>,
     pub blobs: Vec<(JobKey, Blob)>,
+    pub captions: Vec<(RunId, Caption)>,
     /// Runs whose state is now their thread's last.
     pub remembered: Vec<RunId>,
     /// Whether a job that a worker holds was deleted.
@@ -302,6 +317,7 @@ impl Writes {
             retried,
             unblocked,
             artifacts,
+            captions,
             remembered,
             blobs: _,
             jobs: _,
@@ -321,6 +337,7 @@ impl Writes {
             + retried.len()
             + unblocked.len()
             + artifacts.len()
+            + captions.len()
             + remembered.len()
             > 0
     }

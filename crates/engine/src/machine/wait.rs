@@ -92,6 +92,10 @@ impl Wait {
         if let Self::Branches(fan) = self { fan.is_parked() } else { true }
     }
 
+    pub fn is_at(&self, id: GateId) -> bool {
+        matches!(self, Self::Decision(gates) if gates.iter().any(|gate| gate.id == id))
+    }
+
     /// The step that began the wait.
     pub fn source(&self) -> i32 {
         match self {

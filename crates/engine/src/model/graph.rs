@@ -36,6 +36,12 @@ pub struct Graph {
     /// How long a run's steps may execute, unless its submission says otherwise.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub execution_seconds: Option<f64>,
+    /// Templates of a run's title. The first whose fields all have a value holds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub titles: Vec<String>,
+    /// Likewise of its outcome.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outcomes: Vec<String>,
     /// Every node. A run begins at the first.
     pub nodes: Vec<GraphNode>,
 }

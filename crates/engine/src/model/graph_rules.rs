@@ -28,6 +28,9 @@ impl Graph {
         if self.node(BUDGET_GATE).is_some() {
             return Some(format!("`{}` is the name of the engine's own gate; rename that node", BUDGET_GATE));
         }
+        if let Some(fault) = self.template_fault() {
+            return Some(fault);
+        }
         if self.version < 1 {
             return Some("versions start at 1".to_owned());
         }

@@ -62,7 +62,8 @@ pub fn parse_time(text: &str) -> Result<DateTime<Utc>, String> {
     time.ok_or_else(|| format!("{text:?} is no time; give one like 2027-01-31T09:00:00Z or 2027-01-31T10:00:00+01:00"))
 }
 
-pub(crate) fn optional_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<DateTime<Utc>>, D::Error> {
+/// Reads a field by [`parse_time`].
+pub fn optional_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<DateTime<Utc>>, D::Error> {
     Option::<String>::deserialize(deserializer)?
         .map(|text| parse_time(&text).map_err(serde::de::Error::custom))
         .transpose()

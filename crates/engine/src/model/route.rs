@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::model::graph::NodeKind;
+use crate::model::{graph::NodeKind, people::FourEyes};
 
 /// Where a step leads. What it shows or hands on goes beside it, as its payloads.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -115,6 +115,9 @@ pub struct Terms {
     pub deadline: Option<(Duration, Expiry)>,
     /// The executing time that the run has left after the decision.
     pub then_execute_within: Option<Duration>,
+    /// Who must approve, beyond any one reviewer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub four_eyes: Option<FourEyes>,
 }
 
 impl Terms {

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::model::ids::RunId;
+use crate::model::{ids::RunId, status::RunStatus};
 
 /// What to start, and when. As JSON, it is the body of `PUT /v1/schedules/{name}`.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, sqlx::FromRow)]
@@ -126,12 +126,21 @@ pub struct Schedule {
     pub last_run: Option<RunId>,
     /// The last tick that a rule left without a run.
     pub last_skipped_tick: Option<DateTime<Utc>>,
+    /// How its last five runs stand, newest first.
+    #[sqlx(json)]
+    pub recent: Vec<RunStatus>,
+    /// Whether a live worker holds its workflow. Without one, it does not tick.
+    pub has_worker: bool,
 }
 
+/// Of the schedule `s`.
 macro_rules! schedule_columns {
     () => {
         "name, cron, time_zone, workflow, input, project, priority, missed, overlap, paused, from_config, \
-         next_tick, last_tick, last_run, last_skipped_tick"
+         next_tick, last_tick, last_run, last_skipped_tick,
+         to_json(ARRAY(SELECT status FROM tidegate.runs WHERE (tenant, schedule) = (s.tenant, s.name) ORDER BY id DESC LIMIT 5)) AS recent,
+         EXISTS (SELECT FROM tidegate.workers w, unnest(w.workflows) held
+                 WHERE w.renewed_at + w.lease > now() AND w.only_run IS NULL AND starts_with(held, s.workflow || '@')) AS has_worker"
     };
 }
 

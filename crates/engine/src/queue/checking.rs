@@ -6,6 +6,7 @@ use sqlx::types::Json;
 
 use crate::{
     catalog::{
+        captioning::recaption,
         checks::{About, Question},
         known::Known,
         patch::patch_state,
@@ -24,7 +25,7 @@ use crate::{
         route::{Route, Terms},
     },
     step::context::StepContext,
-    store::{connection::outlast_outage, family::Families},
+    store::{captions, connection::outlast_outage, family::Families},
 };
 
 #[derive(sqlx::FromRow)]
@@ -46,6 +47,10 @@ fn verdict(error: Error) -> StepError {
 }
 
 pub(super) async fn check_input(ctx: &StepContext, known: &Known, input: Value) -> StepResult<()> {
+    // A child, or a run that SQL began, has no title yet.
+    if let Some(title) = known.graph.first_title(&input) {
+        outlast_outage(|| captions::begin(ctx.pool(), ctx.run_id(), &title)).await?;
+    }
     // A Rust check is not told of the thread and the context, which saves every child a query.
     let (thread, context) = if known.is_typed() { (None, None) } else { ctx.thread_and_context().await? };
     let question = Question { thread, context, ..Question::new(ctx.db(), ctx.tenant(), About::Input, input) };
@@ -67,6 +72,7 @@ pub(super) async fn check_patch(ctx: &StepContext, known: &Known) -> StepResult<
         }
         let step = families.store.history(job.run_id).await?.last_step;
         patch_state(db, &mut families.store.tx, known, (&job.tenant, job.run_id, step), &patch).await?;
+        recaption(&mut families.store.tx, &known.graph, job.run_id, Some(&patch)).await?;
         families.commit(db).await.map(|()| true)
     };
     check.await.map_err(verdict)

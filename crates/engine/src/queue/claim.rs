@@ -13,7 +13,11 @@ use crate::{
         report::CRASHES_TO_SUSPECT,
         rows::{JobRow, job_columns},
     },
-    model::{error::Error, ids::WorkerId},
+    model::{
+        error::Error,
+        ids::WorkerId,
+        sandbox::{PRIVATE, SHARED},
+    },
     queue::{
         basis::{Basis, Clock, LatestBasis},
         jobs::{Head, Heads, Queue},
@@ -70,7 +74,7 @@ impl Queue {
             "SELECT ",
             job_columns!(),
             ", run::text, run_version, run_input::text, input_checked, step_input::text, state::text, has_unchecked
-             FROM tidegate.claim_jobs($1, $2, $3, $4, $5, $6, $7, $8, coalesce($9, '-infinity'::timestamptz)) c, LATERAL (SELECT (c.job).*) j"
+             FROM tidegate.claim_jobs($1, $2, $3, $4, $5, $6, $7, $8, coalesce($9, '-infinity'::timestamptz), $10) c, LATERAL (SELECT (c.job).*) j"
         ))
         .bind(&*self.workflows)
         .bind(self.queues.as_deref())
@@ -80,7 +84,8 @@ impl Queue {
         .bind(i64::try_from(slots).unwrap_or(i64::MAX))
         .bind(&last_served)
         .bind(CRASHES_TO_SUSPECT)
-        .bind(since);
+        .bind(since)
+        .bind(self.lowest_priority());
         let mut line = self.db.lines().take().await?;
         let began = Instant::now();
         let claimed = or_give_up(async { Ok(query.fetch_all(&mut *line).await?) }).await?;
@@ -98,6 +103,10 @@ impl Queue {
         Ok(claimed.into_iter().map(Claimed::into_claim).collect())
     }
 
+    fn lowest_priority(&self) -> i16 {
+        if self.only_run.is_some() { PRIVATE } else { SHARED }
+    }
+
     /// The heads of up to two tenants, which is enough to tell whether any other than a given one waits.
     pub(super) async fn waiting_tenants(&self) -> Result<Arc<[Head]>, Error> {
         let (last_look, job_hints) =
@@ -107,7 +116,7 @@ impl Queue {
             return Ok(seen.heads);
         }
         let query = sqlx::query_as(
-            "SELECT DISTINCT ON (tenant) tenant, priority, run_at FROM tidegate.heads($1, $2, $3, $4, coalesce($5, '-infinity'::timestamptz))
+            "SELECT DISTINCT ON (tenant) tenant, priority, run_at FROM tidegate.heads($1, $2, $3, $4, coalesce($5, '-infinity'::timestamptz), $6)
              ORDER BY tenant, priority DESC, run_at LIMIT 2",
         );
         let query = query
@@ -115,7 +124,8 @@ impl Queue {
             .bind(self.queues.as_deref())
             .bind(self.only_run)
             .bind(i32::MAX)
-            .bind(self.horizon.for_a_look());
+            .bind(self.horizon.for_a_look())
+            .bind(self.lowest_priority());
         let mut line = self.db.lines().take().await?;
         let heads: Arc<[Head]> = query.fetch_all(&mut *line).await?.into();
         self.db.lines().keep(line);

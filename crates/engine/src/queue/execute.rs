@@ -25,6 +25,7 @@ use crate::{
     queue::{
         checking::{check_decisions, check_input, check_patch},
         jobs::Queue,
+        replay,
         report::{Claim, Report},
         seal::seal,
     },
@@ -115,7 +116,8 @@ impl Execution<'_> {
         };
 
         // On a task of its own, a node can panic or block its thread and still be reported on.
-        let work = work(self.ctx.clone(), definition.clone(), given, is_input_unchecked, self.claim.has_unchecked);
+        let work =
+            Box::pin(work(self.ctx.clone(), definition.clone(), given, is_input_unchecked, self.claim.has_unchecked));
         let work = Payer::from(&self.ctx).pays_for(work);
         let mut node = tokio::spawn(BRANCHES.scope(queue.db.limits().branches, work).in_current_span());
         let mut deadline = std::pin::pin!(tokio::time::sleep(time_limit));
@@ -156,7 +158,7 @@ impl Execution<'_> {
                 if let Some(last) = self.last_report.take() {
                     let _ = last.await;
                 }
-                return self.commit_alone(graph, &before, write).await;
+                return Box::pin(self.commit_alone(graph, &before, write)).await;
             }
             Ok(Worked::Not(outcome)) => return Some(outcome),
             // A node that saw the cancellation before this task did has not failed.
@@ -285,7 +287,8 @@ async fn work(
     has_unchecked: bool,
 ) -> StepResult<Worked> {
     let (known, kind) = (&definition.known, ctx.kind());
-    if let Some(input) = given.run_input.clone().filter(|_| is_input_unchecked) {
+    let is_replay = replay::is_replay(ctx.job());
+    if let Some(input) = given.run_input.clone().filter(|_| is_input_unchecked && !is_replay) {
         check_input(&ctx, known, input).await?;
     }
     // The checks are boxed, so that the many steps which need none do not carry room for them.
@@ -300,9 +303,17 @@ async fn work(
             Err(refusal) => return Ok(Worked::Not(refusal)),
         }
     }
+    if ctx.is_resumed() {
+        Box::pin(ctx.go_on_forgetting()).await?;
+    }
+    if is_replay {
+        return Box::pin(replay::step(ctx, &definition, given))
+            .await
+            .map(|(before, commit)| Worked::Done(before, commit));
+    }
     let before = given.state.clone();
     if given.run_input.is_some() {
-        given.state = known.upgraded(&before);
+        given.state = known.upgraded(&before).await?;
     }
     Ok(Worked::Done(before, definition.code.step(ctx, given).await?))
 }

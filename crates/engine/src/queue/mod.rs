@@ -14,6 +14,7 @@ mod horizon;
 mod jobs;
 mod load;
 mod membership;
+mod replay;
 mod report;
 mod seal;
 mod ticks;

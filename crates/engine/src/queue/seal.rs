@@ -17,6 +17,7 @@ use crate::{
         route::{Expiry, Route, Terms, Visit},
         state::{Fields, changes},
     },
+    queue::replay,
     step::context::StepContext,
     workflow::definition::Produced,
 };
@@ -63,8 +64,15 @@ pub(super) async fn seal(ctx: &StepContext, graph: &Graph, before: &Fields, prod
     }
     limits.admit_output_size(&what, size).or_fatal()?;
     let changes = if is_aside { Vec::new() } else { changes(before, &after) };
-    let has_records = !ctx.pending().records.is_empty();
-    Ok(Success { route, payloads, changes, state: Arc::new(after), artifacts, blobs, has_records })
+    let forgets_records = ctx.pending().forgets_records;
+    let caption = (!is_aside && graph.has_captions()).then(|| {
+        let caption = graph.caption(&after, payloads.first().filter(|_| matches!(route, Route::End)));
+        // What is stored is that of `before`, unless the run is new or its templates are. Its next wait makes up for the latter.
+        let is_known = matches!(route, Route::Node { .. }) && ctx.step_id() > 1;
+        (!is_known || caption != graph.caption(before, None)).then_some(caption)
+    });
+    let caption = caption.flatten();
+    Ok(Success { route, payloads, changes, state: Arc::new(after), artifacts, blobs, caption, forgets_records })
 }
 
 /// Checks that `route` takes declared edges, and adds what the graph says about it.
@@ -104,8 +112,7 @@ async fn complete_route(ctx: &StepContext, graph: &Graph, route: &mut Route, pay
             (plan.join, plan.count, plan.child) =
                 (branch.edges.concat(), i32::try_from(payloads).unwrap_or(i32::MAX), None);
             if let Some(workflow) = &branch.workflow {
-                plan.child =
-                    Some((workflow.clone(), Box::pin(ctx.catalog().find(workflow, None)).await?.graph.version));
+                plan.child = Some(Box::pin(replay::child_to_start(ctx, workflow)).await?);
             }
             Ok(())
         }
@@ -133,6 +140,9 @@ fn check_terms(limits: &Limits, graph: &Graph, gate: &str, terms: &mut Terms) ->
     groups.try_for_each(|group| check_label(&format!("the group of gate `{gate}`"), group)).or_fatal()?;
     if terms.remind_every.is_some_and(|every| every < SHORTEST_REMINDER) {
         return Err(StepError::fatal(format!("the reminders of gate `{gate}` must be at least a second apart")));
+    }
+    if terms.four_eyes.as_ref().is_some_and(|rule| rule.quorum == 0) {
+        return Err(StepError::fatal(format!("the quorum of gate `{gate}` must be at least 1")));
     }
     match &mut terms.deadline {
         Some((_, Expiry::GoTo(node))) => check_edge(graph, gate, node, &[NodeKind::Node]),

@@ -8,6 +8,7 @@ use crate::{
     model::{
         calendar::{Calendar, plan},
         error::Error,
+        sandbox::LOWEST_PRIORITY,
         schedule::{Schedule, schedule_columns},
     },
     store::{
@@ -70,7 +71,7 @@ async fn tick(catalog: &Catalog, tenant: &str, name: &str) -> Result<(), Error> 
     let plan = plan(&calendar, &spec, next_tick.unwrap_or(now), now, is_busy.bind(last_run).fetch_one(&mut *tx).await?);
     let request = |_| RunRequest {
         project: spec.project.clone(),
-        priority: Some(spec.priority),
+        priority: Some(spec.priority.max(LOWEST_PRIORITY)),
         schedule: Some(name.to_owned()),
         ..RunRequest::new(tenant, &spec.workflow, version, spec.input.clone())
     };

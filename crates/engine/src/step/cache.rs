@@ -37,6 +37,9 @@ impl StepContext {
     /// With `None`, this run is the one that computes it. While another does, this returns an error that
     /// frees the slot and uses up no attempt; the step starts again when that run has ended or withdrawn.
     pub async fn cached<T: DeserializeOwned>(&self, key: &str, lifetime: Duration) -> StepResult<Option<T>> {
+        if self.is_sandboxed() {
+            return Ok(None);
+        }
         let key = self.cache_key(key);
         match outlast_outage(|| self.look_up(&key, lifetime)).await? {
             Lookup::Miss => Ok(None),
@@ -78,7 +81,7 @@ impl StepContext {
     }
 
     async fn begin_under_lease(&self) -> Result<PgTransaction<'static>, Error> {
-        let (job, mut tx) = (self.job(), begin(self.pool()).await?);
+        let (job, mut tx) = (self.job(), begin(self.own_pool()).await?);
         let is_held = sqlx::query_scalar(
             "SELECT EXISTS (SELECT FROM tidegate.jobs WHERE (run_id, step_id, epoch) = ($1, $2, $3) AND worker_id IS NOT NULL)",
         );

@@ -3,7 +3,7 @@
 use std::{
     collections::HashMap,
     ops::Deref,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
 };
 
 use serde_json::Value;
@@ -24,7 +24,9 @@ use crate::{
         ids::RunId,
         json,
         limits::Limits,
+        sandbox::BACKTEST,
     },
+    step::sandbox::Sandbox,
     store::{connection::outlast_outage, db::Db},
 };
 
@@ -70,6 +72,7 @@ struct Attempt {
     resumed: bool,
     cancellation: CancellationToken,
     pending: Mutex<Pending>,
+    sandbox: OnceLock<Box<Sandbox>>,
 }
 
 #[derive(Default)]
@@ -83,13 +86,14 @@ pub(crate) struct Pending {
     /// By the key of their limit, the oldest first.
     pub dropped_permits: HashMap<String, Vec<uuid::Uuid>>,
     has_used_a_limit: bool,
+    pub forgets_records: bool,
 }
 
 impl StepContext {
     pub(crate) fn new(catalog: Catalog, job: JobRow, resumed: bool, cancellation: CancellationToken) -> Self {
         let notes = if job.notes == 0 { vec![Note::Started] } else { Vec::new() };
         let pending = Mutex::new(Pending { notes, ..Pending::default() });
-        Self(Arc::new(Attempt { catalog, job, resumed, cancellation, pending }))
+        Self(Arc::new(Attempt { catalog, job, resumed, cancellation, pending, sandbox: OnceLock::new() }))
     }
 
     /// The run.
@@ -126,9 +130,13 @@ impl StepContext {
     pub async fn thread_and_context(&self) -> StepResult<(Option<String>, Option<Value>)> {
         let read = || async {
             let query = sqlx::query_as(
-                "SELECT thread, (SELECT context FROM tidegate.runs WHERE id = $2) FROM tidegate.runs WHERE id = $1",
+                "SELECT thread, (SELECT context FROM tidegate.runs WHERE id = r.root_id AND workflow <> $2) FROM tidegate.runs r WHERE id = $1",
             );
-            Ok(query.bind(self.run_id()).bind(self.job().root_id).fetch_one(self.pool()).await?)
+            Ok(query
+                .bind(self.sandbox().and_then(|sandbox| sandbox.original).unwrap_or(self.run_id()))
+                .bind(BACKTEST)
+                .fetch_one(self.pool())
+                .await?)
         };
         Ok(outlast_outage(read).await?)
     }
@@ -150,7 +158,33 @@ impl StepContext {
 
     /// The database, for reads. Writes that belong to the step go in a [`Commit`](crate::Commit).
     pub fn pool(&self) -> &PgPool {
+        self.db_of_node().pool()
+    }
+
+    /// A pool that writes even in a sandbox, for what belongs to this run alone.
+    #[doc(hidden)]
+    pub fn own_pool(&self) -> &PgPool {
         self.db().pool()
+    }
+
+    /// Whether a backtest runs this step. Its [`pool`](Self::pool) then only reads, and its [`Commit`](crate::Commit) is rolled back.
+    pub fn is_sandboxed(&self) -> bool {
+        self.sandbox().is_some()
+    }
+
+    /// Its sandbox, if a backtest runs it.
+    #[doc(hidden)]
+    pub fn sandbox(&self) -> Option<&Sandbox> {
+        self.0.sandbox.get().map(Box::as_ref)
+    }
+
+    pub(crate) fn enter_sandbox(&self, sandbox: Sandbox) -> &Sandbox {
+        self.0.sandbox.get_or_init(|| Box::new(sandbox))
+    }
+
+    /// The database as a node may use it.
+    pub(crate) fn db_of_node(&self) -> &Db {
+        if self.is_sandboxed() { self.db().read_only() } else { self.db() }
     }
 
     /// The engine's limits.

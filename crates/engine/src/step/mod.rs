@@ -4,4 +4,5 @@ pub mod cache;
 pub mod context;
 pub mod once;
 pub mod reservation;
+pub mod sandbox;
 pub mod shared_limit;

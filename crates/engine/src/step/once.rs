@@ -26,7 +26,7 @@ impl StepContext {
         key: &str,
         work: impl Future<Output = StepResult<T>>,
     ) -> StepResult<T> {
-        self.once_under(self.step_id(), key, work).await
+        self.once_under(self.step_id(), key, true, work).await
     }
 
     /// Like [`once`](Self::once), but every later step of the run gets the result too. Steps side by
@@ -36,7 +36,37 @@ impl StepContext {
         key: &str,
         work: impl Future<Output = StepResult<T>>,
     ) -> StepResult<T> {
-        self.once_under(WHOLE_RUN, key, work).await
+        self.once_under(WHOLE_RUN, key, true, work).await
+    }
+
+    /// Like [`once`](Self::once) or [`once_per_run`](Self::once_per_run), for work that a backtest may do too.
+    #[doc(hidden)]
+    pub async fn once_harmless<T: Serialize + DeserializeOwned>(
+        &self,
+        key: &str,
+        per_run: bool,
+        work: impl Future<Output = StepResult<T>>,
+    ) -> StepResult<T> {
+        self.once_under(if per_run { WHOLE_RUN } else { self.step_id() }, key, false, work).await
+    }
+
+    /// Has all that [`once`](Self::once) recorded in this step deleted when it succeeds. A backtest cannot run such a step again.
+    pub fn forget_records(&self) {
+        self.pending().forgets_records = true;
+    }
+
+    /// Keeps an earlier attempt's wish to forget, since this one may not come by the code that made it.
+    pub(crate) async fn go_on_forgetting(&self) -> StepResult<()> {
+        let read = || async {
+            let query = sqlx::query_scalar(
+                "SELECT EXISTS (SELECT FROM tidegate.once_results WHERE (run_id, step_id) = ($1, $2) AND is_to_forget)",
+            );
+            Ok(query.bind(self.run_id()).bind(self.step_id()).fetch_one(self.own_pool()).await?)
+        };
+        if outlast_outage(read).await? {
+            self.forget_records();
+        }
+        Ok(())
     }
 
     /// What an earlier attempt at this step recorded under `key` with [`once`](Self::once), if anything.
@@ -66,7 +96,7 @@ impl StepContext {
                 .bind(job.epoch)
                 .bind(keys)
                 .bind(WHOLE_RUN)
-                .execute(self.pool())
+                .execute(self.own_pool())
                 .await?)
         };
         outlast_outage(mark).await?;
@@ -77,6 +107,7 @@ impl StepContext {
         &self,
         step: i32,
         key: &str,
+        may_have_effects: bool,
         work: impl Future<Output = StepResult<T>>,
     ) -> StepResult<T> {
         if key.len() > KEY_BYTES || key.contains('\0') {
@@ -89,6 +120,12 @@ impl StepContext {
             .get_or_try_init(|| async {
                 if let Some(recorded) = self.recorded(step, key).await? {
                     return Ok(recorded);
+                }
+                if let Some(sandbox) = self.sandbox().filter(|_| may_have_effects)
+                    && let Some(original) =
+                        Box::pin(sandbox.effect(self.own_pool(), (step == WHOLE_RUN).then_some(step), key)).await?
+                {
+                    return Ok(original);
                 }
                 let value = serde_json::to_value(work.await?).or_fatal()?;
                 self.record(step, key, value).await
@@ -105,7 +142,7 @@ impl StepContext {
             let query = sqlx::query_scalar(
                 "SELECT value FROM tidegate.once_results WHERE (run_id, step_id, key) = ($1, $2, $3)",
             );
-            Ok(query.bind(self.run_id()).bind(step).bind(key).fetch_optional(self.pool()).await?)
+            Ok(query.bind(self.run_id()).bind(step).bind(key).fetch_optional(self.own_pool()).await?)
         };
         Ok(outlast_outage(read).await?)
     }
@@ -115,11 +152,11 @@ impl StepContext {
         let what = format!("the result of once({key:?})");
         let size = self.limits().admit(&what, &mut value).or_fatal()?;
         self.limits().admit_output_size(&what, size).or_fatal()?;
-        let (value, job) = (text(&value)?, self.job());
+        let (value, job, is_to_forget) = (text(&value)?, self.job(), self.pending().forgets_records);
         let insert = || async {
             let query = sqlx::query_scalar(
-                "INSERT INTO tidegate.once_results AS o (run_id, step_id, key, value)
-                 SELECT run_id, $4, $5, $6::json FROM tidegate.jobs
+                "INSERT INTO tidegate.once_results AS o (run_id, step_id, key, value, is_to_forget)
+                 SELECT run_id, $4, $5, $6::json, $7 FROM tidegate.jobs
                  WHERE (run_id, step_id, epoch) = ($1, $2, $3) AND worker_id IS NOT NULL FOR SHARE
                  ON CONFLICT (run_id, step_id, key) DO UPDATE SET value = o.value RETURNING value",
             );
@@ -130,7 +167,8 @@ impl StepContext {
                 .bind(step)
                 .bind(key)
                 .bind(&value)
-                .fetch_optional(self.pool())
+                .bind(is_to_forget)
+                .fetch_optional(self.own_pool())
                 .await?)
         };
         outlast_outage(insert).await?.ok_or_else(|| StepError::retryable("this worker no longer holds the step"))

@@ -13,6 +13,7 @@ use crate::{
         failure::{Severity, StepError, StepResult},
         ids::RunId,
         json,
+        sandbox::is_sandboxed,
         usage::{CallState, Usage},
     },
     step::context::StepContext,
@@ -90,6 +91,11 @@ impl Payer {
         PAYER.try_with(Self::clone).ok()
     }
 
+    /// Its step, if it is one's.
+    pub fn step(&self) -> Option<&StepContext> {
+        if let Who::Step(step) = &self.0 { Some(step) } else { None }
+    }
+
     /// Makes this the [`current`](Self::current) one for `work`, as a task that a node spawns needs.
     pub fn pays_for<F: Future>(self, work: F) -> impl Future<Output = F::Output> {
         PAYER.scope(self, work)
@@ -99,9 +105,17 @@ impl Payer {
     pub async fn reserve(&self, worst_case: &Usage, likely: &Usage) -> StepResult<Reservation> {
         let (id, began) = (Uuid::now_v7(), tokio::time::Instant::now());
         let patience = if self.root().is_some() { PATIENCE } else { PATIENCE_OUTSIDE_A_RUN };
+        let sandbox = self.step().and_then(StepContext::sandbox);
+        if let Some(rehearsal) = sandbox.filter(|sandbox| sandbox.is_rehearsal) {
+            return Err(rehearsal.stop("a rehearsal makes no paid call"));
+        }
         loop {
             match outlast_outage(|| self.try_to_reserve(id, worst_case, likely)).await? {
                 Verdict::Entered { is_binding } => return Ok(Reservation { payer: self.clone(), id, is_binding }),
+                // A backtest opens no gate, not even a budget's.
+                Verdict::Refused(error) if self.backtest().is_some() => {
+                    return Err(sandbox.map_or_else(|| StepError::fatal(&error), |sandbox| sandbox.stop(&error)));
+                }
                 Verdict::Refused(error) => return Err(error),
                 Verdict::CrowdedOut if began.elapsed() < patience => tokio::time::sleep(ASK_AGAIN_AFTER).await,
                 Verdict::CrowdedOut => {
@@ -180,6 +194,9 @@ impl Payer {
         if limits.admit("detail", &mut detail).and_then(|size| limits.admit_output_size("detail", size)).is_err() {
             detail = serde_json::json!({ "left_out": "it is past the limits on a step's output" });
         }
+        if let Some(backtest) = self.backtest() {
+            detail["backtest"] = backtest.to_string().into();
+        }
         macro_rules! upsert {
             ($table:literal, $key:literal, $more_columns:literal, $more_values:literal) => {
                 concat!(
@@ -233,8 +250,12 @@ impl Payer {
         }
     }
 
+    fn backtest(&self) -> Option<RunId> {
+        self.step().map(StepContext::job).filter(|job| is_sandboxed(job.priority)).map(|job| job.root_id)
+    }
+
     fn root(&self) -> Option<RunId> {
-        if let Who::Step(step) = &self.0 { Some(step.job().root_id) } else { None }
+        self.step().map(|step| step.job().root_id)
     }
 }
 

@@ -139,7 +139,13 @@ impl Permit {
                  UPDATE tidegate.limit_uses SET amount = $3, expires_at = expires_at + make_interval(secs => $4)
                  WHERE (key, id) = ($1, $2)",
             );
-            Ok(query.bind(key).bind(id).bind(signed(amount)).bind(delay.as_secs_f64()).execute(self.ctx.pool()).await?)
+            Ok(query
+                .bind(key)
+                .bind(id)
+                .bind(signed(amount))
+                .bind(delay.as_secs_f64())
+                .execute(self.ctx.own_pool())
+                .await?)
         };
         outlast_outage(release).await?;
         self.ctx.db().hints().announce([Hint::Chores]);
@@ -199,7 +205,7 @@ impl StepContext {
                  ON CONFLICT (key) DO UPDATE SET held_until = greatest(l.held_until, excluded.held_until)",
             );
             let query = query.bind(&*limit.key).bind(self.run_id()).bind(self.step_id());
-            Ok(query.bind(time.as_secs_f64().min(LONGEST_DEADLINE)).execute(self.pool()).await?)
+            Ok(query.bind(time.as_secs_f64().min(LONGEST_DEADLINE)).execute(self.own_pool()).await?)
         };
         outlast_outage(hold).await?;
         Ok(())
@@ -213,7 +219,7 @@ impl StepContext {
                       met AS (INSERT INTO tidegate.held_steps SELECT $2, $3, $1 FROM hold ON CONFLICT DO NOTHING)
                  SELECT extract(epoch FROM held_until - tidegate.now())::float8 FROM hold",
             );
-            Ok(query.bind(&*limit.key).bind(self.run_id()).bind(self.step_id()).fetch_optional(self.pool()).await?)
+            Ok(query.bind(&*limit.key).bind(self.run_id()).bind(self.step_id()).fetch_optional(self.own_pool()).await?)
         };
         Ok(outlast_outage(read).await?.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()))
     }
@@ -226,7 +232,7 @@ impl StepContext {
         amount: u64,
     ) -> Result<bool, Error> {
         let (job, key) = (self.job(), &*limit.key);
-        let mut tx = begin(self.pool()).await?;
+        let mut tx = begin(self.own_pool()).await?;
         sqlx::query(
             "WITH replaced AS (DELETE FROM tidegate.permits WHERE (key, id) = ($1, $6))
              INSERT INTO tidegate.limits (key, at_once, rate, volume, wanted, used_at) VALUES ($1, $2, $3, $4, $5, now())

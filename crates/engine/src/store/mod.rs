@@ -1,5 +1,6 @@
 //! The database: the pool, the locks of families, the writes of a transition, and the schema.
 
+pub mod captions;
 pub mod connection;
 pub mod db;
 pub mod family;

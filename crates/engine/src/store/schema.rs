@@ -19,6 +19,9 @@ const ENGINE: &[Migration] = &[
     Migration::new("spending", include_str!("../../migrations/0007_spending.sql")),
     Migration::new("catalog", include_str!("../../migrations/0008_catalog.sql")),
     Migration::new("totals", include_str!("../../migrations/0009_totals.sql")),
+    Migration::new("captions", include_str!("../../migrations/0010_captions.sql")),
+    Migration::new("teams", include_str!("../../migrations/0011_teams.sql")),
+    Migration::new("backtests", include_str!("../../migrations/0012_backtests.sql")),
 ];
 
 /// Each comes after those that it calls. A change of a function's signature needs a migration that drops the old one.
@@ -28,6 +31,7 @@ const FUNCTIONS: &[&str] = &[
     include_str!("../../migrations/functions/request_hash.sql"),
     include_str!("../../migrations/functions/start_runs.sql"),
     include_str!("../../migrations/functions/submit.sql"),
+    include_str!("../../migrations/functions/submitters.sql"),
     include_str!("../../migrations/functions/heads.sql"),
     include_str!("../../migrations/functions/claim_jobs.sql"),
     include_str!("../../migrations/functions/held_jobs.sql"),
@@ -36,6 +40,7 @@ const FUNCTIONS: &[&str] = &[
     include_str!("../../migrations/functions/state.sql"),
     include_str!("../../migrations/functions/delete_steps_of_run.sql"),
     include_str!("../../migrations/functions/spent.sql"),
+    include_str!("../../migrations/functions/tree.sql"),
 ];
 
 /// The functions as one script, with the columns of a run's row filled in, and its checksum.

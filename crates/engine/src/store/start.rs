@@ -6,7 +6,7 @@ use serde_json::Value;
 use sqlx::PgConnection;
 
 use crate::{
-    model::{budget::Budget, error::Error, ids::RunId, thread::IfBusy},
+    model::{budget::Budget, error::Error, ids::RunId, people::Person, thread::IfBusy},
     store::{threads, write::text},
 };
 
@@ -14,6 +14,7 @@ use crate::{
 #[derive(Debug, Serialize)]
 pub(crate) struct RunRequest {
     pub id: RunId,
+    pub submitted_by: Option<Person>,
     pub tenant: String,
     pub workflow: String,
     pub version: i32,
@@ -33,12 +34,15 @@ pub(crate) struct RunRequest {
     #[serde(skip)]
     pub if_busy: IfBusy,
     pub context: Option<Value>,
+    pub title: Option<String>,
+    pub words: Option<Vec<String>>,
 }
 
 impl RunRequest {
     pub fn new(tenant: &str, workflow: &str, version: i32, input: Value) -> Self {
         Self {
             id: RunId::generate(),
+            submitted_by: None,
             tenant: tenant.to_owned(),
             workflow: workflow.to_owned(),
             version,
@@ -57,6 +61,8 @@ impl RunRequest {
             thread: None,
             if_busy: IfBusy::default(),
             context: None,
+            title: None,
+            words: None,
         }
     }
 }

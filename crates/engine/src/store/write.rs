@@ -12,6 +12,7 @@ use crate::{
         rows::{RunRow, Writes},
     },
     model::{error::Error, ids::RunId},
+    store::captions,
 };
 
 const REOPEN_STEPS: &str = "
@@ -118,6 +119,9 @@ pub(crate) async fn store(conn: &mut PgConnection, runs: &[&RunRow], writes: &Wr
     unless_empty(conn, UNBLOCK, &writes.unblocked).await?;
     unless_empty(conn, REMEMBER, &writes.remembered).await?;
     unless_empty(conn, START_CHILDREN, &writes.children).await?;
+    if !writes.captions.is_empty() {
+        captions::store(&mut *conn, &writes.captions).await?;
+    }
     for ((run_id, step_id), artifact) in &writes.artifacts {
         sqlx::query(
             "INSERT INTO tidegate.artifacts (run_id, step_id, name, media_type, content) VALUES ($1, $2, $3, $4, $5)",

@@ -81,6 +81,8 @@ where
             dynamic: false,
             deadline_seconds: None,
             execution_seconds: None,
+            titles: Vec::new(),
+            outcomes: Vec::new(),
             nodes: Vec::new(),
         };
         let start = Arc::new(Beginning { afresh: Box::new(start), in_a_thread: OnceLock::new() });

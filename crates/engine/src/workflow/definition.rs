@@ -9,7 +9,7 @@ use crate::{
     catalog::{
         checks::{About, Checks},
         known::Known,
-        upgrade::Upgrade,
+        upgrade::{self, Upgrade},
     },
     model::{
         artifact::Blob,
@@ -35,8 +35,8 @@ pub struct Definition {
 impl Definition {
     /// A workflow whose code is not written with [`Workflow`](crate::Workflow), such as one in another process.
     /// Its graph must meet the same rules, and its schemas are the judges of its values' types.
-    pub fn foreign(graph: Graph, code: Arc<dyn Code>) -> Result<Self, Error> {
-        let definition = Self::new(graph, code, Vec::new())?;
+    pub fn foreign(graph: Graph, code: Arc<dyn Code>, upgrades: Vec<Upgrade>) -> Result<Self, Error> {
+        let definition = Self::new(graph, code, upgrades)?;
         let of_node = |node: &GraphNode| match node.kind {
             NodeKind::Signal => About::Signal(node.name.clone()),
             _ => About::Decision(node.name.clone()),
@@ -48,7 +48,7 @@ impl Definition {
     }
 
     pub(crate) fn new(graph: Graph, code: Arc<dyn Code>, upgrades: Vec<Upgrade>) -> Result<Self, Error> {
-        match graph.fault() {
+        match graph.fault().or_else(|| upgrade::fault(&upgrades, graph.version)) {
             Some(fault) => Err(Error::Graph { workflow: graph.name, fault }),
             None => {
                 Ok(Self { known: Arc::new(Known::new(graph, Some(code.clone()), upgrades)), code, written_at: None })

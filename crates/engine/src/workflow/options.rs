@@ -61,6 +61,22 @@ where
         self.configure("queue", |node| node.queue = name.to_owned())
     }
 
+    /// Gives each run a title that follows its state, such as `"Refund of {order.amount}"`.
+    ///
+    /// A field is looked up in the output once there is one, and in the state; until there is a state, in the input.
+    /// Of several templates, the first whose fields all have a value holds. While none does, the run keeps its title.
+    pub fn title(mut self, template: &str) -> Self {
+        self.graph.titles.push(template.to_owned());
+        self
+    }
+
+    /// Like [`title`](Self::title), for a word that says what came of the run, such as `"{verdict}"`.
+    /// While no template holds, the run has none.
+    pub fn outcome(mut self, template: &str) -> Self {
+        self.graph.outcomes.push(template.to_owned());
+        self
+    }
+
     /// Fails any run that has not ended this long after it was due to start.
     pub fn deadline(mut self, limit: Duration) -> Self {
         self.graph.deadline_seconds = Some(limit.as_secs_f64().min(LONGEST_DEADLINE));
@@ -77,13 +93,6 @@ where
     /// Takes over the stored runs of an earlier version that the engine does not hold. Give one for each
     /// version from that one on, the oldest first.
     pub fn upgrade(mut self, upgrade: Upgrade) -> Self {
-        let oldest = self.upgrades.last().map_or(1, |last| last.from + 1);
-        if !(oldest..self.graph.version).contains(&upgrade.from) {
-            self.misuse = Some(format!(
-                "the upgrade from version {} is out of place; give those of earlier versions, the oldest first",
-                upgrade.from
-            ));
-        }
         self.upgrades.push(upgrade);
         self
     }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::model::{
     handles::Node,
+    people::FourEyes,
     route::{Expiry, Terms},
 };
 
@@ -35,6 +36,29 @@ impl<Decision> GateTerms<Decision> {
     /// Only reviewers in `group` may decide, beside admins.
     pub fn group(self, group: impl Into<String>) -> Self {
         self.with(|terms| Ok(Terms { group: Some(group.into()), ..terms }))
+    }
+
+    /// An approval takes effect once so many different `people` have given the same one, notes aside.
+    /// Every decision is an approval but for `false` and the actions `reject` and `abandon`.
+    pub fn quorum(self, people: u32) -> Self {
+        self.with_four_eyes(|rule| rule.quorum = people)
+    }
+
+    /// Whoever submitted the run may not approve, even as an admin.
+    pub fn not_by_submitter(self) -> Self {
+        self.with_four_eyes(|rule| rule.not_by_submitter = true)
+    }
+
+    /// Like `reject`, `action` is no approval: one person may take it, and so may the submitter.
+    pub fn one_may(self, action: impl Into<String>) -> Self {
+        self.with_four_eyes(|rule| rule.one_may.push(action.into()))
+    }
+
+    fn with_four_eyes(self, change: impl FnOnce(&mut FourEyes)) -> Self {
+        self.with(|mut terms| {
+            change(terms.four_eyes.get_or_insert_default());
+            Ok(terms)
+        })
     }
 
     /// After the decision, the run has `time` left of its [executing time](crate::Workflow::execution_deadline), whatever it had before.

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
-use tidegate_engine::{OrFatal, StepContext, StepError, StepResult};
+use tidegate_engine::{OrFatal, StepContext, StepError, StepResult, sandbox::Sandbox, spend::Payer};
 
 use super::{
     chain::{ChatModel, Reply},
@@ -19,6 +19,7 @@ use crate::{
     },
     facts::Effort,
     prompts::Text,
+    trial,
 };
 
 /// A typed answer that cannot be used is asked for again this many times.
@@ -224,17 +225,37 @@ impl<'a> Chat<'a> {
             .numbered(&format!("chat:{}", hex::encode(Sha256::digest(serde_json::to_vec(&self.request).or_fatal()?))));
         let mut was_asked = false;
         let ask = async {
+            if let Some(sandbox) = ctx.sandbox()
+                && let Some(recorded) = Box::pin(self.of_the_original(ctx, sandbox, &key)).await?
+            {
+                return Ok(recorded);
+            }
             was_asked = true;
             let call = Call { key: &key, request: &self.request, texts: &self.texts, entry: &self.entry };
             // Boxed, or every node that calls a model would carry the whole gateway in its own future.
             let Reply { value, model } = Box::pin(self.model.first_to_answer(ctx, &call)).await?;
             Ok(Recorded { value: value.content, model, tool_calls: value.tool_calls, native: value.native })
         };
-        let recorded: Recorded = ctx.once(&key, ask).await?;
+        if !self.model.logs_messages {
+            ctx.forget_records();
+        }
+        let recorded: Recorded = ctx.once_harmless(&key, false, ask).await?;
         if self.request.stream && !was_asked {
             // Watchers dropped what the failed attempt streamed.
             ctx.token(&recorded.value);
         }
         Ok((key, recorded))
+    }
+
+    /// The answer that the run which a backtest replays got to the same request.
+    async fn of_the_original(&self, ctx: &StepContext, sandbox: &Sandbox, key: &str) -> StepResult<Option<Recorded>> {
+        if trial::tries_models(sandbox) && Payer::current().is_none() {
+            return Err(sandbox.stop("a task that the node spawned asks a model; run it within `Payer::pays_for`, so that it gets the one on trial"));
+        }
+        let recorded = sandbox.record(ctx.own_pool(), key, None).await?.map(serde_json::from_value::<Recorded>);
+        Ok(recorded
+            .transpose()
+            .or_fatal()?
+            .filter(|recorded| !self.model.is_on_trial || recorded.model == self.model.name()))
     }
 }

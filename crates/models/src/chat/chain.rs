@@ -13,6 +13,7 @@ use crate::{
         failure::{Cause, Failure},
         message::Message,
     },
+    facts::Tokens,
 };
 
 /// A role's model, with those that stand in for it when it is away, retired or at its provider's limit.
@@ -23,6 +24,8 @@ pub struct ChatModel {
     /// For a model that the user did not choose: what to tell them when it is first used. Its stand-ins are its
     /// successors, which may cost more, so they are asked only once it is gone.
     pub(super) notice: Option<(Once, String)>,
+    /// A backtest tries it, so another model's recorded answer does not stand for its own.
+    pub(super) is_on_trial: bool,
 }
 
 /// An answer, and who gave it.
@@ -48,6 +51,11 @@ impl ChatModel {
             Some(effort) => json!([link.name, link.temperature, effort]),
         };
         json!(Vec::from_iter(self.in_use().map(settings))).to_string()
+    }
+
+    /// What its first model charges for so many tokens, if its price is known.
+    pub fn cost(&self, input_tokens: u32, output_tokens: u32) -> Option<f64> {
+        self.first.facts.cost(Tokens::plain(input_tokens, output_tokens))
     }
 
     /// Whether its first model is the small one in this process, for which a pipeline should keep prompts short.

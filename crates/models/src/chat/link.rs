@@ -38,6 +38,7 @@ pub(super) const MOST_ROOM: u32 = 65_536;
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// One model of a chain.
+#[derive(Clone)]
 pub(crate) struct Link {
     pub name: String,
     pub backend: Backend,
@@ -118,7 +119,7 @@ impl Link {
                 Some(tokens) => tokens,
                 None => match self.ask(ctx, &request, room, &entry).await? {
                     (Err(Failure { cause: Some(Cause::OutOfRoom), .. }), used) => {
-                        ctx.once(&key, async { Ok(used.max(room.tokens)) }).await?
+                        ctx.once_harmless(&key, false, async { Ok(used.max(room.tokens)) }).await?
                     }
                     (answer, _) => return Ok(answer),
                 },

@@ -6,6 +6,7 @@ mod fitting;
 pub(crate) mod link;
 mod meter;
 pub(crate) mod own;
+mod preferring;
 pub(crate) mod roles;
 
 pub use builder::Chat;

@@ -95,6 +95,11 @@ impl Prices {
 }
 
 impl Models {
+    /// Whether the config lets requests and answers be kept once their step has ended.
+    pub fn logs_messages(&self) -> bool {
+        self.prices.config.log_messages
+    }
+
     /// Enters the call in the ledger, and sets its worst case aside in the budgets. The request is not changed, so one
     /// without a cap reserves the longest answer that its model can give.
     pub async fn reserve_own(&self, ctx: &StepContext, own: OwnRequest) -> StepResult<OwnCall> {

@@ -1,6 +1,10 @@
 //! From the config's names to chains of models.
 
-use std::{collections::BTreeMap, sync::Once, time::Duration};
+use std::{
+    collections::BTreeMap,
+    sync::{Mutex, Once, PoisonError},
+    time::Duration,
+};
 
 use tidegate_engine::{SharedLimit, closest};
 
@@ -29,6 +33,9 @@ const DEEPEST_TIER: usize = 8;
 pub(crate) struct Roles {
     default: ChatModel,
     named: BTreeMap<String, ChatModel>,
+    config: ModelsConfig,
+    /// By their chains. Like the roles' own, they last as long as the process.
+    on_trial: Mutex<BTreeMap<String, &'static ChatModel>>,
 }
 
 impl Roles {
@@ -52,7 +59,23 @@ impl Roles {
         // A node may ask for a tier by its name, too.
         let named =
             config.tiers.iter().chain(&config.roles).map(|(role, chain)| Ok((role.clone(), resolver.resolve(chain)?)));
-        Ok(Self { default, named: named.collect::<Result<_, Error>>()? })
+        Ok(Self {
+            default,
+            named: named.collect::<Result<_, Error>>()?,
+            config: config.clone(),
+            on_trial: Mutex::default(),
+        })
+    }
+
+    pub fn named(&self, chain: &str) -> Result<&'static ChatModel, Error> {
+        let mut known = self.on_trial.lock().unwrap_or_else(PoisonError::into_inner);
+        if !known.contains_key(chain) {
+            let backends = self.in_use().map(|link| (link.name.clone(), link.backend.clone())).collect();
+            let model =
+                Resolver { config: &self.config, facts: &Facts::new(&self.config), backends }.resolve(&chain.into())?;
+            known.insert(chain.to_owned(), Box::leak(Box::new(ChatModel { is_on_trial: true, ..model })));
+        }
+        Ok(known[chain])
     }
 
     /// Each model that some role may call, once.
@@ -120,7 +143,13 @@ impl Resolver<'_> {
         let mut links = choices.iter().map(|choice| self.link(choice)).collect::<Result<Vec<_>, _>>()?.into_iter();
         let first =
             links.next().ok_or_else(|| Error::Config("a chain names no model; give at least one".to_owned()))?;
-        Ok(ChatModel { first, stand_ins: links.collect(), logs_messages: self.config.log_messages, notice: None })
+        Ok(ChatModel {
+            first,
+            stand_ins: links.collect(),
+            logs_messages: self.config.log_messages,
+            notice: None,
+            is_on_trial: false,
+        })
     }
 
     fn link(&mut self, choice: &Choice) -> Result<Link, Error> {

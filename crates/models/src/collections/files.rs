@@ -143,6 +143,16 @@ impl Collection {
 
     /// Removes the documents `keys`, and returns the keys of those that it held. Call it inside a transaction.
     pub async fn remove(&self, transaction: &mut PgConnection, keys: &[String]) -> Result<Vec<String>, Error> {
+        self.keep_in_a_sandbox(|sandbox, collection| {
+            let keys = keys.to_vec();
+            sandbox.keep(move |tx| {
+                Box::pin(async move { collection.delete(tx, &keys).await.map(drop).map_err(Error::in_step) })
+            });
+        });
+        self.delete(transaction, keys).await
+    }
+
+    async fn delete(&self, transaction: &mut PgConnection, keys: &[String]) -> Result<Vec<String>, Error> {
         self.lock_files(transaction).await?;
         let remove = sqlx::query_scalar(
             "DELETE FROM tidegate.documents WHERE collection_id = $1

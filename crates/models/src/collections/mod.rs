@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 use sqlx::{PgExecutor, PgPool};
 use text_splitter::{ChunkConfig, TextSplitter};
-use tidegate_engine::{RunId, json::clean_text};
+use tidegate_engine::{RunId, json::clean_text, sandbox::Sandbox, spend::Payer};
 
 pub use files::{StoredDocument, StoredFile};
 pub use schema::{migrate, migrate_if_possible, pending_migrations, require_collections, require_pgvector};
@@ -153,6 +153,15 @@ impl Collection {
         let id = self.find(pool).await?.map(|stored| stored.id);
         let query = sqlx::query_scalar("SELECT metadata FROM tidegate.documents WHERE collection_id = $1");
         Ok(query.bind(id).fetch_all(pool).await?)
+    }
+
+    /// A backtest rolls a step's writes back, but the later steps of its case need those to the run's own collections.
+    fn keep_in_a_sandbox(&self, keep: impl FnOnce(&Sandbox, Self)) {
+        let payer = Payer::current();
+        let step = payer.as_ref().and_then(Payer::step).filter(|step| self.run == Some(step.run_id()));
+        if let Some(sandbox) = step.and_then(|step| step.sandbox()) {
+            keep(sandbox, self.clone());
+        }
     }
 
     async fn find(&self, db: impl PgExecutor<'_>) -> Result<Option<Stored>, Error> {

@@ -8,6 +8,7 @@ use crate::Error;
 const MIGRATIONS: &[Migration] = &[
     Migration::new("collections", include_str!("../../migrations/0001_collections.sql")),
     Migration::new("files", include_str!("../../migrations/0002_files.sql")),
+    Migration::new("replays", include_str!("../../migrations/0003_replays.sql")),
 ];
 /// The first version whose filtered index scans keep looking until they have enough rows.
 const OLDEST_PGVECTOR: [u32; 2] = [0, 8];

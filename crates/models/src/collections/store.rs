@@ -79,6 +79,16 @@ impl Collection {
 
     /// Stores `documents`, replacing those with the same keys. Call it inside a transaction.
     pub async fn store(&self, transaction: &mut PgConnection, documents: &[Embedded]) -> Result<(), Error> {
+        self.keep_in_a_sandbox(|sandbox, collection| {
+            let documents = documents.to_vec();
+            sandbox.keep(move |tx| {
+                Box::pin(async move { collection.write(tx, &documents).await.map_err(Error::in_step) })
+            });
+        });
+        self.write(transaction, documents).await
+    }
+
+    async fn write(&self, transaction: &mut PgConnection, documents: &[Embedded]) -> Result<(), Error> {
         let mut vectors = documents.iter().flat_map(|document| &document.chunks).map(|(_, vector)| vector);
         let Some(first) = vectors.next() else {
             return Ok(());

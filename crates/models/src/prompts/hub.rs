@@ -13,7 +13,7 @@ use tidegate_engine::error_chain;
 use tidegate_sources::fetch::read_up_to;
 use url::Url;
 
-use super::{PromptVersion, manifest};
+use super::{PromptVersion, manifest, wish};
 use crate::{
     Error, PromptsConfig,
     http::{client, secret_header},
@@ -50,6 +50,7 @@ impl Hub {
                 .ok()
                 .filter(|_| [owner, name, commit].iter().all(|part| !part.trim_matches('.').is_empty()))?;
             url.path_segments_mut().ok()?.pop_if_empty().extend(["commits", owner, name, commit]);
+            url.set_query(Some("include_model=true"));
             Some((prompt.clone(), (id.clone(), url)))
         };
         let refuse = |prompt| {
@@ -90,6 +91,7 @@ impl Hub {
             serde_json::from_slice(&commit).map_err(|error| format!("its answer is no commit: {error}"))?;
         let origin =
             format!("{}:{}", id.split(':').next().unwrap_or(id), commit["commit_hash"].as_str().unwrap_or("unknown"));
-        PromptVersion::new(prompt, origin, &manifest::template(&commit["manifest"])?).map_err(|error| error.to_string())
+        let source = wish::first_line(&commit["manifest"]) + &manifest::template(&commit["manifest"])?;
+        PromptVersion::new(prompt, origin, &source).map_err(|error| error.to_string())
     }
 }

@@ -1,4 +1,4 @@
-//! From a LangChain manifest to one Jinja template. Model settings in it are ignored: they can name their own address and secrets.
+//! From a LangChain manifest to one Jinja template.
 
 use serde_json::Value;
 

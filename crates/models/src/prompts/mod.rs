@@ -4,6 +4,7 @@ mod hub;
 mod manifest;
 pub(crate) mod template;
 mod text;
+mod wish;
 
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
@@ -12,11 +13,12 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tidegate_engine::{OrFatal, StepContext, StepError, StepResult};
 
-use crate::{Error, PromptsConfig};
+use crate::{Error, PromptsConfig, trial};
 use hub::Hub;
 use template::environment;
 pub(crate) use text::Part;
 pub use text::Text;
+pub use wish::Wish;
 
 /// A Jinja template. Values are inserted as text, and are never read as a template themselves.
 #[derive(Debug, Clone, Copy)]
@@ -71,6 +73,11 @@ pub struct PromptVersion {
 }
 
 impl PromptVersion {
+    /// The template `source` as a backtest tries it, if it is a valid one.
+    pub fn on_trial(name: &str, source: &str) -> Result<Self, Error> {
+        Self::new(name, "the backtest".to_owned(), source)
+    }
+
     fn new(name: &str, origin: String, source: &str) -> Result<Self, Error> {
         let source = tidegate_engine::json::clean_text(source.trim_start_matches('\u{feff}'))
             .replace("\r\n", "\n")
@@ -100,15 +107,29 @@ impl Prompts {
     /// The versions of `set` that `ctx`'s run keeps to. The first call in a run fixes them.
     pub async fn pin(&self, ctx: &StepContext, set: &PromptSet) -> StepResult<BTreeMap<String, PromptVersion>> {
         let current = async {
-            let mut versions = BTreeMap::new();
+            let (mut versions, mut originals) = (BTreeMap::new(), BTreeMap::<String, PromptVersion>::new());
+            if let Some(sandbox) = ctx.sandbox().filter(|sandbox| trial::keeps_prompts(sandbox))
+                && let Some(pinned) = sandbox.record(ctx.own_pool(), &pin_key(set), None).await?
+            {
+                originals = serde_json::from_value(pinned).or_fatal()?;
+            }
             for prompt in set.prompts {
-                let (version, warning) = self.current(prompt).await.map_err(Error::in_step)?;
+                // A rehearsal goes on with the old text, whose answers are on record.
+                let tried = ctx
+                    .sandbox()
+                    .filter(|sandbox| !sandbox.is_rehearsal)
+                    .and_then(|sandbox| trial::template(sandbox, prompt.name));
+                let (version, warning) = match (tried, originals.remove(prompt.name)) {
+                    (Some(source), _) => (PromptVersion::on_trial(prompt.name, source).map_err(Error::in_step)?, None),
+                    (None, Some(original)) => (original, None),
+                    (None, None) => self.current(prompt).await.map_err(Error::in_step)?,
+                };
                 warning.into_iter().for_each(|warning| ctx.progress(warning));
                 versions.insert(prompt.name.to_owned(), version);
             }
             Ok(versions)
         };
-        ctx.once_per_run(&pin_key(set), current).await
+        ctx.once_harmless(&pin_key(set), true, current).await
     }
 
     /// The run's version of `prompt`, for `values`. A value that the template needs and does not get
@@ -124,7 +145,14 @@ impl Prompts {
             Some(version) => version,
             None => self.local(&prompt).map_err(Error::in_step)?,
         };
-        match Text::rendered(version.source, serde_json::to_value(values).or_fatal()?, (version.name, version.hash)) {
+        let values = serde_json::to_value(values).or_fatal()?;
+        if let Some(sandbox) = ctx.sandbox()
+            && let Some(source) = trial::template(sandbox, prompt.name)
+            && let Err(error) = template::render(source, &values, UndefinedBehavior::Strict)
+        {
+            return Err(sandbox.stop(format_args!("the prompt `{}` cannot be rendered ({error})", prompt.name)));
+        }
+        match Text::rendered(version.source, values, (version.name, version.hash)) {
             Ok(text) => Ok(text),
             Err(error) => {
                 ctx.spoil(&[pin_key(set)]).await?;

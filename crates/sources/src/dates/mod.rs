@@ -106,7 +106,7 @@ pub fn parse(cell: &str, order: Option<DateOrder>) -> Result<NaiveDate, String> 
         ([Some(date), _], Some(DateOrder::DayFirst)) | ([_, Some(date)], Some(DateOrder::MonthFirst)) => Ok(date),
         ([Some(one), Some(other)], None) if one == other => Ok(one),
         (_, None) => Err(format!(
-            "{cell:?} can be read with the day first or the month first; say which with `--date-order dmy` or `--date-order mdy`"
+            "{cell:?} can be read with the day first or the month first; choose the order of dates (on the command line, `--date-order dmy` or `--date-order mdy`)"
         )),
         (_, Some(_)) => Err(format!(
             "{cell:?} has its day and month in another order than the other dates; write it like 2025-03-04"

@@ -45,6 +45,8 @@ pub enum StuckReason {
     OverBudget,
     /// It has failed.
     Failed,
+    /// It has succeeded, and a destination has not taken its result.
+    Undelivered,
     /// A child run of it is stuck.
     BlockedByChild,
     /// An operator holds it.
@@ -58,7 +60,7 @@ pub enum StuckReason {
 }
 
 impl StuckReason {
-    const ALL: [Self; 12] = [
+    const ALL: [Self; 13] = [
         Self::LeaseExpired,
         Self::NoWorker,
         Self::Retrying,
@@ -66,6 +68,7 @@ impl StuckReason {
         Self::Backlog,
         Self::OverBudget,
         Self::Failed,
+        Self::Undelivered,
         Self::BlockedByChild,
         Self::Paused,
         Self::WaitingForSignal,
@@ -96,6 +99,10 @@ pub struct Stuck {
     pub run_id: RunId,
     /// Its workflow.
     pub workflow: String,
+    /// Its title.
+    pub title: Option<String>,
+    /// Its outcome.
+    pub outcome: Option<String>,
     /// Why.
     pub reason: StuckReason,
     /// Since when.
@@ -157,7 +164,7 @@ impl Client {
     }
 
     /// Why `run` stands still, however briefly it has waited; or `None` if it is moving,
-    /// sleeps, or has ended without failing.
+    /// sleeps, or has ended with no failure and nothing left to deliver.
     pub async fn why_stuck(&self, run: RunId) -> Result<Option<Stuck>, Error> {
         self.position(run).await?;
         Ok(self.explain(vec![run], 0.0).await?.pop())

@@ -5,7 +5,7 @@
 //! each branch but that of jobs reads no more of its index than one page.
 
 use super::StuckReason;
-use crate::client::fleet::ALIVE;
+use crate::client::{deliveries::is_owed, fleet::ALIVE};
 
 /// Why the job `j` does not run; null if it does, or soon will.
 fn job_reason() -> String {
@@ -37,6 +37,10 @@ fn overslept() -> String {
 
 const GATE_IS_OLD: &str = "g.closed_at IS NULL AND g.opened_at <= tidegate.now() - make_interval(secs => $3)";
 
+/// The delivery `d` of a result has failed, or no process has taken it up.
+const UNDELIVERED: &str =
+    concat!(is_owed!(), " AND (d.error IS NOT NULL OR d.due_at <= tidegate.now() - make_interval(secs => $4))");
+
 /// The first `reason` of the run `r` itself, and the `step_id` that has it; or no row.
 fn own_reason() -> String {
     let (job_reason, overslept) = (job_reason(), overslept());
@@ -45,6 +49,8 @@ fn own_reason() -> String {
              SELECT CASE WHEN {overslept} THEN 'no_worker'
                          WHEN r.standing = 'waiting_for_decision'
                          THEN (SELECT r.standing FROM tidegate.gates g WHERE g.run_id = r.id AND {GATE_IS_OLD} LIMIT 1)
+                         WHEN r.standing IS NULL
+                         THEN (SELECT 'undelivered' FROM tidegate.deliveries d WHERE d.run_id = r.id AND {UNDELIVERED} LIMIT 1)
                          WHEN r.standing <> 'blocked_by_child' THEN r.standing END AS reason, NULL::int AS step_id
              UNION ALL SELECT {job_reason}, j.step_id FROM tidegate.jobs j WHERE j.run_id = r.id AND r.standing = 'moving'
          ) reasons WHERE reason = ANY($2) ORDER BY array_position($2, reason), step_id LIMIT 1"
@@ -56,11 +62,7 @@ fn own_reason() -> String {
 fn culprits() -> String {
     let own_reason = own_reason();
     format!(
-        "WITH RECURSIVE tree AS (
-             SELECT top.id, top.standing UNION ALL
-             SELECT child.id, child.standing FROM tree JOIN tidegate.runs child ON child.parent_id = tree.id
-             WHERE tree.standing = 'blocked_by_child' AND child.finished_at IS NULL)
-         SELECT r.id, own.* FROM tree, LATERAL (SELECT * FROM tidegate.runs WHERE id = tree.id OFFSET 0) r, LATERAL ({own_reason}) own"
+        "SELECT r.id, own.* FROM tidegate.tree(top.id, true) tree (id), LATERAL (SELECT * FROM tidegate.runs WHERE id = tree.id OFFSET 0) r, LATERAL ({own_reason}) own"
     )
 }
 
@@ -87,6 +89,12 @@ pub(super) fn list(only: Option<StuckReason>, after: i32) -> String {
                 return format!(
                     "SELECT {rank}, id, run_id FROM tidegate.gates g WHERE tenant = $1 AND id > {from} AND {GATE_IS_OLD}
                        AND (SELECT standing FROM tidegate.runs WHERE id = g.run_id) = '{reason}' ORDER BY id"
+                );
+            }
+            StuckReason::Undelivered => {
+                return format!(
+                    "SELECT DISTINCT {rank}, run_id AS key, run_id FROM tidegate.deliveries d
+                     WHERE tenant = $1 AND run_id > {from} AND {UNDELIVERED} ORDER BY key"
                 );
             }
             StuckReason::Failed => "finished_at > tidegate.now() - interval '7 days' AND parent_id IS NULL".to_owned(),
@@ -120,20 +128,25 @@ pub(super) fn facts() -> String {
                     WHERE j.blocked_on = '$thread' AND (t.tenant, t.key) = (r.tenant, r.thread))) AS awaited_run,
                 j.queue, j.blocked_on, j.failures + j.crashes AS failures,
                 a.error AS step_error, w.name AS worker, g.id AS gate_id, g.name AS gate, g.groups, g.shortfall, e.actor,
+                caption.title, caption.outcome, d.destination, d.error AS delivery_error,
                 (SELECT described FROM tidegate.workflows f, json_array_elements(f.graph -> 'nodes') described
                  WHERE (f.name, f.version) = (r.workflow, r.version) AND described ->> 'name' = r.wait ->> 'node') AS awaited_node,
-                CASE WHEN j.run_at > tidegate.now() THEN j.run_at WHEN j.blocked_on IS NOT NULL THEN greatest(
+                CASE WHEN d.due_at > tidegate.now() THEN d.due_at WHEN j.run_at > tidegate.now() THEN j.run_at WHEN j.blocked_on IS NOT NULL THEN greatest(
                     (SELECT held_until FROM tidegate.limits WHERE key = j.blocked_on AND held_until > tidegate.now()),
                     (SELECT min(expires_at) FROM tidegate.limit_uses WHERE key = j.blocked_on AND expires_at > tidegate.now())) END AS next_try_at,
                 coalesce(CASE c.reason WHEN 'lease_expired' THEN coalesce(w.renewed_at + w.lease, j.started_at)
                          WHEN 'retrying' THEN a.finished_at WHEN 'rate_limited' THEN a.finished_at WHEN 'waiting_for_run' THEN a.finished_at
                          WHEN 'no_worker' THEN coalesce(j.run_at, r.wake_at) WHEN 'backlog' THEN j.run_at
-                         WHEN 'failed' THEN r.finished_at WHEN 'paused' THEN e.at ELSE coalesce(g.opened_at, e.at) END, r.created_at) AS since
+                         WHEN 'failed' THEN r.finished_at WHEN 'undelivered' THEN r.finished_at
+                         WHEN 'paused' THEN e.at ELSE coalesce(g.opened_at, e.at) END, r.created_at) AS since
          FROM unnest($5::uuid[]) WITH ORDINALITY wanted (id, place)
          JOIN tidegate.runs top ON top.id = wanted.id AND top.tenant = $1
          CROSS JOIN LATERAL (SELECT * FROM ({culprits}) culprit ORDER BY array_position($2, reason), id LIMIT 1) c
          CROSS JOIN LATERAL (SELECT * FROM tidegate.runs WHERE id = c.id OFFSET 0) r
          LEFT JOIN tidegate.jobs j ON (j.run_id, j.step_id) = (c.id, c.step_id)
+         LEFT JOIN tidegate.captions caption ON caption.run_id = top.id
+         LEFT JOIN LATERAL (SELECT destination, error, due_at FROM tidegate.deliveries d
+                            WHERE c.reason = 'undelivered' AND d.run_id = c.id AND {UNDELIVERED} ORDER BY error LIMIT 1) d ON true
          LEFT JOIN tidegate.workers w ON w.id = j.worker_id
          LEFT JOIN LATERAL (SELECT error, finished_at FROM tidegate.attempts WHERE (run_id, step_id) = (c.id, c.step_id)
                             ORDER BY attempt DESC LIMIT 1) a ON true

@@ -17,11 +17,13 @@ use crate::{
     },
 };
 
-/// All but the first two are about the culprit: the run itself, or the descendant that holds it up.
+/// All but the first four are about the culprit: the run itself, or the descendant that holds it up.
 #[derive(sqlx::FromRow)]
 pub(super) struct Facts {
     run_id: RunId,
     workflow: String,
+    title: Option<String>,
+    outcome: Option<String>,
     culprit: RunId,
     reason: StuckReason,
     since: DateTime<Utc>,
@@ -44,6 +46,8 @@ pub(super) struct Facts {
     groups: Option<Vec<String>>,
     shortfall: Option<Json<Shortfall>>,
     actor: Option<String>,
+    destination: Option<String>,
+    delivery_error: Option<String>,
 }
 
 impl Facts {
@@ -57,6 +61,8 @@ impl Facts {
         Stuck {
             run_id: self.run_id,
             workflow: self.workflow,
+            title: self.title,
+            outcome: self.outcome,
             reason: if child.is_some() { StuckReason::BlockedByChild } else { self.reason },
             since: self.since,
             detail: child.map(|child| format!("Its child {child} is stuck as `{}`. ", self.reason)).unwrap_or_default()
@@ -86,8 +92,10 @@ impl Facts {
             StuckReason::NoWorker => self.no_worker(client),
             StuckReason::Retrying => (
                 format!(
-                    "`{node}` has failed {} time(s), last with: {}. It is tried again {next_try}; the remedy tries now.",
-                    self.failures.unwrap_or_default(),
+                    "`{node}` has failed {}, last with: {}. It is tried again {next_try}, or now if the run is woken.",
+                    self.failures
+                        .filter(|times| *times != 1)
+                        .map_or("once".to_owned(), |times| format!("{times} times")),
                     text(&self.step_error)
                 ),
                 format!("wake {run}"),
@@ -99,7 +107,7 @@ impl Facts {
                     .map_or(text(&self.step_error), |key| format!("the shared limit `{key}` is full"));
                 (
                     format!(
-                        "`{node}` waits, since {why}. It goes on {next_try}; if the limit was raised, the remedy asks now."
+                        "`{node}` waits, since {why}. It goes on {next_try}; if the limit was raised, wake the run."
                     ),
                     format!("wake {run}"),
                 )
@@ -116,12 +124,23 @@ impl Facts {
             StuckReason::Failed => {
                 (format!("It failed in `{node}`: {}.", text(&self.run_error)), format!("retry {}", self.root_id))
             }
+            StuckReason::Undelivered => {
+                let why = match &self.delivery_error {
+                    None => "no process that has it in its config has sent it".to_owned(),
+                    error => text(error),
+                };
+                let cause = format!("Its result is safe, and `{}` does not have it: {why}.", text(&self.destination));
+                (cause, format!("retry {run}"))
+            }
             StuckReason::Paused => (format!("{} paused it.", text(&self.actor)), format!("resume {run}")),
             StuckReason::WaitingForSignal => {
                 let is_bare = self.awaited_node.as_ref().is_some_and(|node| node["payload_schema"]["type"] == "null");
-                let (how, payload) =
-                    if is_bare { ("", "") } else { (" The remedy reads its JSON from standard input.", " -") };
-                (format!("It waits for the signal `{node}`.{how}"), format!("signal {run} {node}{payload}"))
+                let (how, payload) = if is_bare {
+                    ("", "")
+                } else {
+                    (" (on the command line, its JSON is read from standard input)", " -")
+                };
+                (format!("It waits for the signal `{node}`{how}."), format!("signal {run} {node}{payload}"))
             }
             StuckReason::WaitingForRun | StuckReason::BlockedByChild => {
                 let other = self.awaited_run.unwrap_or(*run);
@@ -144,7 +163,7 @@ impl Facts {
                     if actions.is_some_and(|actions| actions.contains(&"approve".into())) { " approve" } else { "" };
                 (
                     format!(
-                        "The gate `{}` waits for {who}. `tidegate show {run}` prints what there is to decide.",
+                        "The gate `{}` waits for {who} (on the command line, `tidegate show {run}` prints what there is to decide).",
                         text(&self.gate)
                     ),
                     format!("decide {gate}{verdict}"),

@@ -55,8 +55,7 @@ fn random_graphs(rng: &mut StdRng) -> Vec<Vec<Vec<Route>>> {
                 let expiry = if rng.random() { Expiry::Decide(json!("default")) } else { Expiry::GoTo(other) };
                 let (escalation, deadline) =
                     (times[1].map(|after| (after, "leads".to_owned())), times[2].map(|after| (after, expiry)));
-                let terms =
-                    Terms { group: None, remind_every: times[0], escalation, deadline, then_execute_within: None };
+                let terms = Terms { remind_every: times[0], escalation, deadline, ..Terms::default() };
                 let visit =
                     |timed| Visit { terms: if timed { terms.clone() } else { Terms::default() }, ..Visit::default() };
                 match rng.random_range(0..8) {
@@ -237,13 +236,14 @@ impl World {
                     vec![Value::Null; if let Route::FanOut(plan) = &route { plan.count as usize } else { 1 }];
                 let changes = vec![("attempt".to_owned(), Change::Set(claim.epoch.into()))];
                 Outcome::Succeeded(Success {
+                    caption: None,
                     route,
                     payloads,
                     changes,
                     state: Default::default(),
                     artifacts: Vec::new(),
                     blobs: Vec::new(),
-                    has_records: false,
+                    forgets_records: false,
                 })
             }
         };

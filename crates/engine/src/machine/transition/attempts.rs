@@ -141,9 +141,10 @@ impl Transition<'_> {
         step.result = payloads.first().filter(|_| job.kind == NodeKind::Branch).cloned();
         self.step_event(EventKind::StageFinish, job, json!({}));
         self.writes.fields.extend(changes.iter().map(|(field, value)| FieldRow::new(job.key(), field, value)));
-        self.writes.spent_records.extend((success.has_records || job.epoch > 1).then(|| job.key()));
+        self.writes.spent_records.extend(success.forgets_records.then(|| job.key()));
         self.writes.artifacts.extend(artifacts.iter().map(|artifact| (job.key(), artifact.clone())));
         self.writes.blobs.extend(blobs.iter().map(|blob| (job.key(), blob.clone())));
+        self.writes.captions.extend(success.caption.clone().map(|caption| (job.run_id, caption)));
         match job.kind {
             NodeKind::Branch => return self.branch_ended(job.step_id, None, false),
             NodeKind::Hook => {

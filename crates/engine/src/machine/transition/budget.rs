@@ -37,6 +37,7 @@ impl Transition<'_> {
             payload: json!(shortfall),
             decision_schema: Some(budget_decision_schema()),
             groups: Vec::new(),
+            four_eyes: None,
             opened_at: self.now,
             deadline_at: None,
         });

@@ -15,6 +15,7 @@ use crate::{
         graph::NodeKind,
         ids::RunId,
         route::FanPlan,
+        sandbox::BACKTEST,
         status::{EventKind, RunStatus, StepStatus},
     },
 };
@@ -100,7 +101,8 @@ impl Transition<'_> {
             status,
             child_run: Some(child.id),
             route: None,
-            result: child.output,
+            // The outputs of a thousand cases would not fit one join.
+            result: child.output.filter(|_| self.run.workflow != BACKTEST),
             error: error.clone(),
         });
         if self.run.is_going() {

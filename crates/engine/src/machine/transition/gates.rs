@@ -11,7 +11,8 @@ use crate::{
     },
     model::{
         graph::NodeKind,
-        ids::GateId,
+        ids::{GateId, KeyId},
+        people::FourEyes,
         route::{Expiry, Terms, Visit},
         status::{EventKind, GateStatus},
         time::seconds,
@@ -60,6 +61,7 @@ impl Transition<'_> {
             payload: payload.cloned().unwrap_or_default(),
             decision_schema: visit.decision_schema.clone(),
             groups: visit.terms.group.iter().cloned().collect(),
+            four_eyes: visit.terms.four_eyes.clone().filter(FourEyes::binds),
             opened_at: self.now,
             deadline_at: gate.until,
         });
@@ -97,9 +99,21 @@ impl Transition<'_> {
         is_taken
     }
 
+    /// Notes the key with which the gate was just decided.
+    pub fn sign(&mut self, id: GateId, key: Option<KeyId>) {
+        if let Some(change) = self.writes.gate_changes.get_mut(&id) {
+            change.decided_by_key = key;
+        }
+    }
+
+    /// Whether [`decide`](Self::decide) would find the gate open.
+    pub fn awaits(&mut self, id: GateId) -> bool {
+        self.wake();
+        self.run.is_going() && self.run.wait.as_ref().is_some_and(|wait| wait.is_at(id))
+    }
+
     fn take_decision(&mut self, id: GateId, status: GateStatus, decision: &Value, by: &str) -> bool {
-        let is_open = |wait: &mut Wait| matches!(wait, Wait::Decision(gates) if gates.iter().any(|gate| gate.id == id));
-        let Some(Wait::Decision(gates)) = self.run.wait.take_if(is_open) else {
+        let Some(Wait::Decision(gates)) = self.run.wait.take_if(|wait| wait.is_at(id)) else {
             return false;
         };
         let (mut open, panel) = gates.into_parts();

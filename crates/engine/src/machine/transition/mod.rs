@@ -24,6 +24,7 @@ use crate::{
         ids::RunId,
         limits::Limits,
         route::Route,
+        sandbox::is_sandboxed,
         status::{EventKind, GateStatus, RunError, RunStatus},
         time::later,
     },
@@ -43,6 +44,10 @@ impl Transition<'_> {
     pub fn settle(&mut self) {
         if self.run.finished_at.is_some() {
             return;
+        }
+        // Its gates come with their decisions and a deadline of no time, so none is ever seen open.
+        if is_sandboxed(self.run.priority) && matches!(self.run.wait, Some(Wait::Decision(_))) {
+            self.wake();
         }
         let before = self.run.status;
         let wait = self.run.wait.as_ref().filter(|wait| self.run.error.is_none() && wait.is_parked());
