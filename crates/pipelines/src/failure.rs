@@ -13,6 +13,10 @@ pub enum Exit {
     BadInput = 2,
     /// The run waits for a person or a signal.
     Parked = 3,
+    /// A backtest finds the change worse.
+    Worse = 4,
+    /// A backtest cannot tell.
+    CannotTell = 5,
     /// Ctrl-C or SIGTERM.
     Interrupted = 130,
 }

@@ -15,6 +15,10 @@ pub const NOBODY_DECIDED: &str = "Nobody decided in time.";
 pub struct GateConfig {
     /// The group that may decide, beside admins.
     pub group: Option<String>,
+    /// How many different people must approve.
+    pub quorum: Option<u32>,
+    /// Whether the run's submitter is kept from approving.
+    pub not_by_submitter: bool,
     /// How often to remind.
     pub remind_hours: Option<f64>,
     /// When to let `escalate_to` decide too.
@@ -30,6 +34,10 @@ impl GateConfig {
     pub fn terms<D: Serialize>(&self, give_up: D) -> GateTerms<D> {
         let time = |hours: Option<f64>| hours.map(|hours| Duration::from_secs_f64(hours * 3600.0));
         let mut terms = self.group.iter().fold(GateTerms::new(), GateTerms::group);
+        terms = self.quorum.into_iter().fold(terms, GateTerms::quorum);
+        if self.not_by_submitter {
+            terms = terms.not_by_submitter();
+        }
         terms = time(self.remind_hours).into_iter().fold(terms, GateTerms::remind_every);
         if let Some((wait, group)) = time(self.escalate_hours).zip(self.escalate_to.as_ref()) {
             terms = terms.escalate_after(wait, group);
@@ -55,6 +63,9 @@ impl GateConfig {
             if group.as_ref().is_some_and(|group| group.trim().is_empty()) {
                 return Err(Error::invalid(key, "is blank; name a group, or leave it out"));
             }
+        }
+        if self.quorum == Some(0) {
+            return Err(Error::invalid("quorum", "must be at least 1; leave it out for one reviewer"));
         }
         if self.escalate_hours.is_some() != self.escalate_to.is_some() {
             let given = if self.escalate_to.is_some() { "escalate_to" } else { "escalate_hours" };

@@ -33,7 +33,7 @@ pub struct OwnTables {
     pub instead_of_search: &'static str,
 }
 
-/// The options of `tidegate import`. An upload has the defaults.
+/// The options of `tidegate import`.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct ImportOptions {

@@ -2,6 +2,7 @@
 //!
 //! A pipeline is one [`Pipeline`] value. The five that ship with Tidegate use only the public library, as your own would.
 
+pub mod choices;
 pub mod command;
 pub mod documents;
 mod failure;
@@ -23,7 +24,7 @@ pub mod text;
 
 pub use failure::{Exit, Failure};
 pub use gates::GateConfig;
-pub use pipeline::{Needs, Pipeline};
+pub use pipeline::{Needs, Pipeline, PublicFile, PublicFiles};
 pub use resources::Resources;
 pub use tables::Tables;
 pub use tidegate_sources::Fetcher;

@@ -1,5 +1,7 @@
 //! The one value by which a pipeline joins a program.
 
+use futures::future::BoxFuture;
+use sqlx::PgPool;
 use tidegate_engine::{Definition, Error};
 use tidegate_models::PromptSet;
 
@@ -12,6 +14,12 @@ use crate::{
 };
 
 type NeedsOf = fn(&Resources, &str) -> Result<Needs, Error>;
+
+/// Finds the file that anybody gets at `/public/SECRET/NAME`, by those two. A secret has only letters and digits.
+pub type PublicFiles = for<'a> fn(&'a PgPool, &'a str, &'a str) -> BoxFuture<'a, Result<Option<PublicFile>, Error>>;
+
+/// A media type, and the content.
+pub type PublicFile = (&'static str, Vec<u8>);
 
 /// All that a pipeline gives the `tidegate` command. Name the fields that it has, and end with `..Pipeline::new(…)`.
 #[derive(Clone, Copy)]
@@ -39,6 +47,8 @@ pub struct Pipeline {
     /// Who gets the artifacts `NAME.md` and `NAME.html` of each run of the workflow `NAME` by mail.
     /// An error calls them `NAME.recipients`.
     pub recipients: fn(&Settings) -> Result<Vec<String>, Error>,
+    /// Its files that need no key.
+    pub public_files: Option<PublicFiles>,
 }
 
 impl Pipeline {
@@ -56,6 +66,7 @@ impl Pipeline {
             tables: &[],
             commands: &[],
             recipients: |_| Ok(Vec::new()),
+            public_files: None,
         }
     }
 

@@ -15,11 +15,13 @@ pub struct Resources {
     pub fetcher: Fetcher,
     /// The pipelines' sections of the config.
     pub settings: Settings,
+    /// The address at which people reach the server, for links. Empty if that is not known.
+    pub public_url: String,
 }
 
 impl Resources {
     /// Resources as given. The `tidegate` command makes its own from the config; a test may use this.
     pub fn new(models: Models, fetcher: Fetcher, settings: Settings) -> Self {
-        Self { models, fetcher, settings }
+        Self { models, fetcher, settings, public_url: String::new() }
     }
 }

@@ -46,6 +46,11 @@ pub fn count_words(text: &str) -> usize {
     words.map(|word| word.chars().filter(|letter| is_ideograph(*letter)).count().max(1)).sum()
 }
 
+/// "1 issue", "2 issues".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 fn is_ideograph(letter: char) -> bool {
     matches!(letter, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
 }

@@ -15,6 +15,8 @@ pub struct AuthorConfig {
     pub duplicate_threshold: f64,
     /// The fewest words of prose that a draft may have.
     pub min_word_count: usize,
+    /// The address of an article that was published here, for links to it. `{slug}` stands for its slug.
+    pub post_url: String,
     /// Who judges the facts of a draft.
     pub judge: JudgeKind,
     /// What holds at each gate.
@@ -26,9 +28,17 @@ impl Default for AuthorConfig {
         Self {
             duplicate_threshold: 0.85,
             min_word_count: 800,
+            post_url: "../{slug}/".to_owned(),
             judge: JudgeKind::default(),
             gates: GateConfig::default(),
         }
+    }
+}
+
+impl AuthorConfig {
+    /// The address of a post in the log, which has its `url` if it was imported and its `slug` if it was written here.
+    pub(crate) fn address_of(&self, url: Option<&str>, slug: Option<&str>) -> Option<String> {
+        url.map(str::to_owned).or_else(|| slug.map(|slug| self.post_url.replace("{slug}", slug)))
     }
 }
 
@@ -46,6 +56,14 @@ impl Section for AuthorConfig {
         }
         if self.min_word_count > 20_000 {
             return Err(Error::invalid("author.min_word_count", "must be at most 20000"));
+        }
+        if !self.post_url.contains("{slug}")
+            || self.post_url.contains(|sign: char| sign.is_whitespace() || "<>".contains(sign))
+        {
+            return Err(Error::invalid(
+                "author.post_url",
+                "must be an address with {slug} in it, such as https://example.com/{slug}/",
+            ));
         }
         self.gates.check().map_err(|error| error.within("author.gates"))
     }

@@ -1,70 +1,16 @@
-//! What callers see: the input, what each gate shows and takes, and the output.
+//! What callers see: what each gate shows and takes, and the output.
 //!
 //! The doc comments become descriptions in the JSON Schemas. `x-tidegate` tells a generic client how to
 //! show a field and how to ask for one; `docs/console.md` lists the hints.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tidegate_engine::Error;
-use tidegate_pipelines::{language, text::one_line};
-
-const LONGEST_TOPIC: usize = 500;
-const LONGEST_KEYWORD: usize = 100;
-const MOST_KEYWORDS: usize = 50;
-
-/// A researched article in your blog's voice, with a review of its outline and of its draft.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Input {
-    /// The article's subject, in the language that it is to be written in.
-    #[schemars(length(min = 1, max = LONGEST_TOPIC))]
-    #[schemars(extend("x-tidegate" = { "show": "title" }))]
-    pub topic: String,
-    /// Search terms that the article should use. The first is the primary one.
-    #[schemars(length(min = 1, max = MOST_KEYWORDS))]
-    pub keywords: Vec<String>,
-    /// A tag such as `pl` or `pt-BR`. Without it, the language follows the topic.
-    pub language: Option<String>,
-}
-
-impl Input {
-    /// `at` is where it stands: in an input, or in a patched state.
-    pub fn check(&self, at: &str) -> Result<(), Error> {
-        let check_text = |field: &str, text: &str, longest: usize, remedy: &str| match one_line(text) {
-            text if !text.contains(char::is_alphanumeric) => Err(Error::invalid(field, format!("is blank; {remedy}"))),
-            text if text.chars().count() > longest => {
-                Err(Error::invalid(field, format!("is longer than {longest} characters; shorten it")))
-            }
-            _ => Ok(()),
-        };
-        check_text(&format!("{at}.topic"), &self.topic, LONGEST_TOPIC, "say what the article is about")?;
-        if !(1..=MOST_KEYWORDS).contains(&self.keywords.len()) {
-            return Err(Error::invalid(
-                format!("{at}.keywords"),
-                format!("give at least one keyword, and at most {MOST_KEYWORDS}; the first is the primary one"),
-            ));
-        }
-        for (index, keyword) in self.keywords.iter().enumerate() {
-            check_text(
-                &format!("{at}.keywords[{index}]"),
-                keyword,
-                LONGEST_KEYWORD,
-                "give a keyword, or leave it out",
-            )?;
-        }
-        match &self.language {
-            Some(tag) if language::name_of(tag).is_none() => {
-                Err(Error::invalid(format!("{at}.language"), "is no language tag; give one like `pl`, `en` or `pt-BR`"))
-            }
-            _ => Ok(()),
-        }
-    }
-}
 
 /// An answer to a warning.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Confirmation {
+    #[schemars(extend("x-tidegate" = { "grave": ["reject"] }))]
     pub action: ConfirmationAction,
     /// With `approve`, the outline and the draft follow it.
     pub note: Option<String>,
@@ -91,6 +37,25 @@ pub(crate) enum ReviewAction {
     Approve,
     Reject,
     Abandon,
+}
+
+/// `approve` publishes; `reject` asks for a revision; `back_to_outline` reopens the outline; `abandon` ends the run.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+pub(crate) enum DraftAction {
+    Approve,
+    Reject,
+    BackToOutline,
+    Abandon,
+}
+
+/// A source, or a page to link to.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Reference {
+    /// Its address.
+    pub id: String,
+    pub title: String,
 }
 
 /// An article that was written, or is being written, on a like topic.
@@ -143,8 +108,12 @@ pub(crate) struct OutlineReview {
     pub similar_articles: Vec<EarlierArticle>,
     /// The language that the article will be in.
     pub language: Option<String>,
+    /// Those of the report.
+    #[serde(default)]
+    #[schemars(extend("x-tidegate" = { "show": "hidden" }))]
+    pub sources: Vec<Reference>,
     /// The headings.
-    #[schemars(extend("contentMediaType" = "text/markdown"))]
+    #[schemars(extend("contentMediaType" = "text/markdown", "x-tidegate" = { "show": "headings" }))]
     pub outline: String,
     /// How many outlines were rejected before this one.
     pub rejections: u32,
@@ -164,20 +133,32 @@ pub(crate) struct OutlineDecision {
     /// With `reject`, what the next proposal should do differently; with `approve`, what the writer should do.
     #[schemars(extend("x-tidegate" = { "actions": ["approve", "reject"] }))]
     pub note: Option<String>,
+    /// Sources that the article must not use, by address or by their number in the report.
+    #[schemars(extend("x-tidegate" = { "choose": "sources", "actions": ["approve", "reject"] }))]
+    pub strike: Option<Vec<String>>,
 }
 
 impl OutlineDecision {
-    pub const ABANDON: Self = Self { action: ReviewAction::Abandon, outline: None, note: None };
+    pub const ABANDON: Self = Self { action: ReviewAction::Abandon, outline: None, note: None, strike: None };
 }
 
 /// A draft, with its checks.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct DraftReview {
+    #[serde(default)]
+    pub title: String,
     /// The article, without front matter.
     #[schemars(extend("contentMediaType" = "text/markdown"))]
     pub draft: String,
     pub meta_description: String,
     pub word_count: usize,
+    /// Its headings, without the title.
+    #[serde(default)]
+    #[schemars(extend("contentMediaType" = "text/markdown", "x-tidegate" = { "show": "headings" }))]
+    pub headings: String,
+    /// The links that will be listed after the article.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub related: Vec<Reference>,
     /// The parts that a rejection can name.
     pub sections: Vec<SectionSummary>,
     /// What changed since the last review.
@@ -249,20 +230,41 @@ pub(crate) enum Finding {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct DraftDecision {
-    pub action: ReviewAction,
+    pub action: DraftAction,
     /// The sections to rewrite, by id or by heading. With none, the whole draft is revised.
     #[schemars(extend("x-tidegate" = { "choose": "sections", "actions": ["reject"] }))]
     pub sections: Option<Vec<String>>,
     /// What the revision should do differently.
-    #[schemars(extend("x-tidegate" = { "actions": ["reject"] }))]
+    #[schemars(extend("x-tidegate" = { "actions": ["reject", "back_to_outline"] }))]
     pub note: Option<String>,
     /// The editor's own corrected text. With `approve` it is published as it stands; with `reject` the revision starts from it.
-    #[schemars(extend("x-tidegate" = { "edit": "draft", "actions": ["approve", "reject"] }))]
+    #[schemars(extend("x-tidegate" = { "edit": "draft", "actions": ["approve", "reject", "back_to_outline"] }))]
     pub draft: Option<String>,
+    /// Another title.
+    #[schemars(extend("x-tidegate" = { "edit": "title", "actions": ["approve", "reject"] }))]
+    pub title: Option<String>,
+    /// Other headings, in Markdown. Each keeps its text, that of a removed one joins the section before, and `reject` has a new one written.
+    #[schemars(extend("x-tidegate" = { "edit": "headings", "actions": ["approve", "reject"] }))]
+    pub outline: Option<String>,
+    /// Another meta description.
+    #[schemars(extend("x-tidegate" = { "edit": "meta_description", "actions": ["approve", "reject"] }))]
+    pub meta_description: Option<String>,
+    /// Related links to leave out.
+    #[schemars(extend("x-tidegate" = { "choose": "related", "actions": ["approve", "reject"] }))]
+    pub unlink: Option<Vec<String>>,
 }
 
 impl DraftDecision {
-    pub const ABANDON: Self = Self { action: ReviewAction::Abandon, sections: None, note: None, draft: None };
+    pub const ABANDON: Self = Self {
+        action: DraftAction::Abandon,
+        sections: None,
+        note: None,
+        draft: None,
+        title: None,
+        outline: None,
+        meta_description: None,
+        unlink: None,
+    };
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -285,6 +287,12 @@ pub(crate) struct CheckResult {
 pub(crate) struct Output {
     pub outcome: Outcome,
     pub title: Option<String>,
+    /// The end of its address.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slug: Option<String>,
+    /// For a revision, the run that first published the article.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revises: Option<String>,
     pub meta_description: Option<String>,
     pub word_count: usize,
     #[schemars(extend("x-tidegate" = { "show": "checklist" }))]

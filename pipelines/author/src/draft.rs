@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use tidegate_pipelines::{
-    markdown::{self, Kind},
+    markdown::{self, FrontMatter, Kind},
     prose::{self, Piece},
     text::is_same_heading,
 };
@@ -135,6 +135,34 @@ impl Draft {
         }
     }
 
+    /// `text` is no Markdown. The heading of section 0 is the title.
+    pub fn set_heading(&mut self, index: usize, text: &str) {
+        let heading = &mut self.sections[index].heading;
+        let level = heading.as_ref().map_or(1, |heading| heading.level);
+        *heading = Some(Heading { level, source: markdown::escape(text), text: text.to_owned() });
+    }
+
+    /// The same text under the headings of `outline`. That of a heading which is gone joins the section before it.
+    pub fn under(&self, outline: &Outline) -> Self {
+        let mut draft = Self { meta_description: self.meta_description.clone(), ..Self::blank(outline) };
+        draft.sections[0].heading = draft.sections[0].heading.take().or_else(|| self.sections.first()?.heading.clone());
+        let mut place = Part::Section(0);
+        for part in (0..self.sections.len()).map(Part::Section) {
+            place = draft.counterpart(self, part).unwrap_or(place);
+            draft.set(place, [draft.text_of(place), self.text_of(part)].join("\n\n").trim_matches('\n').to_owned());
+        }
+        draft
+    }
+
+    /// The sections that `earlier` lacks, and that have neither text nor subsections.
+    pub fn unwritten_since(&self, earlier: &Self) -> Vec<Part> {
+        let level = |index: usize| self.sections.get(index)?.heading.as_ref().map(|heading| heading.level);
+        let leaves = (1..self.sections.len()).filter(|index| level(index + 1) <= level(*index)).map(Part::Section);
+        let was_empty =
+            |part: Part| earlier.counterpart(self, part).is_some_and(|before| earlier.text_of(before).is_empty());
+        leaves.filter(|part| self.text_of(*part).is_empty() && !was_empty(*part)).collect()
+    }
+
     pub fn to_markdown(&self) -> String {
         let pieces = self
             .sections
@@ -166,6 +194,13 @@ impl Draft {
     }
 }
 
+/// The editor's `text` as a draft, with its front matter. Without a description there, it has the one that was `shown`.
+pub(crate) fn as_edited(text: &str, shown: &str) -> (Draft, FrontMatter) {
+    let text = markdown::with_unix_line_ends(text);
+    let (matter, article) = FrontMatter::split(&text);
+    (Draft::parse(article, matter.text("description").unwrap_or_else(|| shown.to_owned())), matter)
+}
+
 /// `answer` without a first line that only says `heading` again.
 pub(crate) fn without_echo<'a>(answer: &'a str, heading: &str) -> &'a str {
     match answer.trim_start().split_once('\n') {
@@ -181,7 +216,7 @@ pub(crate) fn as_body(answer: &str) -> String {
     let answer = answer.trim();
     let unwrapped =
         ["```markdown\n", "```md\n"].iter().find_map(|fence| answer.strip_prefix(fence)?.strip_suffix("```"));
-    let answer = markdown::FrontMatter::split(unwrapped.unwrap_or(answer)).1.trim();
+    let answer = FrontMatter::split(unwrapped.unwrap_or(answer)).1.trim();
 
     // One mend can bare another fault, as a fence inside a comment that was never closed.
     let mends = std::iter::successors(Some(answer.to_owned()), |body| Some(without_headings(&closed(body))));

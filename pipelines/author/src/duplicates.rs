@@ -7,21 +7,23 @@ use tidegate_pipelines::text::one_line;
 use crate::{
     contract::{Confirmation, ConfirmationAction, DuplicateWarning, EarlierArticle},
     editor::About,
+    log::RELATED,
     names::{NAME, TOPICS},
-    nodes::{DUPLICATE_WARNING, RESEARCH},
+    nodes::{DUPLICATE_WARNING, REOPEN, RESEARCH},
     prompts::PROMPTS,
     services::Ctx,
     state::{Next, State},
     style,
 };
 
-/// The threshold misses many rewordings, so the editor is also shown anything above this.
-const WORTH_SHOWING: f64 = 0.6;
 const MOST_SHOWN: usize = 3;
 
 pub(crate) async fn check(ctx: Ctx, mut state: State) -> StepResult<Next> {
     // Here, since the run may wait at a gate for days before it uses one.
     ctx.services().models.prompts().pin(&ctx, &PROMPTS).await?;
+    if state.brief.revises.is_some() {
+        return Ok(Next::node(REOPEN, state));
+    }
     if state.brief.language.is_none() {
         state.brief.language = style::likeliest_language(&ctx, &state.brief).await.map_err(Error::in_step)?;
         ctx.progress(format!("Writing in {}. To choose another, give `language`.", state.brief.language_name()));
@@ -53,7 +55,7 @@ pub(crate) async fn warning_decided(_: Ctx, mut state: State, decision: Confirma
 
 pub(crate) async fn similar_articles(ctx: &Ctx, topic: &str) -> StepResult<Vec<EarlierArticle>> {
     let nearest = nearest(ctx, topic).await.map_err(Error::in_step)?;
-    Ok(nearest.into_iter().filter(|earlier| earlier.score > WORTH_SHOWING).take(MOST_SHOWN).collect())
+    Ok(nearest.into_iter().filter(|earlier| earlier.score > RELATED).take(MOST_SHOWN).collect())
 }
 
 /// Logged articles and earlier runs that have not ended, nearest first.
@@ -64,7 +66,7 @@ async fn nearest(ctx: &Ctx, topic: &str) -> Result<Vec<EarlierArticle>, Error> {
     // Runs are read before the log, so that one which finishes in between is seen in one or both.
     // Only earlier runs count: of two editors who start together, the second is warned.
     let mut runs = ctx.client().unfinished_inputs(NAME).await?;
-    runs.retain(|(run, ..)| *run < ctx.run_id());
+    runs.retain(|(run, _, input)| *run < ctx.run_id() && input["revises"].is_null());
     let topics: Vec<String> =
         runs.iter().map(|(.., input)| one_line(input["topic"].as_str().unwrap_or_default())).collect();
     let vectors = embedder.embed(topics.clone()).await?;
@@ -80,7 +82,7 @@ async fn nearest(ctx: &Ctx, topic: &str) -> Result<Vec<EarlierArticle>, Error> {
             date: field("date"),
             score: rounded(hit.score),
             in_progress: false,
-            url: field("url"),
+            url: ctx.services().config.address_of(hit.field("url"), hit.field("slug")),
             run_id: field("run_id"),
         }
     }));

@@ -71,8 +71,8 @@ impl Editor {
         self.notes.extend(text.filter(|text| !text.trim().is_empty()).map(|text| Note { text, about }));
     }
 
-    /// Records how the editor made `edited` of `shown`. A sentence that is in neither is forgotten.
-    pub fn edit(&mut self, shown: &Draft, edited: &Draft) {
+    /// Moves what was said or done to the parts of `shown` to their places in `edited`.
+    pub fn follow(&mut self, shown: &Draft, edited: &Draft) {
         let moved = |parts: &BTreeSet<Part>| parts.iter().filter_map(|part| edited.counterpart(shown, *part)).collect();
         self.by_hand = moved(&self.by_hand);
         for note in &mut self.notes {
@@ -80,10 +80,15 @@ impl Editor {
                 *parts = moved(parts);
             }
         }
+    }
+
+    /// Records how the editor made `edited` of `shown`. A sentence that is in neither is forgotten.
+    pub fn edit(&mut self, shown: &Draft, edited: &Draft) {
+        self.follow(shown, edited);
         self.sentences.retain(|sentence| edited.holds(sentence));
         let was_shown = Vec::from_iter(shown.parts().flat_map(|part| shown.sentences_of(part)));
         for part in edited.parts() {
-            if shown.counterpart(edited, part).is_none_or(|before| shown.text_of(before) != edited.text_of(part)) {
+            if shown.counterpart(edited, part).map_or("", |before| shown.text_of(before)) != edited.text_of(part) {
                 self.by_hand.insert(part);
                 let new = edited.sentences_of(part).filter(|sentence| !was_shown.contains(sentence));
                 self.sentences.extend(new.map(str::to_owned));
@@ -133,6 +138,10 @@ impl Editor {
     /// What was written by hand, and is not in `draft`.
     pub fn lost_in<'a>(&'a self, draft: &'a Draft) -> impl Iterator<Item = &'a String> {
         self.sentences.iter().filter(|sentence| !draft.holds(sentence))
+    }
+
+    pub fn has_written(&self, part: Part) -> bool {
+        self.by_hand.contains(&part)
     }
 
     /// Whether `part` has the length that the editor gave it, by hand or by a note on its text.

@@ -3,13 +3,23 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
+use tidegate_engine::StepResult;
 use tidegate_models::{Collection, Error, Search};
-use tidegate_pipelines::{documents::STYLE, markdown};
+use tidegate_pipelines::{documents::STYLE, markdown, text::one_line};
 use url::Url;
 
-use crate::{collections::collection_for_run, names::TOPICS, services::Ctx, state::State};
+use crate::{
+    collections::collection_for_run,
+    contract::Reference,
+    log::{self, RELATED},
+    names::TOPICS,
+    report::Source,
+    services::Ctx,
+    state::State,
+};
 
 const POSTS_PER_QUERY: usize = 5;
+const MOST_RELATED: usize = 3;
 
 /// An article of the blog's catalogue.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -19,16 +29,61 @@ pub(crate) struct Post {
 }
 
 /// The posts nearest to the topic and to the editor's last note, for the writer to link to.
-pub(crate) async fn earlier_posts(ctx: &Ctx, state: &State) -> Result<Vec<Post>, Error> {
-    let (catalogue, mut posts) = (Collection::new(ctx.tenant(), TOPICS), Vec::new());
-    let queries = [state.brief.topic.as_str()].into_iter().chain(state.editor.last_note()).map(str::to_owned);
-    for query in ctx.services().models.embedder().embed(queries.collect()).await? {
-        for hit in catalogue.search(ctx.pool(), Search::nearest(&query, POSTS_PER_QUERY).per_document(1)).await? {
-            let post = hit.field("url").map(|url| Post { title: hit.title.clone(), url: url.to_owned() });
-            posts.extend(post.filter(|post| !posts.contains(post)));
+pub(crate) async fn earlier_posts(ctx: &Ctx, state: &State) -> StepResult<Vec<Post>> {
+    let mut posts = Vec::new();
+    for query in [state.brief.topic.as_str()].into_iter().chain(state.editor.last_note()) {
+        for (post, _) in nearest_posts(ctx, state, query).await? {
+            posts.extend(Some(post).filter(|post| !posts.contains(post)));
         }
     }
     Ok(posts)
+}
+
+/// Those that have an address, each with its similarity. An article that is being revised is not among them.
+async fn nearest_posts(ctx: &Ctx, state: &State, query: &str) -> StepResult<Vec<(Post, f64)>> {
+    let itself = match &state.brief.revises {
+        Some(name) => log::find(ctx.pool(), ctx.tenant(), name).await?.origin().to_string(),
+        None => String::new(),
+    };
+    let query = ctx.services().models.embedder().embed_one(query).await.map_err(Error::in_step)?;
+    let search = Search::nearest(&query, POSTS_PER_QUERY).per_document(1);
+    let hits = Collection::new(ctx.tenant(), TOPICS).search(ctx.pool(), search).await.map_err(Error::in_step)?;
+    let posts = hits.iter().filter(|hit| hit.key != itself).filter_map(|hit| {
+        let url = ctx.services().config.address_of(hit.field("url"), hit.field("slug"))?;
+        Some((Post { title: hit.title.clone(), url }, hit.score))
+    });
+    Ok(posts.collect())
+}
+
+/// What to list after the draft: the links of the brief, and the nearest earlier articles, unless its text has them already.
+pub(crate) async fn related(ctx: &Ctx, state: &State) -> StepResult<Vec<Reference>> {
+    let near = nearest_posts(ctx, state, &state.brief.topic).await?.into_iter().filter(|(_, score)| *score > RELATED);
+    let posts = near.take(MOST_RELATED).map(|(post, _)| Reference { id: post.url, title: post.title });
+    let asked_for = state.brief.links.iter().map(|link| Reference { id: link.clone(), title: page_of(link) });
+    let mut seen =
+        HashSet::<String>::from_iter(state.draft.links().iter().chain(&state.unlinked).map(|link| page_of(link)));
+    Ok(posts.chain(asked_for).filter(|link| seen.insert(page_of(&link.id))).collect())
+}
+
+/// `related` as the Markdown that ends an article.
+pub(crate) fn see_also(related: &[Reference], language: Option<&str>) -> String {
+    let label = match language {
+        _ if related.is_empty() => return String::new(),
+        Some("en") => "**See also**",
+        Some("pl") => "**Zobacz też**",
+        Some("pt") => "**Veja também**",
+        Some("es") => "**Véase también**",
+        Some("de") => "**Siehe auch**",
+        Some("fr") => "**Voir aussi**",
+        Some("it") => "**Vedi anche**",
+        _ => "***",
+    };
+    let item = |link: &Reference| {
+        let address = [(" ", "%20"), ("(", "%28"), (")", "%29"), ("<", "%3C"), (">", "%3E"), ("\\", "%5C")];
+        let address = address.iter().fold(one_line(&link.id), |address, (sign, code)| address.replace(sign, code));
+        format!("- [{}]({address})\n", markdown::escape(&one_line(&link.title)))
+    };
+    format!("\n{label}\n\n{}", String::from_iter(related.iter().map(item)))
 }
 
 #[derive(Debug, Default)]
@@ -37,17 +92,25 @@ pub(crate) struct AllowedLinks(HashSet<String>);
 impl AllowedLinks {
     pub async fn of(ctx: &Ctx, state: &State) -> Result<Self, Error> {
         let mut allowed = Self::default();
-        state.report.sources.iter().for_each(|source| allowed.add(&source.url));
+        state.report.sources.iter().filter_map(Source::address).for_each(|url| allowed.add(url));
         let catalogue = Collection::new(ctx.tenant(), TOPICS).metadata(ctx.pool()).await?;
         let corpus = collection_for_run(ctx, STYLE).await?.metadata(ctx.pool()).await?;
         for post in catalogue.iter().chain(corpus.iter().filter(|text| text["source_type"] == "own_text")) {
-            let Some(url) = post["url"].as_str().filter(|url| !url.starts_with("file:")) else { continue };
+            let address = ctx.services().config.address_of(post["url"].as_str(), post["slug"].as_str());
+            let Some(url) = address.as_deref().filter(|url| !url.starts_with("file:")) else { continue };
             allowed.add(url);
             // A blog links to itself by the path alone.
             Url::parse(url).iter().for_each(|url| allowed.add(url.path()));
         }
         let (brief, outline) = (&state.brief, state.outline.to_markdown());
-        let typed = brief.keywords.iter().chain([&brief.topic]).chain(&state.edited_outline).map(String::as_str);
+        brief.links.iter().for_each(|link| allowed.add(link));
+        let typed = brief
+            .keywords
+            .iter()
+            .chain([&brief.topic])
+            .chain(&brief.angle)
+            .chain(&state.edited_outline)
+            .map(String::as_str);
         typed.chain(state.editor.texts()).for_each(|text| allowed.add_all_in(text));
         // The editor has approved the headings.
         markdown::blocks(&outline).iter().flat_map(|heading| &heading.links).for_each(|link| allowed.add(link));

@@ -10,6 +10,7 @@ use crate::contract::{
 
 pub(crate) const DUPLICATE_CHECK: Node = Node::new("duplicate_check");
 pub(crate) const DUPLICATE_WARNING: Gate<DuplicateWarning, Confirmation> = Gate::new("duplicate_warning");
+pub(crate) const REOPEN: Node = Node::new("reopen");
 pub(crate) const RESEARCH: Node = Node::new("research");
 pub(crate) const OUTLINE: Node = Node::new("outline");
 pub(crate) const OUTLINE_REVIEW: Gate<OutlineReview, OutlineDecision> = Gate::new("outline_review");

@@ -3,20 +3,21 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use tidegate_engine::{Error, StepResult};
+use tidegate_engine::{Error, OrFatal, StepResult};
 use tidegate_pipelines::{
     markdown, small_model,
     text::{is_same_heading, mentions, one_line},
 };
 
 use crate::{
-    contract::{OutlineDecision, OutlineReview, ReviewAction},
+    contract::{OutlineDecision, OutlineReview, Reference, ReviewAction},
     duplicates,
+    echoes::is_worded,
     editor::About,
     names::RESEARCH_ROLE,
     nodes::{OUTLINE, OUTLINE_REVIEW, PICK_STYLE},
     outline::Outline,
-    prompts,
+    prompts, research,
     services::Ctx,
     state::{Next, State, soft_cap_warning},
 };
@@ -59,20 +60,54 @@ pub(crate) async fn propose(ctx: Ctx, mut state: State) -> StepResult<Next> {
     {
         outline = ask(&ctx, &state, Some(&fault)).await?;
     }
+    state.outline = outline;
+    show(&ctx, state).await
+}
+
+pub(crate) async fn show(ctx: &Ctx, state: State) -> StepResult<Next> {
+    let mut warnings = state.outline.warnings(state.brief.primary_keyword());
+    warnings.extend(state.source_remarks.iter().cloned().chain(soft_cap_warning(state.outline_rejections, "outline")));
     let review = OutlineReview {
         report: state.report.to_markdown(&state.brief),
-        similar_articles: duplicates::similar_articles(&ctx, &state.brief.topic).await?,
+        similar_articles: duplicates::similar_articles(ctx, &state.brief.topic).await?,
         language: state.brief.language.clone(),
-        outline: outline.to_markdown(),
+        sources: references(&state),
+        outline: state.outline.to_markdown(),
         rejections: state.outline_rejections,
-        warnings: outline
-            .warnings(keyword)
-            .into_iter()
-            .chain(soft_cap_warning(state.outline_rejections, "outline"))
-            .collect(),
+        warnings,
     };
-    state.outline = outline;
     Ok(Next::gate_with(OUTLINE_REVIEW, review, ctx.services().config.gates.terms(OutlineDecision::ABANDON), state))
+}
+
+fn references(state: &State) -> Vec<Reference> {
+    state
+        .report
+        .sources
+        .iter()
+        .map(|source| Reference { id: source.url.clone(), title: source.title.clone() })
+        .collect()
+}
+
+/// The addresses of those of `sources` that `decision` strikes.
+fn struck(sources: &[Reference], decision: &OutlineDecision) -> Result<Vec<String>, Error> {
+    let find = |(index, name): (usize, &String)| {
+        let found = sources
+            .iter()
+            .zip(1_usize..)
+            .find(|(source, number)| source.id == name.trim() || name.trim().parse() == Ok(*number));
+        let fault = "is none of the sources; give its address, or its number in the report";
+        found
+            .map(|(source, _)| source.id.clone())
+            .ok_or_else(|| Error::invalid(format!("decision.strike[{index}]"), fault))
+    };
+    let struck: Vec<String> = decision.strike.iter().flatten().enumerate().map(find).collect::<Result<_, _>>()?;
+    if !struck.is_empty() && sources.iter().all(|source| struck.contains(&source.id)) {
+        return Err(Error::invalid(
+            "decision.strike",
+            "would leave nothing to write from; keep one, or abandon the run",
+        ));
+    }
+    Ok(struck)
 }
 
 async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outline> {
@@ -81,7 +116,7 @@ async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outlin
     let feedback = (state.outline_rejections > 0).then(|| json!({ "edited": edited, "note": note }));
     let prompt = prompts::render(ctx, prompts::OUTLINE, json!({
         "small": model.is_builtin(), "topic": brief.topic, "keywords": brief.keywords, "language": brief.language_name(),
-        "report": state.report, "words": ctx.services().config.min_word_count, "fault": fault,
+        "report": state.report, "words": brief.min_words(ctx.services().config.min_word_count), "audience": brief.audience, "angle": brief.angle, "fault": fault,
         "rejected": state.outline.to_markdown(), "feedback": feedback, "note": note, "round": state.outline_rejections + 1,
     })).await?;
     let planned: ArticleOutline = if model.is_builtin() {
@@ -98,6 +133,13 @@ async fn ask(ctx: &Ctx, state: &State, fault: Option<&str>) -> StepResult<Outlin
         }
     } else {
         let has_sections = |outline: &ArticleOutline| {
+            let headings =
+                outline.sections.iter().flat_map(|section| section.subheadings.iter().chain([&section.heading]));
+            if let Some(odd) =
+                headings.chain([&outline.title]).find(|text| text.contains(char::is_alphanumeric) && !is_worded(text))
+            {
+                return Err(format!("{odd:?} is no heading; give plain words, with no JSON or markup"));
+            }
             has_sections(&outline.title, outline.sections.iter().map(|section| &section.heading))
         };
         model.ask(prompt.may_shorten("report.sources")).checked(ctx, has_sections).await?.value
@@ -125,7 +167,8 @@ fn has_sections<'a>(title: &str, mut headings: impl Iterator<Item = &'a String>)
     if headings.any(is_one) { Ok(()) } else { Err("it has no sections".to_owned()) }
 }
 
-pub(crate) fn check_decision(decision: &OutlineDecision) -> Result<(), Error> {
+pub(crate) fn check_decision(shown: &OutlineReview, decision: &OutlineDecision) -> Result<(), Error> {
+    struck(&shown.sources, decision)?;
     let Some(edited) = decision.outline.as_deref().filter(|_| decision.action == ReviewAction::Approve) else {
         return Ok(());
     };
@@ -142,6 +185,14 @@ pub(crate) fn check_decision(decision: &OutlineDecision) -> Result<(), Error> {
 }
 
 pub(crate) async fn reviewed(ctx: Ctx, mut state: State, decision: OutlineDecision) -> StepResult<Next> {
+    let struck = struck(&references(&state), &decision).or_fatal()?;
+    if !struck.is_empty() && decision.action != ReviewAction::Abandon {
+        state.report.sources.retain(|source| !struck.contains(&source.url));
+        research::conclude(&ctx, &mut state).await?;
+    }
+    let is_told =
+        decision.action == ReviewAction::Approve && decision.note.as_ref().is_some_and(|note| !note.trim().is_empty());
+    state.is_text_outdated |= !state.draft.sections.is_empty() && (is_told || !struck.is_empty());
     match decision.action {
         ReviewAction::Abandon => Ok(state.abandon()),
         ReviewAction::Reject => {
@@ -165,6 +216,9 @@ pub(crate) async fn reviewed(ctx: Ctx, mut state: State, decision: OutlineDecisi
                 }
             }
             state.editor.note(decision.note, About::Article);
+            if state.outline.title() != Outline::parse(&state.draft.to_markdown()).title() {
+                state.editor.front_matter.shift_remove("title");
+            }
             Ok(Next::node(PICK_STYLE, state))
         }
     }

@@ -14,6 +14,7 @@ tidegate_pipelines::prompts!(
     WRITER = "writer",
     SECTION = "section",
     META = "meta_description",
+    RETITLE = "retitle",
     JUDGE = "judge",
     CORRECT = "correct"
 );

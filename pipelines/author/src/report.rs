@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tidegate_pipelines::markdown;
+use tidegate_sources::as_url;
 
 use crate::brief::Brief;
 
@@ -23,11 +24,9 @@ impl Report {
         text.extend(self.synthesis.iter().map(|paragraph| format!("{}\n\n", markdown::escape(paragraph))));
         text.push_str(&format!("## {sources}\n"));
         for (source, number) in self.sources.iter().zip(1..) {
-            text.push_str(&format!(
-                "\n{number}. {}: {}\n",
-                markdown::link(&source.title, &source.url),
-                markdown::escape(&source.summary)
-            ));
+            let name =
+                source.address().map_or(markdown::escape(&source.title), |url| markdown::link(&source.title, url));
+            text.push_str(&format!("\n{number}. {name}: {}\n", markdown::escape(&source.summary)));
         }
         text
     }
@@ -44,4 +43,11 @@ pub(crate) struct Source {
     pub title: String,
     pub url: String,
     pub summary: String,
+}
+
+impl Source {
+    /// A document of the brief has none: its `url` only names it, by its title.
+    pub fn address(&self) -> Option<&str> {
+        (self.url != self.title || as_url(&self.url).is_some()).then_some(&self.url)
+    }
 }

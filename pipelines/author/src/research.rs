@@ -14,11 +14,11 @@ use crate::{
     brief::Brief,
     collections::collection_for_run,
     config::SearchProvider,
-    facts,
+    facts, given,
     names::RESEARCH_ROLE,
     nodes::OUTLINE,
     prompts,
-    report::{Report, Source},
+    report::Source,
     search::{Page, local},
     services::Ctx,
     state::{Next, State},
@@ -46,7 +46,8 @@ pub(crate) async fn research(ctx: Ctx, mut state: State) -> StepResult<Commit<Ne
             false => format!("Searching the web. To research in your {imported} imported sources, set `search.provider` to \"local\"."),
         });
     }
-    let pages = if is_local {
+    let (given, remarks) = given::pages(&ctx, brief).await?;
+    let mut found = if is_local {
         let sources = collection_for_run(&ctx, SOURCES).await?;
         let search =
             local::pages(&ctx, services.models.embedder(), &sources, brief, services.search.results_for(brief));
@@ -54,38 +55,68 @@ pub(crate) async fn research(ctx: Ctx, mut state: State) -> StepResult<Commit<Ne
     } else {
         services.search.pages(&ctx, brief).await?
     };
-    if pages.is_empty() {
+    found.retain(|page| !brief.avoids(&page.url) && given.iter().all(|own| own.url != page.url));
+    if found.is_empty() && given.is_empty() {
         let remedy = if is_local {
-            "load documents with `tidegate import sources DIR`"
+            "add documents to the collection `sources` (on the command line, `tidegate import sources DIR`)"
         } else {
-            "reword the topic or its keywords, or give a folder with `--sources DIR`"
+            "reword the topic or its keywords, or give sources of your own (on the command line, `--sources DIR`)"
         };
+        let remarks = String::from_iter(remarks.iter().map(|remark| format!(". {remark}")));
         return Err(StepError::fatal(format!(
-            "no sources were found for {:?}, so there is nothing to write from; {remedy}",
+            "no sources were found for {:?}, so there is nothing to write from; {remedy}{remarks}",
             brief.query()
         )));
     }
+    state.report.sources = summaries(&ctx, brief, given.iter().chain(&found)).await?;
 
-    // Every call is left to finish, even after one has failed, so that what was paid for is recorded.
-    let summaries: Vec<_> = pages.iter().map(|page| summarise(&ctx, brief, page)).collect();
-    let sources: Vec<StepResult<Source>> = stream::iter(summaries).buffered(SUMMARIES_AT_ONCE).collect().await;
-    let sources = sources.into_iter().collect::<StepResult<Vec<_>>>()?;
-    state.report = Report { synthesis: synthesise(&ctx, brief, &sources).await?, sources };
-    ctx.artifact("research.md", "text/markdown; charset=utf-8", state.report.to_markdown(&state.brief))?;
-
-    if is_local {
-        return Ok(Next::node(OUTLINE, state).into());
-    }
     // The writer takes its notes from the pages, and the checks look in them for lifted text.
-    let documents =
-        pages.iter().map(|page| Document::new(&page.key, &page.title, &page.text).with("url", page.url.as_str()));
-    let embedded = services.models.embedder().embed_documents(documents.collect()).await.map_err(Error::in_step)?;
+    let mut documents = Vec::from_iter(given.iter().chain(found.iter().filter(|_| !is_local)).map(as_document));
+    // A collection of the run's own hides the tenant's.
+    if is_local && !has_own && !given.is_empty() {
+        let keys = Vec::from_iter(found.into_iter().map(|page| page.key));
+        documents.extend(Collection::new(ctx.tenant(), SOURCES).get(ctx.pool(), &keys).await?);
+    }
+    state.source_remarks = remarks;
+    conclude(&ctx, &mut state).await?;
+    keeping(&ctx, documents, Next::node(OUTLINE, state)).await
+}
+
+pub(crate) fn as_document(page: &Page) -> Document {
+    Document::new(&page.key, &page.title, &page.text).with("url", page.url.as_str())
+}
+
+/// Goes on to `next`, with `documents` among the run's own sources.
+pub(crate) async fn keeping(ctx: &Ctx, documents: Vec<Document>, next: Next) -> StepResult<Commit<Next>> {
+    if documents.is_empty() {
+        return Ok(next.into());
+    }
+    let own_sources = Collection::new(ctx.tenant(), SOURCES).of_run(ctx.run_id());
+    let embedded = ctx.services().models.embedder().embed_documents(documents).await.map_err(Error::in_step)?;
     Ok(Commit::with(move |tx| {
         Box::pin(async move {
             own_sources.store(tx, &embedded).await.map_err(Error::in_step)?;
-            Ok(Next::node(OUTLINE, state))
+            Ok(next)
         })
     }))
+}
+
+/// Writes the report on the sources that the state now has.
+pub(crate) async fn conclude(ctx: &Ctx, state: &mut State) -> StepResult<()> {
+    state.report.synthesis = synthesise(ctx, &state.brief, &state.report.sources).await?;
+    attach_report(ctx, state)
+}
+
+pub(crate) fn attach_report(ctx: &Ctx, state: &State) -> StepResult<()> {
+    ctx.artifact("research.md", "text/markdown; charset=utf-8", state.report.to_markdown(&state.brief))?;
+    Ok(())
+}
+
+/// Every call is left to finish, even after one has failed, so that what was paid for is recorded.
+pub(crate) async fn summaries(ctx: &Ctx, brief: &Brief, pages: impl Iterator<Item = &Page>) -> StepResult<Vec<Source>> {
+    let summaries: Vec<_> = pages.map(|page| summarise(ctx, brief, page)).collect();
+    let sources: Vec<StepResult<Source>> = stream::iter(summaries).buffered(SUMMARIES_AT_ONCE).collect().await;
+    sources.into_iter().collect()
 }
 
 async fn summarise(ctx: &Ctx, brief: &Brief, page: &Page) -> StepResult<Source> {

@@ -10,13 +10,13 @@ use crate::{
     correcting,
     draft::{Draft, Part},
     facts::{self, Facts},
-    mending,
+    links, mending,
     nodes::{CORRECT, DRAFT_REVIEW},
     services::Ctx,
     state::{Next, State, soft_cap_warning},
 };
 
-pub(crate) async fn check_facts(ctx: Ctx, state: State) -> StepResult<Next> {
+pub(crate) async fn check_facts(ctx: Ctx, mut state: State) -> StepResult<Next> {
     let (standard, draft) = (Standard::of(&ctx, &state).await?, &state.draft);
     ctx.progress("Checking the facts against the sources");
     let facts = Facts::of(&ctx, &state, draft).await?;
@@ -26,8 +26,16 @@ pub(crate) async fn check_facts(ctx: Ctx, state: State) -> StepResult<Next> {
     let (inspection, of_facts) = (standard.inspect(&draft.to_markdown(), &draft.meta_description), facts.check());
 
     let mut warnings = state.outline.warnings(standard.keyword);
-    warnings.extend(state.outline_remarks.clone());
+    warnings.extend(state.outline_remarks.iter().chain(&state.source_remarks).chain(&state.remark).cloned());
+    let (words, wanted) = (inspection.word_count, state.brief.words);
+    warnings.extend(
+        wanted
+            .filter(|wanted| words > wanted * 5 / 4)
+            .map(|wanted| format!("It has {words} words, and the brief asks for about {wanted}.")),
+    );
     warnings.extend((!of_facts.passed).then(|| format!("Mind that {}.", of_facts.detail)));
+    let unwritten = draft.unwritten_since(&Draft::default()).into_iter();
+    warnings.extend(unwritten.map(|part| format!("There is no text under \"{}\".", draft.heading_of(part))));
     for part in draft.parts() {
         let told = |admission| format!("Under \"{}\" the writer tells the reader: {admission}", draft.heading_of(part));
         warnings.extend(facts::admissions(draft, part).into_iter().map(told));
@@ -40,7 +48,11 @@ pub(crate) async fn check_facts(ctx: Ctx, state: State) -> StepResult<Next> {
     }
     warnings.extend(soft_cap_warning(state.draft_rejections, "draft"));
 
+    let headings = draft.sections.iter().skip(1).filter_map(|section| section.heading.as_ref());
     let review = DraftReview {
+        title: state.title(),
+        headings: headings.map(|heading| heading.to_markdown() + "\n").collect(),
+        related: links::related(&ctx, &state).await?,
         draft: draft.to_markdown(),
         meta_description: draft.meta_description.clone(),
         word_count: inspection.word_count,
@@ -52,7 +64,13 @@ pub(crate) async fn check_facts(ctx: Ctx, state: State) -> StepResult<Next> {
         rejections: state.draft_rejections,
         warnings,
     };
-    Ok(Next::gate_with(DRAFT_REVIEW, review, ctx.services().config.gates.terms(DraftDecision::ABANDON), state))
+    state.related = review.related.clone();
+    Ok(Next::gate_with(
+        DRAFT_REVIEW,
+        review,
+        ctx.services().config.gates.terms(DraftDecision::ABANDON).one_may("back_to_outline"),
+        state,
+    ))
 }
 
 /// Why only a person may approve the draft. A review that version 1 stored marks no check as blocking.

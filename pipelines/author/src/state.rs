@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use tidegate_pipelines::text::one_line;
+use tidegate_engine::RunId;
 
 use crate::{
     brief::Brief,
-    contract::{Citation, Input, Outcome, Output, Repair},
+    contract::{Citation, Outcome, Output, Reference, Repair},
     draft::{Draft, Part},
-    editor::Editor,
+    editor::{About, Editor},
+    input::Input,
     outline::Outline,
     report::Report,
 };
@@ -47,20 +48,55 @@ pub(crate) struct State {
     pub repairs: Vec<Repair>,
     /// The editor's own text, which replaces the draft.
     pub corrected_text: Option<String>,
+    /// What became of the sources that the brief names, where that is not what it asked for.
+    pub source_remarks: Vec<String>,
+    /// The links to list after the article, as the editor last saw them, and those that were turned down.
+    pub related: Vec<Reference>,
+    pub unlinked: Vec<String>,
+    /// A note that the next revision has yet to act on.
+    pub request: Option<Request>,
+    /// The editor went back to the outline, and then said what bears on all of the text.
+    pub is_text_outdated: bool,
+    /// What the next review must say of the last decision.
+    pub remark: Option<String>,
+    /// In a revision, the run whose approved text the editor knows that it replaces.
+    pub replaces: Option<RunId>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Request {
+    pub note: String,
+    /// The parts that it is about; with none, the whole draft.
+    pub parts: BTreeSet<Part>,
+    /// The editor has typed these beside it, so they stand.
+    pub has_title: bool,
+    pub has_headings: bool,
+    pub has_description: bool,
 }
 
 impl State {
     pub fn new(input: Input) -> Self {
-        let topic = one_line(&input.topic);
-        let language = input.language.map(|tag| tag.trim().to_owned());
-        Self {
-            brief: Brief {
-                topic,
-                keywords: input.keywords.iter().map(|keyword| one_line(keyword)).collect(),
-                language,
-            },
-            ..Self::default()
+        let mut state = Self { brief: input.brief(), ..Self::default() };
+        match input.notes.filter(|notes| !notes.trim().is_empty()) {
+            Some(note) if input.revises.is_some() => state.request = Some(Request { note, ..Request::default() }),
+            notes => state.editor.note(notes, About::Article),
         }
+        state
+    }
+
+    /// That of the editor's front matter, or else the H1.
+    pub fn title(&self) -> String {
+        let own = self.editor.front_matter.get("title").and_then(|title| title.as_str()).map(str::to_owned);
+        own.or_else(|| self.outline.title()).unwrap_or_else(|| self.brief.topic.clone())
+    }
+
+    /// Takes `draft`, whose headings are approved.
+    pub fn adopt(&mut self, draft: Draft) {
+        let outline = Outline::parse(&draft.to_markdown());
+        if outline.title() != self.outline.title() {
+            self.editor.front_matter.shift_remove("title");
+        }
+        (self.outline, self.draft) = (outline, draft);
     }
 
     pub fn may_change(&self, part: Part) -> bool {
@@ -85,6 +121,8 @@ impl State {
             Output {
                 outcome: Outcome::Abandoned,
                 title,
+                slug: None,
+                revises: None,
                 meta_description: None,
                 word_count: 0,
                 checks: Vec::new(),

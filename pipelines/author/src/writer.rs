@@ -1,6 +1,6 @@
 //! Asks the model for one part of a draft at a time, under one system prompt.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -17,9 +17,11 @@ use crate::{
     checks::{META_CHARACTERS, characters, prose_words},
     collections::collection_for_run,
     draft::{Draft, Part, as_body, without_echo},
+    echoes::{before_an_echo, is_worded},
     links::earlier_posts,
     names::DRAFT_ROLE,
     nodes::CHECK,
+    outline::Outline,
     prompts,
     services::Ctx,
     state::{Next, State},
@@ -60,12 +62,36 @@ struct MetaDescriptions {
 }
 
 pub(crate) async fn write(ctx: Ctx, mut state: State) -> StepResult<Next> {
-    let mut writer = Writer::new(&ctx, &state, Draft::blank(&state.outline)).await?;
-    for part in writer.draft.parts() {
-        writer.write(part, &Instructions::default()).await?;
+    let is_first = state.draft.sections.is_empty();
+    let draft = if is_first { Draft::blank(&state.outline) } else { what_stays(&mut state) };
+    let unwritten = BTreeSet::from_iter(draft.parts().filter(|part| draft.text_of(*part).is_empty()));
+    let mut writer = Writer::new(&ctx, &state, draft).await?;
+    for part in &unwritten {
+        writer.write(*part, &Instructions::default()).await?;
     }
     state.draft = writer.draft;
+    state.flagged = (!is_first).then_some(unwritten);
     Ok(Next::node(CHECK, state))
+}
+
+/// The outline that the editor has gone back to and approved, with the text of each section whose heading is as it was.
+fn what_stays(state: &mut State) -> Draft {
+    let (earlier, mut draft) = (&state.draft, Draft::blank(&state.outline));
+    let has_new_outline = Outline::parse(&earlier.to_markdown()) != state.outline;
+    state.editor.follow(earlier, &draft);
+    for part in earlier.parts() {
+        let Some(now) = draft.counterpart(earlier, part) else { continue };
+        let stays = match part {
+            // These two speak of the whole.
+            Part::Section(0) | Part::MetaDescription => !has_new_outline && !state.is_text_outdated,
+            _ => draft.heading_of(now) == earlier.heading_of(part) && !state.is_text_outdated,
+        };
+        if stays || state.editor.has_written(now) {
+            draft.set(now, earlier.text_of(part).to_owned());
+        }
+    }
+    (state.is_text_outdated, state.reviewed_draft) = (false, None);
+    draft
 }
 
 pub(crate) struct Writer<'a> {
@@ -81,10 +107,11 @@ pub(crate) struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub async fn new(ctx: &'a Ctx, state: &'a State, draft: Draft) -> StepResult<Self> {
         let (model, brief) = (ctx.services().models.role(DRAFT_ROLE), &state.brief);
-        let posts = ctx.once("posts", async { earlier_posts(ctx, state).await.map_err(Error::in_step) }).await?;
+        let posts = ctx.once("posts", earlier_posts(ctx, state)).await?;
         let system = prompts::render(ctx, prompts::WRITER, json!({
             "small": model.is_builtin(), "topic": brief.topic, "keywords": brief.keywords, "language": brief.language_name(),
             "fragments": state.fragments, "outline": state.outline.to_markdown(), "report": state.report, "posts": posts,
+            "audience": brief.audience, "angle": brief.angle, "links": brief.links,
         })).await?.may_shorten("posts").may_shorten("report.sources");
         // Recorded, so that a retry sends the very same prompts and gets its recorded answers.
         let notes = ctx.once("notes", async { take_notes(ctx, state, &draft).await.map_err(Error::in_step) }).await?;
@@ -118,26 +145,33 @@ impl<'a> Writer<'a> {
         let (skip, take) =
             if small { (usize::from(instructions.extend_by.is_some()), 1) } else { (0, NOTES_PER_SECTION) };
         let notes: Vec<&Note> = self.notes[index].iter().skip(skip).take(take).collect();
-        let prompt = prompts::render(self.ctx, prompts::SECTION, json!({
+        let mut values = json!({
             "small": small, "topic": self.state.brief.topic, "keyword": self.state.brief.primary_keyword(), "words": words,
             "is_introduction": index == 0, "heading": self.draft.heading_of(Part::Section(index)), "has_subsections": self.has_subsections(index),
             "notes": notes, "article": self.draft.to_markdown(), "present": section.body, "instructions": self.told(part, instructions),
-        })).await?;
-        // A later round works on the section's present text, which is in the article.
-        let prompt =
-            if instructions.round.is_none() { prompt.may_shorten("article") } else { prompt }.may_shorten("notes");
+            "has_echoed": false,
+        });
         let heading = section.heading.as_ref().map(|heading| heading.to_markdown()).unwrap_or_default();
-        self.ctx.token(&format!("{heading}\n\n"));
-        let answer = self
-            .ask(prompt, instructions)
-            .documents(notes.iter().map(|note| &note.url))
-            .wind_up_after(words)
-            .streamed()
-            .text(self.ctx)
-            .await?;
+        let answer = loop {
+            let prompt = prompts::render(self.ctx, prompts::SECTION, values.clone()).await?;
+            // A later round works on the section's present text, which is in the article.
+            let prompt =
+                if instructions.round.is_none() { prompt.may_shorten("article") } else { prompt }.may_shorten("notes");
+            self.ctx.token(&format!("{heading}\n\n"));
+            let chat = self.ask(prompt, instructions).documents(notes.iter().map(|note| &note.url));
+            let answer = chat.wind_up_after(words).streamed().text(self.ctx).await?;
+            let answer = as_body(without_echo(&answer, self.draft.heading_of(part)));
+            let Some(own) = before_an_echo(&answer) else { break answer };
+            self.ctx.progress(format!("An answer for {} repeats the prompt, and is not taken", part.id()));
+            match values["has_echoed"] == true {
+                false => values["has_echoed"] = true.into(),
+                true if own.is_empty() => return Ok(section.body.clone()),
+                true => break own,
+            }
+        };
         let others = self.draft.parts().filter(|other| *other != part || instructions.extend_by.is_some());
         let others = Vec::from_iter(others.map(|other| self.draft.text_of(other))).join("\n");
-        let body = Draft::with_own_footnotes(&as_body(without_echo(&answer, self.draft.heading_of(part))), &others);
+        let body = Draft::with_own_footnotes(&answer, &others);
         self.ctx.token("\n\n");
         if instructions.extend_by.is_none() {
             // The small model cannot work from a text, so the editor's sentences are put before its own.
@@ -146,7 +180,9 @@ impl<'a> Writer<'a> {
         }
         // Saying the same again is padding, so only paragraphs that are new are added.
         let article = fold(&self.draft.to_markdown());
-        let added = body.split("\n\n").filter(|paragraph| !article.contains(&fold(paragraph)));
+        // A heading that the model repeats has become a bold line.
+        let is_new = |paragraph: &&str| !article.contains(&fold(paragraph.trim().trim_matches('*')));
+        let added = body.split("\n\n").filter(is_new);
         Ok(as_body(&std::iter::once(section.body.as_str()).chain(added).collect::<Vec<_>>().join("\n\n")))
     }
 
@@ -165,11 +201,32 @@ impl<'a> Writer<'a> {
                 (fields["meta_description"], fields["alternatives"]["items"]) = (sentence.clone(), sentence);
             });
         }
-        let offered: MetaDescriptions = chat.typed(self.ctx).await?;
+        let worded = |offered: &MetaDescriptions| {
+            Vec::from_iter(
+                [&offered.meta_description]
+                    .into_iter()
+                    .chain(&offered.alternatives)
+                    .filter(|text| is_worded(text))
+                    .cloned(),
+            )
+        };
+        let has_one = |offered: &MetaDescriptions| match worded(offered).is_empty() {
+            true => {
+                Err("each description must be plain sentences about the article, with no JSON or markup".to_owned())
+            }
+            false => Ok(()),
+        };
+        let offered = match chat.try_checked(self.ctx, has_one).await? {
+            Ok(reply) => worded(&reply.value),
+            Err(fault) => {
+                self.ctx.progress(format!("No meta description was written, since {fault}"));
+                return Ok(self.draft.meta_description.clone());
+            }
+        };
         if self.state.editor.has_set_the_descriptions_length() {
-            return Ok(one_line(&offered.meta_description));
+            return Ok(one_line(&offered[0]));
         }
-        let candidates = std::iter::once(offered.meta_description).chain(offered.alternatives).flat_map(|text| {
+        let candidates = offered.into_iter().flat_map(|text| {
             let sentences = sentences(&text);
             (1..=sentences.len()).rev().map(move |kept| sentences[..kept].join(" "))
         });
@@ -202,7 +259,7 @@ impl<'a> Writer<'a> {
             _ if self.has_subsections(index) => 0.4,
             _ => 1.0,
         };
-        let total = self.ctx.services().config.min_word_count as f64 * LENGTH_MARGIN;
+        let total = self.state.brief.min_words(self.ctx.services().config.min_word_count) as f64 * LENGTH_MARGIN;
         let share = total * weight(index) / (0..self.draft.sections.len()).map(weight).sum::<f64>();
         (share as usize).max(40).next_multiple_of(10)
     }

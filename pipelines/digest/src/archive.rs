@@ -1,8 +1,6 @@
 //! Summarised items: put together for the digest, and kept in the archive.
 
-use std::collections::HashMap;
-
-use chrono::{DateTime, Utc};
+use chrono::Utc;
 use sqlx::types::Json;
 use tidegate_engine::{BranchResult, StepError, StepResult};
 use tidegate_models::{Change, Collection, Document, Error};
@@ -12,10 +10,11 @@ use crate::{
     contract::Item,
     entries::{self, Entry},
     names::NEWS,
-    nodes::RENDER,
+    nodes::SELECT,
     origin::{Gap, MAIL},
     services::Ctx,
     state::{Next, State, Story},
+    summaries,
     summary::{ArticleType, Kept},
 };
 
@@ -65,19 +64,14 @@ pub(crate) async fn persist(ctx: Ctx, mut state: State, summaries: Vec<BranchRes
             timestamp: state.generated_at,
         }
     }));
-    Ok(Next::node(RENDER, state))
+    Ok(Next::node(SELECT, state))
 }
 
 /// The items of `stories`, in their order.
 pub(crate) async fn items(ctx: &Ctx, stories: &[Story]) -> StepResult<Vec<Item>> {
     let entries = entries::read(ctx, Vec::from_iter(stories.iter().flat_map(Story::entries)), 0).await?;
-    let summaries = sqlx::query_as::<_, (String, Json<Kept>, DateTime<Utc>)>(
-        "SELECT key, summary, processed_at FROM tidegate.news_summaries WHERE tenant = $1 AND key = ANY($2)",
-    );
-    let keys = Vec::from_iter(stories.iter().map(|story| story.summary_key.as_deref()));
-    let summaries = summaries.bind(ctx.tenant()).bind(keys).fetch_all(ctx.pool()).await?;
-    let mut summaries: HashMap<_, _> =
-        summaries.into_iter().map(|(key, Json(summary), at)| (key, (summary, at))).collect();
+    let keys = Vec::from_iter(stories.iter().filter_map(|story| story.summary_key.as_deref()));
+    let mut summaries = summaries::read(ctx, &keys).await?;
     let item = |story: &Story| {
         let (Kept { summary, basis, link_error }, processed_at) = summaries.remove(story.summary_key.as_ref()?)?;
         let entries: Vec<&Entry> = story.entries().filter_map(|key| entries.get(key)).collect();
@@ -100,6 +94,8 @@ pub(crate) async fn items(ctx: &Ctx, stories: &[Story]) -> StepResult<Vec<Item>>
             senders: distinct(|entry| {
                 entry.author.as_ref().or(Some(&entry.source_id)).filter(|_| entry.source_type == MAIL)
             }),
+            sources: distinct(|entry| Some(&entry.source_id)).len(),
+            interest: summary.interest,
             basis,
             link_error,
             published_at: entries.iter().map(|entry| entry.published_at).min()?,
@@ -112,6 +108,9 @@ pub(crate) async fn items(ctx: &Ctx, stories: &[Story]) -> StepResult<Vec<Item>>
 
 /// It has a transaction of its own, since a step's would be too short for thousands of items. Doing it twice changes nothing.
 async fn store(ctx: &Ctx, items: &[Item]) -> Result<(), Error> {
+    if ctx.is_sandboxed() {
+        return Ok(());
+    }
     let (news, services, mut embedded) = (Collection::new(ctx.tenant(), NEWS), ctx.services(), Vec::new());
     if services.config.embeddings {
         let documents: Vec<Document> = items.iter().map(document).collect();

@@ -35,6 +35,21 @@ pub(crate) struct Arguments {
     /// A topic to sort items under; repeat for more
     #[arg(long = "topic", value_name = "TOPIC")]
     topics: Vec<String>,
+    /// Keep the stories that fit no topic, under "Other"
+    #[arg(long)]
+    keep_off_topic: bool,
+    /// Something that the reader cares about, which ranks its stories higher; repeat for more
+    #[arg(long = "interest", value_name = "TEXT")]
+    interests: Vec<String>,
+    /// Keep only so many stories, those that rank highest
+    #[arg(long, value_name = "N")]
+    max_items: Option<usize>,
+    /// The language to write in, such as pl or pt-BR
+    #[arg(long, value_name = "CODE")]
+    language: Option<String>,
+    /// Have a person approve it before it is mailed
+    #[arg(long)]
+    review: bool,
     /// Leave out what an earlier digest of the same project has held
     #[arg(long)]
     only_new: bool,
@@ -42,7 +57,7 @@ pub(crate) struct Arguments {
 
 impl Shorthand for Arguments {
     fn input(self, host: &dyn Host) -> Result<(&'static str, Value), Failure> {
-        let Self { mut feeds, opml, mailboxes, days, date, topics, only_new } = self;
+        let Self { mut feeds, opml, mailboxes, days, date, topics, only_new, .. } = self;
         for path in opml {
             let found = feeds_in_opml(&host.read_bytes(&path)?);
             let (mut listed, skipped) =
@@ -52,6 +67,8 @@ impl Shorthand for Arguments {
         }
         let input = json!({
             "feeds": feeds, "mailboxes": mailboxes, "backfill_days": days, "run_date": date, "topics": topics, "only_new": only_new,
+            "keep_off_topic": self.keep_off_topic.then_some(true), "interests": self.interests, "max_items": self.max_items,
+            "language": self.language, "review": self.review,
         });
         Ok((NAME, input))
     }

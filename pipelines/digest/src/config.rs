@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use secrecy::SecretString;
 use serde::Deserialize;
 use tidegate_engine::{DEFAULT_TENANT, Error};
-use tidegate_pipelines::settings::Section;
+use tidegate_pipelines::{GateConfig, settings::Section};
 use url::Url;
 
-use crate::rules::{check_days, check_topics, feed_url};
+use crate::rules::{check_days, check_taste, check_topics, feed_url};
 
 const TOPICS: [&str; 10] = [
     "LLMs",
@@ -38,6 +38,14 @@ pub struct DigestConfig {
     pub backfill_days: u32,
     /// What items are sorted under.
     pub topics: Vec<String>,
+    /// Whether stories that fit no topic are kept.
+    pub keep_off_topic: bool,
+    /// What the reader cares about most.
+    pub interests: Vec<String>,
+    /// The most stories that a digest holds.
+    pub max_items: Option<usize>,
+    /// The language to write in.
+    pub language: Option<String>,
     /// How many items are summarised at once, across all workers.
     pub summaries_at_once: u32,
     /// Whether items are embedded. Without that, only equal addresses merge, and `news` is not filled.
@@ -48,6 +56,13 @@ pub struct DigestConfig {
     pub follow_links: bool,
     /// Who gets each digest by mail.
     pub recipients: Vec<String>,
+    /// Whether a person approves every digest first, whatever its input says.
+    pub review: bool,
+    /// What holds at that gate.
+    pub gates: GateConfig,
+    /// Where the server is, which is no setting of this section.
+    #[serde(skip)]
+    pub public_url: String,
 }
 
 impl Default for DigestConfig {
@@ -58,11 +73,18 @@ impl Default for DigestConfig {
             mailboxes: BTreeMap::new(),
             backfill_days: 7,
             topics: TOPICS.map(str::to_owned).into(),
+            keep_off_topic: false,
+            interests: Vec::new(),
+            max_items: None,
+            language: None,
             summaries_at_once: 5,
             embeddings: true,
             merge_threshold: 0.8,
             follow_links: true,
             recipients: Vec::new(),
+            review: false,
+            gates: GateConfig::default(),
+            public_url: String::new(),
         }
     }
 }
@@ -127,6 +149,8 @@ impl Section for DigestConfig {
         self.feed_urls()?;
         check_days("digest.backfill_days", self.backfill_days)?;
         check_topics("digest.topics", &self.topics)?;
+        check_taste("digest", &self.interests, self.max_items, self.language.as_deref())?;
+        self.gates.check().map_err(|error| error.within("digest.gates"))?;
         if self.summaries_at_once == 0 {
             return Err(Error::invalid("digest.summaries_at_once", "must be at least 1"));
         }

@@ -1,6 +1,8 @@
 //! `digest`: a news digest from feeds and newsletters, with every gap in it named.
 
+mod addressing;
 mod archive;
+mod atom;
 mod collecting;
 mod command;
 mod config;
@@ -13,14 +15,18 @@ mod nodes;
 mod opml;
 mod origin;
 mod publishing;
+mod reviewing;
 mod rules;
+mod selecting;
 mod services;
 mod sources;
 mod state;
+mod summaries;
 mod summarizing;
 mod summary;
+mod words;
 
-use tidegate_engine::{Definition, END, Error, RetryPolicy, Workflow};
+use tidegate_engine::{Definition, END, Error, RetryPolicy, Upgrade, Workflow};
 use tidegate_models::{Models, require_collections};
 use tidegate_pipelines::{
     Fetcher, Needs, Pipeline, Resources, Tables,
@@ -34,9 +40,11 @@ use nodes::*;
 use services::Services;
 use state::State;
 use summarizing::PROMPTS;
+use words::Words;
 
+pub use atom::TABLES;
 pub use config::{DigestConfig, MailboxConfig};
-pub use names::{NAME, NEWS, SUMMARY_ROLE};
+pub use names::{FEED_NAME, NAME, NEWS, SUMMARY_ROLE};
 pub use opml::feeds_in_opml;
 
 /// All that `digest` gives the `tidegate` command.
@@ -47,18 +55,21 @@ pub const PIPELINE: Pipeline = Pipeline {
     roles: &[SUMMARY_ROLE],
     needs: Some(needs),
     importers: &[Importer::new(NEWS)],
-    tables: &[Tables::SHARED],
-    commands: &[Command::shorthand::<command::Arguments>()],
+    tables: &[Tables::SHARED, TABLES],
+    commands: &[Command::shorthand::<command::Arguments>(), Command::shorthand::<addressing::Arguments>()],
     recipients: |settings| Ok(settings.get::<DigestConfig>()?.recipients),
+    public_files: Some(|pool, secret, name| Box::pin(atom::public_file(pool, secret, name))),
     ..Pipeline::new(NAME, workflows)
 };
 
-/// The workflow, to register with an engine. It needs [`Tables::SHARED`].
+/// The workflow, to register with an engine. It needs [`Tables::SHARED`] and [`TABLES`].
 #[rustfmt::skip]
 pub fn workflow(models: Models, config: DigestConfig, fetcher: Fetcher) -> Result<Definition, Error> {
     config.check()?;
     let (at_once, trusting) = (config.summaries_at_once, fetcher.trusting_all(config.feed_urls()?.iter()));
-    Workflow::with_services(NAME, 1, Services { models, config, guarded: fetcher, trusting }, State::new)
+    Workflow::with_services(NAME, 2, Services { models, config, guarded: fetcher, trusting }, State::new)
+        .upgrade(Upgrade::from_version(1))
+        .title("{title}").title(Words::of(None).digest).outcome("{outcome}")
         .check_input(async |at_hand, input: Input| {
             let config = &at_hand.services().config;
             input.sources(config, at_hand.tenant())?;
@@ -69,15 +80,19 @@ pub fn workflow(models: Models, config: DigestConfig, fetcher: Fetcher) -> Resul
         })
         .node(PLAN, collecting::plan).to(COLLECT)
         .fan_out(COLLECT, collecting::collect, merging::deduplicate).retry(RetryPolicy::attempts(3)).timeout(SLOW).to(SUMMARIZE)
-        .fan_out(SUMMARIZE, summarizing::summarize, archive::persist).at_once(at_once).timeout(SLOW).to(RENDER)
+        .fan_out(SUMMARIZE, summarizing::summarize, archive::persist).at_once(at_once).timeout(SLOW).to(SELECT)
+        .node(SELECT, selecting::select).to(REVIEW).to(RENDER)
+        .gate(REVIEW, reviewing::reviewed).to(RENDER).to(END)
+        .check_decision(REVIEW, async |_, shown, verdict| reviewing::changed((&shown.stories, &shown.left_out), &verdict).map(drop))
         .node(RENDER, publishing::render).to(RENDER).to(PUBLISH)
         .node(PUBLISH, publishing::publish).to(END)
         .build()
 }
 
 fn workflows(resources: &Resources) -> Result<Vec<Definition>, Error> {
-    let Resources { models, fetcher, settings, .. } = resources.clone();
-    Ok(vec![workflow(models, settings.get()?, fetcher)?])
+    let Resources { models, fetcher, settings, public_url, .. } = resources.clone();
+    let config = DigestConfig { public_url: public_url.clone(), ..settings.get()? };
+    Ok(vec![workflow(models, config, fetcher)?, addressing::workflow(public_url)?])
 }
 
 fn needs(resources: &Resources, _: &str) -> Result<Needs, Error> {

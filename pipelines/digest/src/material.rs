@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tidegate_pipelines::text::{count_words, fold, opening, sha256};
 use tidegate_sources::as_url;
 use url::Url;
@@ -32,7 +32,7 @@ static BREAKS_OFF: LazyLock<Regex> = LazyLock::new(|| {
 });
 const READ_MORE: &str = "read more|continue reading|read the full (story|article|post)|leia mais|czytaj (dalej|więcej)";
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Report {
     pub title: Option<String>,
     pub url: Option<String>,

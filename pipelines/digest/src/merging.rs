@@ -90,6 +90,8 @@ pub(crate) async fn deduplicate(
         entry: story.lead.clone(),
         others: story.others.clone(),
         topics: state.input.topics.clone(),
+        interests: state.input.interests.clone(),
+        language: state.input.language.clone(),
     };
     Ok(Next::fan_out(SUMMARIZE, Vec::from_iter(state.stories.iter().map(assign)), state))
 }

@@ -2,6 +2,8 @@
 
 /// The workflow's name.
 pub const NAME: &str = "digest";
+/// The name of the workflow that gives the address of an Atom feed.
+pub const FEED_NAME: &str = "digest_feed";
 /// The collection that holds every item that was ever summarised.
 pub const NEWS: &str = "news";
 /// The role of the model that summarises.

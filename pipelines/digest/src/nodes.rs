@@ -2,15 +2,21 @@
 
 use std::time::Duration;
 
-use tidegate_engine::{FanOut, Node};
+use tidegate_engine::{FanOut, Gate, Node};
 
-use crate::{origin::Collection, summarizing::Assignment};
+use crate::{
+    contract::{Review, Verdict},
+    origin::Collection,
+    summarizing::Assignment,
+};
 
 pub(crate) const PLAN: Node = Node::new("plan");
 /// Each source gives the ids of its items.
 pub(crate) const COLLECT: FanOut<Collection, Vec<String>> = FanOut::new("collect", "deduplicate");
 /// Each item gives the key of its summary.
 pub(crate) const SUMMARIZE: FanOut<Assignment, String> = FanOut::new("summarize", "persist");
+pub(crate) const SELECT: Node = Node::new("select");
+pub(crate) const REVIEW: Gate<Review, Verdict> = Gate::new("review");
 pub(crate) const RENDER: Node = Node::new("render");
 pub(crate) const PUBLISH: Node = Node::new("publish");
 

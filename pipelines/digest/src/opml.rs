@@ -10,7 +10,9 @@ use crate::rules::feed_url;
 pub fn feeds_in_opml(bytes: &[u8]) -> Result<(Vec<String>, Vec<Skipped>), String> {
     let remedy = "export the subscriptions from the reader again";
     let xml = mended_xml(&Label::default().decode(bytes)?.0).filter(|xml| xml.starts_with("<opml"));
-    let xml = xml.ok_or_else(|| format!("it is not OPML; {remedy}, or name a feed with `--feed URL`"))?;
+    let xml = xml.ok_or_else(|| {
+        format!("it is not OPML; {remedy}, or name the feeds themselves (on the command line, `--feed URL`)")
+    })?;
     let (mut reader, mut feeds, mut skipped) = (Reader::from_str(&xml), Vec::new(), Vec::new());
     let broken =
         |fault: &dyn std::fmt::Display, after: usize| format!("it is broken after {after} feeds ({fault}); {remedy}");

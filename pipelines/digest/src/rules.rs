@@ -1,6 +1,7 @@
-//! What a feed, a number of days and topics must be, in an input and in the config alike.
+//! What a feed, a number of days, topics and a reader's wishes must be, in an input and in the config alike.
 
 use tidegate_engine::Error;
+use tidegate_pipelines::language::name_of;
 use url::Url;
 
 /// Also takes the `feed:` forms that readers export.
@@ -27,4 +28,22 @@ pub(crate) fn check_topics(field: &str, topics: &[String]) -> Result<(), Error> 
         ));
     }
     Ok(())
+}
+
+/// `within` is `input` or `digest`.
+pub(crate) fn check_taste(
+    within: &str,
+    interests: &[String],
+    max_items: Option<usize>,
+    language: Option<&str>,
+) -> Result<(), Error> {
+    let (field, fault) = match language.filter(|tag| name_of(tag).is_none()) {
+        Some(tag) => ("language", format!("{tag:?} is no language's code; give one like en, pl or pt-BR")),
+        None if max_items == Some(0) => ("max_items", "must be at least 1; leave it out for no cap".to_owned()),
+        None if interests.len() > 50 || interests.iter().any(|text| text.trim().is_empty() || text.len() > 500) => {
+            ("interests", "must be at most 50 short texts, none of them blank".to_owned())
+        }
+        None => return Ok(()),
+    };
+    Err(Error::invalid(format!("{within}.{field}"), fault))
 }

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    contract::{Input, Output},
+    contract::{Input, Omission, Output},
     entries::EntryKey,
     origin::{Gap, Source},
 };
@@ -14,12 +14,19 @@ pub(crate) type Next = tidegate_engine::Next<State, Output>;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct State {
     pub input: Input,
+    /// The run's, until its output has one.
+    #[serde(default)]
+    pub title: String,
     pub run_date: DateTime<Utc>,
-    /// Whose earlier digests `only_new` looks at.
+    /// Whose earlier digests `only_new` looks at, and whose feed it joins.
     pub audience: String,
     pub sources: Vec<Source>,
-    /// Newest first.
+    /// Newest first, and by rank once they are selected.
     pub stories: Vec<Story>,
+    #[serde(default)]
+    pub left_out: Vec<(Story, Omission)>,
+    /// The reviewer's.
+    pub note: Option<String>,
     pub errors: Vec<Gap>,
     pub failed_sources: usize,
     pub persisted: usize,
@@ -35,7 +42,7 @@ impl State {
 }
 
 /// Entries that tell the same thing.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Story {
     /// The one with the longest content, which names the story.
     pub lead: EntryKey,

@@ -7,10 +7,15 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use tidegate_pipelines::text::{fold, one_line, sentences};
 
-use crate::{contract::Basis, material::TEASER_WORDS};
+use crate::{
+    contract::{Basis, Interest},
+    material::TEASER_WORDS,
+};
 
 /// A source with this many words can fill a whole summary.
 const FULL_WORDS: usize = 250;
+/// What models put in a list that they were told to leave empty.
+const NO_TOPIC: [&str; 5] = ["none", "n/a", "other", "off topic", "off-topic"];
 
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Summary {
@@ -20,10 +25,14 @@ pub(crate) struct Summary {
     pub summary: Vec<String>,
     #[serde(default)]
     pub key_points: Vec<String>,
-    /// The one that fits best comes first.
-    #[schemars(length(min = 1, max = 3))]
+    /// The one that fits best comes first. None, if it fits none.
+    #[serde(deserialize_with = "paragraphs")]
+    #[schemars(length(max = 3))]
     pub topics: Vec<String>,
     pub article_type: ArticleType,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Interest")]
+    pub interest: Option<Interest>,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
@@ -65,10 +74,11 @@ impl Length {
     }
 }
 
-/// A model that is not held to the schema may give one text, which is as good.
+/// A model that is not held to the schema may give one text, or null for none, which is as good.
 fn paragraphs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     match Value::deserialize(deserializer)? {
         Value::String(text) => Ok(text.split("\n\n").map(str::to_owned).collect()),
+        Value::Null => Ok(Vec::new()),
         list => serde_json::from_value(list).map_err(serde::de::Error::custom),
     }
 }
@@ -95,8 +105,11 @@ impl Summary {
                 .ok_or(format!("`{field}` has {count} parts that are not blank, and must have {least} to {most}"))
         };
         let mut known: Vec<String> = Vec::new();
-        for topic in lines("topics", &self.topics, 1..=topics.len().max(3))? {
+        for topic in lines("topics", &self.topics, 0..=topics.len().max(3))? {
             let found = topics.iter().find(|known| fold(known) == fold(&topic));
+            if found.is_none() && NO_TOPIC.contains(&fold(&topic).as_str()) {
+                continue;
+            }
             let found =
                 found.ok_or_else(|| format!("`topics` holds {topic:?}, which is not one of: {}", topics.join(", ")))?;
             known.extend(Some(found).filter(|found| !known.contains(found)).cloned());
@@ -112,6 +125,7 @@ impl Summary {
             key_points: lines("key_points", &self.key_points, 0..=5)?,
             topics: known,
             article_type: self.article_type,
+            interest: self.interest,
         })
     }
 }

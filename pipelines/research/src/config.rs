@@ -3,7 +3,7 @@
 use secrecy::SecretString;
 use serde::Deserialize;
 use tidegate_engine::Error;
-use tidegate_pipelines::{judge::JudgeKind, settings::Section};
+use tidegate_pipelines::{GateConfig, judge::JudgeKind, settings::Section};
 use url::Url;
 
 /// Where works are searched for, and who judges claims.
@@ -25,6 +25,12 @@ pub struct ResearchConfig {
     pub results: u32,
     /// The cosine similarity to the question from which a work is relevant.
     pub relevance_floor: f64,
+    /// Whether open-access papers are fetched and read, where an input does not say.
+    pub full_text: bool,
+    /// Whether a person vets the sources and the outline of every run, whatever its input says.
+    pub review: bool,
+    /// What holds at that gate.
+    pub gates: GateConfig,
 }
 
 /// What arXiv's terms ask for.
@@ -40,6 +46,9 @@ impl Default for ResearchConfig {
             arxiv_seconds: ARXIV_SECONDS,
             results: 10,
             relevance_floor: 0.4,
+            full_text: true,
+            review: false,
+            gates: GateConfig::default(),
         }
     }
 }
@@ -61,7 +70,7 @@ impl Section for ResearchConfig {
         } else if !(-1.0..=1.0).contains(&self.relevance_floor) {
             Err(Error::invalid("research.relevance_floor", "must be from -1 to 1"))
         } else {
-            Ok(())
+            self.gates.check().map_err(|error| error.within("research.gates"))
         }
     }
 }

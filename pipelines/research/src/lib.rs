@@ -11,13 +11,16 @@ mod export;
 mod judging;
 mod names;
 mod nodes;
+mod outline_text;
 mod outlining;
 mod prompts;
 #[doc(hidden)]
 pub mod properties;
 mod questioning;
+mod reading;
 mod repairing;
 mod retrieving;
+mod reviewing;
 mod scholarly;
 mod scoring;
 mod section;
@@ -28,7 +31,7 @@ mod upgrade;
 mod vetting;
 mod writing;
 
-use tidegate_engine::{Definition, END, Error, RetryPolicy, Workflow};
+use tidegate_engine::{Definition, END, Error, RetryPolicy, Upgrade, Workflow};
 use tidegate_models::{Models, require_collections};
 use tidegate_pipelines::{
     Fetcher, Needs, Pipeline, Resources, Tables,
@@ -68,16 +71,22 @@ pub const PIPELINE: Pipeline = Pipeline {
 pub fn workflow(models: Models, config: ResearchConfig, fetcher: Fetcher) -> Result<Definition, Error> {
     config.check()?;
     let services = Services { models, library: Library::new(&config, &fetcher), config };
-    Workflow::with_services(NAME, 2, services, State::new)
+    Workflow::with_services(NAME, 3, services, State::new)
         .upgrade(upgrade::from_version_1())
+        .upgrade(Upgrade::from_version(2))
+        .title("{input.query}").title("{query}").outcome("{verdict}")
         .check_input(async |at_hand, input: Input| {
             input.check()?;
-            require_collections(at_hand.pool(), "`research`").await
+            require_collections(at_hand.pool(), "`research`").await?;
+            evidence::check_collections(at_hand.pool(), at_hand.tenant(), &input).await
         })
         .node(QUESTIONS, questioning::questions).to(RETRIEVE)
         .node(RETRIEVE, retrieving::retrieve).retry(RetryPolicy::attempts(5)).timeout(SLOW).to(VET)
-        .node(VET, vetting::vet).timeout(SLOW).to(OUTLINE).to(EVALUATE)
-        .node(OUTLINE, outlining::outline).to(WRITE)
+        .node(VET, vetting::vet).timeout(SLOW).to(READ).to(OUTLINE).to(EVALUATE)
+        .fan_out(READ, reading::read, reading::shelve).at_once(PAPERS_AT_ONCE).timeout(SLOW).to(OUTLINE)
+        .node(OUTLINE, outlining::outline).to(REVIEW).to(WRITE)
+        .gate(REVIEW, reviewing::reviewed).to(WRITE).to(END)
+        .check_decision(REVIEW, async |_, shown, verdict| reviewing::changes(&shown.choices, &[], &verdict).map(drop))
         .fan_out(WRITE, writing::write, writing::assemble).at_once(SECTIONS_AT_ONCE).fail_fast().to(EXTRACT_CLAIMS)
         .node(EXTRACT_CLAIMS, checking::extract_claims).to(VALIDATE_CITATIONS)
         .node(VALIDATE_CITATIONS, checking::validate_citations).to(FACT_CHECK)

@@ -9,6 +9,7 @@ use tidegate_engine::StepResult;
 use tidegate_models::Error;
 
 use crate::{
+    evidence,
     names::{PLAN_ROLE, REPORT_ROLE},
     nodes::RETRIEVE,
     prompts,
@@ -44,6 +45,8 @@ pub(crate) async fn questions(ctx: Ctx, mut state: State) -> StepResult<Next> {
     let models = &ctx.services().models;
     // A missing key should show before a search is spent.
     models.role(REPORT_ROLE).prepare().await.map_err(Error::in_step)?;
+    let standing = evidence::of_the_project(&ctx).await?.filter(|name| !state.input.collections.contains(name));
+    state.input.collections.extend(standing);
     let mut angles = Angles::default();
     if !state.input.offline && !models.role(PLAN_ROLE).is_builtin() {
         let data = json!({ "question": state.input.query, "goal": state.input.research_goal });

@@ -5,7 +5,8 @@ use serde_json::json;
 use tidegate_engine::{StepError, StepResult};
 
 use crate::{
-    evidence,
+    contract::Years,
+    evidence::{self, ADD_PAPERS},
     nodes::VET,
     scholarly::{self, Refusal, Service, Work},
     services::Ctx,
@@ -23,8 +24,8 @@ enum Answer {
     Down(String),
 }
 
-async fn search(ctx: &Ctx, service: Service, query: &str) -> StepResult<Answer> {
-    match ctx.services().library.search(ctx, service, query).await? {
+async fn search(ctx: &Ctx, service: Service, query: &str, years: Years) -> StepResult<Answer> {
+    match ctx.services().library.search(ctx, service, query, years).await? {
         Ok(works) => {
             let data = json!({ "service": service, "query": query, "works": works.len() });
             ctx.progress_with(format!("{service} has {} works for {query:?}", works.len()), data)?;
@@ -46,7 +47,7 @@ pub(crate) async fn retrieve(ctx: Ctx, mut state: State) -> StepResult<Next> {
         let (query, mut has_news) = (state.queries.remove(0), false);
         for service in services.clone() {
             let key = ctx.numbered(&service.to_string());
-            match ctx.once(&key, search(&ctx, service, &query)).await? {
+            match ctx.once(&key, search(&ctx, service, &query, state.input.years())).await? {
                 Answer::Works(found) => {
                     found.into_iter().for_each(|work| has_news |= scholarly::merge(&mut state.works, work))
                 }
@@ -61,12 +62,13 @@ pub(crate) async fn retrieve(ctx: Ctx, mut state: State) -> StepResult<Next> {
         // While nothing at all is found, a broader query is worth trying.
         barren = if has_news || state.works.is_empty() { 0 } else { barren + 1 };
     }
-    if state.works.is_empty() && state.sources.is_empty() && evidence::own_papers(&ctx, &state.input).await?.is_none() {
+    if state.works.is_empty() && state.sources.is_empty() && evidence::own_papers(&ctx, &state.input).await?.is_empty()
+    {
         ctx.spoil(&keys).await?;
         let cause = match (state.input.offline, gaps.is_empty()) {
-            (true, _) => "an offline run reads only your own papers; give them with `--sources DIR`".to_owned(),
+            (true, _) => "an offline run reads only your own papers; add some to the collection `sources` (on the command line, `--sources DIR` gives them to one run)".to_owned(),
             (false, true) => {
-                "no query found a work; reword the question, or add papers with `--sources DIR`".to_owned()
+                format!("no query found a work{}; reword the question, or {ADD_PAPERS}", state.input.years().in_words())
             }
             (false, false) => Vec::from_iter(gaps.iter().take(4).map(String::as_str)).join(" | "),
         };

@@ -28,11 +28,8 @@ pub(crate) enum Part {
     Conclusion,
 }
 
-impl Part {
-    pub fn chapter(self) -> &'static str {
-        PARTS[self as usize].1
-    }
-}
+pub(crate) const MOST_SECTIONS: usize = 20;
+pub(crate) const LONGEST_LINE: usize = 300;
 
 /// In the order of [`Part`]: its chapter, and the title and evidence of its section when no model planned one.
 pub(crate) const PARTS: [(Part, &str, &str, &str); 15] = [
@@ -58,6 +55,16 @@ pub(crate) struct Plan {
     pub part: Part,
     pub title: String,
     pub evidence: String,
+    /// The reviewer's, in place of its part's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub chapter: Option<String>,
+}
+
+impl Plan {
+    pub fn chapter(&self) -> &str {
+        self.chapter.as_deref().unwrap_or(PARTS[self.part as usize].1)
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -67,6 +74,12 @@ pub(crate) struct Section {
     pub text: Option<String>,
     /// Its writer is at work.
     pub is_assigned: bool,
+}
+
+impl Section {
+    pub fn assigned(plan: Plan) -> Self {
+        Self { plan, text: None, is_assigned: true }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

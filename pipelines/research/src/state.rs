@@ -11,9 +11,9 @@ use tidegate_pipelines::{
 
 use crate::{
     claims::{Claim, Code},
-    contract::{Input, Output},
+    contract::{Input, Outcome, Output, Tally},
     scholarly::Work,
-    section::Section,
+    section::{Plan, Section},
     source::{Snippet, Source},
 };
 
@@ -27,6 +27,18 @@ pub(crate) struct State {
     /// What the last retrieval found, until it is vetted.
     pub works: Vec<Work>,
     pub sources: Vec<Source>,
+    /// The ids of those whose full text is being looked for.
+    #[serde(default)]
+    pub being_read: Vec<String>,
+    /// What the reviewer struck, which no later retrieval brings back.
+    #[serde(default)]
+    pub struck: Vec<Source>,
+    /// The outline that a reviewer approved, which no model replaces.
+    #[serde(default)]
+    pub approved_outline: Vec<Plan>,
+    /// What the reviewer wrote, at each visit.
+    #[serde(default)]
+    pub notes: Vec<String>,
     /// Another retrieval would bring nothing.
     pub is_exhausted: bool,
     pub sections: Vec<Section>,
@@ -80,6 +92,23 @@ impl State {
         if !self.warnings.contains(&warning) {
             ctx.progress(&warning);
             self.warnings.push(warning);
+        }
+    }
+
+    /// The output, with no claim counted yet.
+    pub fn output(&self, verdict: Outcome, reason: String) -> Output {
+        Output {
+            verdict,
+            claims: Tally::default(),
+            removed: 0,
+            corrected: 0,
+            iterations: self.iterations,
+            reason,
+            sources: self.sources.len(),
+            full_texts: self.sources.iter().filter(|source| source.full_text.is_some()).count(),
+            struck: self.struck.iter().map(|source| source.title().to_owned()).collect(),
+            note: (!self.notes.is_empty()).then(|| self.notes.join("\n")),
+            warnings: self.warnings.clone(),
         }
     }
 

@@ -5,8 +5,9 @@ use tidegate_engine::{Commit, StepError, StepResult};
 use tidegate_models::{Document, Embedding, Error, Search};
 
 use crate::{
-    evidence,
-    nodes::{EVALUATE, OUTLINE},
+    evidence::{self, ADD_PAPERS},
+    nodes::EVALUATE,
+    reading,
     scholarly::Work,
     services::Ctx,
     source::Source,
@@ -36,7 +37,7 @@ pub(crate) async fn vet(ctx: Ctx, mut state: State) -> StepResult<Commit<Next>> 
     let question = embedder.embed_one(&state.input.query).await.map_err(Error::in_step)?;
     let found = state.works.len();
     let documents = choose(&ctx, &mut state, &question).await?;
-    if let Some(papers) = evidence::own_papers(&ctx, &state.input).await?.filter(|_| known == 0) {
+    for papers in if known == 0 { evidence::own_papers(&ctx, &state.input).await? } else { Vec::new() } {
         for hit in papers
             .search(ctx.pool(), Search::nearest(&question, MOST_OWN_PAPERS).per_document(1))
             .await
@@ -56,14 +57,16 @@ pub(crate) async fn vet(ctx: Ctx, mut state: State) -> StepResult<Commit<Next>> 
     }
     if state.sources.is_empty() {
         return Err(StepError::fatal(format!(
-            "no_sources: none of the {found} works that were found is sound and relevant; reword the question in English, or add papers with `--sources DIR`"
+            "no_sources: none of the {found} works that were found is sound and relevant{}; reword the question in English, or {ADD_PAPERS}",
+            if state.input.years().are_any() { "" } else { ", and of those years" }
         )));
     }
     ctx.progress(format!("{} sources are kept, with {found} works found", state.sources.len()));
     state.is_exhausted |= state.sources.len() == known;
-    let next = Next::node(if state.sources.len() == known { EVALUATE } else { OUTLINE }, state);
+    let next =
+        if state.sources.len() == known { Next::node(EVALUATE, state) } else { reading::assign(&ctx, state, known) };
     let (embedded, abstracts) =
-        (embedder.embed_documents(documents).await.map_err(Error::in_step)?, evidence::abstracts(&ctx));
+        (embedder.embed_documents(documents).await.map_err(Error::in_step)?, evidence::retrieved(&ctx));
     Ok(Commit::with(move |tx| {
         Box::pin(async move { abstracts.store(tx, &embedded).await.map(|()| next).map_err(Error::in_step) })
     }))
@@ -72,8 +75,10 @@ pub(crate) async fn vet(ctx: Ctx, mut state: State) -> StepResult<Commit<Next>> 
 /// Moves the best of the works to the sources, and returns their abstracts.
 async fn choose(ctx: &Ctx, state: &mut State, question: &Embedding) -> StepResult<Vec<Document>> {
     let mut works = std::mem::take(&mut state.works);
-    let taken = Vec::from_iter(state.sources.iter().flat_map(|source| source.work.identities()));
+    let taken = Vec::from_iter(state.sources.iter().chain(&state.struck).flat_map(|source| source.work.identities()));
     works.retain(|work| !work.identities().iter().any(|id| taken.contains(id)));
+    // The services were asked for these years, but one may date a work by its preprint and the other by its journal.
+    works.retain(|work| state.input.years().hold(work.year));
     type Test = fn(&Work) -> bool;
     let faults: [(&str, Test); 3] = [
         ("retracted", |work| work.is_retracted),
@@ -94,7 +99,9 @@ async fn choose(ctx: &Ctx, state: &mut State, question: &Embedding) -> StepResul
             );
         }
     }
-    let this_year = ctx.client().run(ctx.run_id()).await?.created_at.year();
+    // Recency counts back from the end of the range.
+    let this_year =
+        ctx.client().run(ctx.run_id()).await?.created_at.year().min(state.input.to_year.unwrap_or(i32::MAX));
     works.retain(|work| quality(work, this_year) > QUALITY_FLOOR);
 
     let text = |work: &Work| {

@@ -14,8 +14,8 @@ pub(crate) async fn analyse(ctx: Ctx, job: Assignment) -> StepResult<String> {
     let mut values = about(&job.passage, job.language);
     values["cross_references"] = json!(job.cross_references);
     let sources = std::iter::once(&job.passage).chain(&job.cross_references).map(|quote| &quote.reference);
-    let analysis =
-        Voice::from(job.specialist).ask(&ctx, values).await?.documents(sources).wind_up_after(70).text(&ctx).await?;
+    let speaker = Voice::from(job.specialist).in_run(&ctx).await?;
+    let analysis = speaker.ask(values).await?.documents(sources).wind_up_after(70).text(&ctx).await?;
     ctx.progress(format!("{} is done", job.specialist));
     Ok(analysis)
 }

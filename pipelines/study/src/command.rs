@@ -17,7 +17,7 @@ use crate::{
 #[command(name = "study")]
 #[command(after_help = "Example: tidegate study \"Sl 23:1-3\" --module exegese --out out")]
 pub(crate) struct Arguments {
-    /// A chapter or some of its verses, in Portuguese or English
+    /// A chapter, some of its verses, or a range like "Gn 1:1-2:3", in Portuguese or English
     #[arg(required = true)]
     reference: Vec<String>,
     /// panorama, exegese or teologia; repeat for more [default: all three]
@@ -29,12 +29,16 @@ pub(crate) struct Arguments {
     /// Make a new study, which replaces the cached one
     #[arg(long)]
     fresh: bool,
+    /// Send it to the expert whatever its risk; if it is cached, that very study
+    #[arg(long)]
+    review: bool,
 }
 
 impl Shorthand for Arguments {
     fn input(self, _: &dyn Host) -> Result<(&'static str, Value), Failure> {
         let mut input = json!(Reference::parse(&self.reference.join(" "), self.language).map_err(Failure::bad_input)?);
         (input["selected_modules"], input["fresh"]) = (json!(self.modules), json!(self.fresh));
+        input["review"] = json!(self.review);
         Ok((NAME, input))
     }
 }

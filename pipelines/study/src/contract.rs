@@ -20,6 +20,12 @@ pub(crate) struct Input {
     pub chapter: u32,
     /// The whole chapter if there are none.
     pub verses: Option<Vec<u32>>,
+    /// In place of `verses`, where a range begins; by default at the chapter's start.
+    pub from_verse: Option<u32>,
+    /// The chapter that the passage runs on to.
+    pub to_chapter: Option<u32>,
+    /// Where it ends in that chapter; by default at its end.
+    pub to_verse: Option<u32>,
     /// Any of `panorama`, `exegese` and `teologia`; all three by default. Intertextual links are always studied.
     pub selected_modules: Option<Vec<String>>,
     #[serde(default)]
@@ -27,6 +33,9 @@ pub(crate) struct Input {
     /// Makes a new study, which replaces the cached one.
     #[serde(default)]
     pub fresh: bool,
+    /// Sends it to the expert whatever its risk. If it is in the cache, that very study is sent.
+    #[serde(default)]
+    pub review: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -75,7 +84,19 @@ impl Input {
             specialists.extend([Specialist::Panorama, Specialist::Lexical, Specialist::Historical]);
         }
         let verses = Vec::from_iter(BTreeSet::from_iter(self.verses.iter().flatten().copied()));
-        Ok((Shelf { pool, tenant, language: self.language }.find(book, self.chapter, &verses).await?, specialists))
+        let shelf = Shelf { pool, tenant, language: self.language };
+        let passage = match self.from_verse.or(self.to_chapter).or(self.to_verse) {
+            None => shelf.find(book, self.chapter, &verses).await?,
+            Some(_) if verses.is_empty() => {
+                let end = (self.to_chapter.unwrap_or(self.chapter), self.to_verse);
+                shelf.find_range(book, (self.chapter, self.from_verse), end).await?
+            }
+            Some(_) => {
+                let fault = "does not go with a range; leave it out, and give the first verse as `from_verse`";
+                return Err(Error::invalid("input.verses", fault));
+            }
+        };
+        Ok((passage, specialists))
     }
 }
 
@@ -102,9 +123,12 @@ pub(crate) enum ReviewStatus {
 #[schemars(inline, description = "", extend("contentMediaType" = "text/markdown"))]
 struct Markdown(#[expect(dead_code)] String);
 
-/// A study whose risk is high, before its parts are joined.
+/// A study whose risk is high, or that somebody has sent to the expert.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Review {
+    #[serde(default)]
+    #[schemars(extend("x-tidegate" = { "show": "title" }))]
+    pub reference: String,
     #[schemars(extend("x-tidegate" = { "show": "lead" }))]
     pub message: String,
     #[schemars(extend("x-tidegate" = { "show": "quote" }))]
@@ -114,6 +138,9 @@ pub(crate) struct Review {
     pub hitl_status: ReviewStatus,
     #[schemars(extend("x-tidegate" = { "show": "alert" }))]
     pub alerts: Vec<String>,
+    /// The study as readers get it, if it is finished. An approval with no edit and no note keeps it word for word.
+    #[schemars(extend("contentMediaType" = "text/markdown"))]
+    pub study: Option<String>,
     #[schemars(with = "BTreeMap<Specialist, Markdown>")]
     pub analyses: BTreeMap<Specialist, String>,
 }
@@ -121,6 +148,7 @@ pub(crate) struct Review {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Verdict {
+    #[schemars(extend("x-tidegate" = { "grave": ["reject"] }))]
     pub action: Action,
     /// From a module to the text that replaces its analysis.
     #[schemars(extend("x-tidegate" = { "edit": "analyses", "actions": ["approve"] }))]
@@ -138,9 +166,30 @@ pub(crate) enum Action {
     Reject,
 }
 
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Outcome {
+    NotReviewed,
+    Approved,
+    Edited,
+    Rejected,
+}
+
+impl From<Option<ReviewStatus>> for Outcome {
+    fn from(review: Option<ReviewStatus>) -> Self {
+        match review {
+            None | Some(ReviewStatus::Pending) => Self::NotReviewed,
+            Some(ReviewStatus::Approved) => Self::Approved,
+            Some(ReviewStatus::Edited) => Self::Edited,
+            Some(ReviewStatus::Rejected) => Self::Rejected,
+        }
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Output {
     pub passage: String,
+    pub outcome: Outcome,
     /// Null if the reviewer rejected it.
     #[schemars(extend("contentMediaType" = "text/markdown"))]
     pub final_analysis: Option<String>,

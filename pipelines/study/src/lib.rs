@@ -1,4 +1,4 @@
-//! `study`: a passage study by specialists side by side, with a person reviewing only when the risk is high.
+//! `study`: a passage study by specialists side by side, with a person reviewing when the risk is high.
 
 mod alerts;
 mod analysing;
@@ -17,7 +17,7 @@ mod state;
 mod synthesis;
 mod validating;
 
-use tidegate_engine::{Definition, END, Error, Workflow};
+use tidegate_engine::{Definition, END, Error, Upgrade, Workflow};
 use tidegate_models::Models;
 use tidegate_pipelines::{
     Pipeline, Resources, Tables,
@@ -53,14 +53,18 @@ pub const PIPELINE: Pipeline = Pipeline {
 #[rustfmt::skip]
 pub fn workflow(models: Models, config: StudyConfig) -> Result<Definition, Error> {
     config.check()?;
-    Workflow::with_services(NAME, 1, Services { models, config }, State::new)
+    Workflow::with_services(NAME, 2, Services { models, config }, State::new)
+        .upgrade(Upgrade::from_version(1))
+        .title("{passage}").title("{passage.reference}").title("{input.book} {input.chapter}").title("{book} {chapter}")
+        .outcome("{outcome}")
         .check_input(async |at_hand, input: Input| input.resolve(at_hand.pool(), at_hand.tenant()).await.map(drop))
-        .node(PREPARE, preparing::prepare).to(ANALYSE).to(END)
+        .check_state(async |at_hand, state: State| state.check(at_hand.pool(), at_hand.tenant()).await)
+        .node(PREPARE, preparing::prepare).to(ANALYSE).to(EXPERT_REVIEW).to(END)
         .fan_out(ANALYSE, analysing::analyse, analysing::gather).timeout(SLOW).to(VALIDATE)
         .node(VALIDATE, validating::validate).timeout(SLOW).to(SYNTHESIZE).to(EXPERT_REVIEW)
         .gate(EXPERT_REVIEW, review::reviewed).to(SYNTHESIZE).to(END)
         .check_decision(EXPERT_REVIEW, async |_, shown, verdict| review::edits(&shown.analyses, &verdict).map(drop))
-        .needs_person(EXPERT_REVIEW, |_| Some("the study was rated a high risk".to_owned()))
+        .needs_person(EXPERT_REVIEW, review::why_a_person)
         .node(SYNTHESIZE, synthesis::synthesize).timeout(SLOW).to(END)
         .build()
 }

@@ -9,7 +9,8 @@ use crate::{
     contract::{Output, Specialist},
     names::TIERS,
     nodes::ANALYSE,
-    prompts::PROMPTS,
+    prompts::{self, PROMPTS},
+    review,
     services::Ctx,
     state::{Assignment, Next, State},
 };
@@ -21,10 +22,10 @@ pub(crate) async fn prepare(ctx: Ctx, mut state: State) -> StepResult<Next> {
     let (services, shelf, language) = (ctx.services(), state.shelf(&ctx), state.input.language);
     let refusal = |error: Error| if error.is_transient() { error.into() } else { StepError::fatal(error) };
     let (passage, specialists) = state.input.resolve(ctx.pool(), ctx.tenant()).await.map_err(refusal)?;
-    let prompts =
-        Vec::from_iter(services.models.prompts().pin(&ctx, &PROMPTS).await?.into_values().map(|version| version.hash));
+    let pinned = services.models.prompts().pin(&ctx, &PROMPTS).await?;
+    let prompts = Vec::from_iter(pinned.values().map(|version| prompts::fingerprint(&services.models, version)));
     let models = TIERS.map(|tier| services.models.role(tier).fingerprint());
-    let key = json!([RULES, passage, specialists, language, prompts, models, shelf.version().await?]).to_string();
+    let key = json!([language, RULES, passage, specialists, prompts, models, shelf.version().await?]).to_string();
     if state.input.fresh {
         state.replaces = Some(key);
     } else {
@@ -37,6 +38,9 @@ pub(crate) async fn prepare(ctx: Ctx, mut state: State) -> StepResult<Next> {
                 reasoning_steps: Vec::new(),
                 ..earlier
             };
+            if state.input.review {
+                return review::ask_about_the_cached(&ctx, state, (earlier.run_id, output), key).await;
+            }
             return Ok(Next::end(output, state));
         }
     }

@@ -1,16 +1,55 @@
-//! The expert's verdict.
+//! Asking the expert, and the expert's verdict.
 
 use std::collections::BTreeMap;
 
-use tidegate_engine::{Error, OrFatal, StepResult};
+use serde_json::Value;
+use tidegate_engine::{Commit, Error, OrFatal, RunId, StepResult, json::decode};
+use tidegate_pipelines::gates::NOBODY_DECIDED;
 
 use crate::{
-    contract::{Action, Output, ReviewStatus, Specialist, Verdict},
-    nodes::SYNTHESIZE,
+    contract::{Action, Output, Review, ReviewStatus, Risk, Specialist, Verdict},
+    nodes::{EXPERT_REVIEW, SYNTHESIZE},
     services::Ctx,
     state::{Next, State},
-    synthesis::output,
+    synthesis::{finish, output},
 };
+
+pub(crate) fn ask(ctx: &Ctx, state: State) -> Next {
+    let why = match state.risk {
+        Risk::High => state.input.language.pick("risco alto.", "high risk."),
+        _ => state.input.language.pick("enviado para revisão.", "sent for review."),
+    };
+    let alerts = state.served.as_ref().map_or(&state.alerts, |served| &served.open_alerts);
+    let message = format!("{}: {why} {}", state.passage.reference, alerts.first().map_or("", String::as_str));
+    let review = Review {
+        reference: state.passage.reference.clone(),
+        message: message.trim_end().to_owned(),
+        passage: state.passage.text.clone(),
+        risk_level: state.risk,
+        hitl_status: ReviewStatus::Pending,
+        alerts: alerts.clone(),
+        study: state.served.as_ref().and_then(|served| served.final_analysis.clone()),
+        analyses: state.analyses.clone(),
+    };
+    let give_up = Verdict { action: Action::Reject, edits: None, note: Some(NOBODY_DECIDED.to_owned()) };
+    Next::gate_with(EXPERT_REVIEW, review, ctx.services().config.gates.terms(give_up), state)
+}
+
+/// Sends the study that the cache has `served` under `key`, with the analyses that its `maker` wrote it from.
+pub(crate) async fn ask_about_the_cached(
+    ctx: &Ctx,
+    state: State,
+    (maker, served): (RunId, Output),
+    key: String,
+) -> StepResult<Next> {
+    let made: State = decode("state", &Value::Object(ctx.client().state(maker, None).await?)).or_fatal()?;
+    Ok(ask(ctx, State { input: state.input, review: None, replaces: Some(key), served: Some(served), ..made }))
+}
+
+pub(crate) fn why_a_person(review: Review) -> Option<String> {
+    let why = if review.risk_level == Risk::High { "was rated a high risk" } else { "was sent to the expert" };
+    Some(format!("the study {why}"))
+}
 
 /// The analyses that `verdict` really changes.
 pub(crate) fn edits(
@@ -39,17 +78,37 @@ pub(crate) fn edits(
     Ok(changed)
 }
 
-pub(crate) async fn reviewed(ctx: Ctx, mut state: State, verdict: Verdict) -> StepResult<Next> {
-    state.reviewer_note = verdict.note.clone().filter(|note| !note.trim().is_empty());
+pub(crate) async fn reviewed(ctx: Ctx, mut state: State, verdict: Verdict) -> StepResult<Commit<Next>> {
+    let note = verdict.note.clone().filter(|note| !note.trim().is_empty());
     if verdict.action == Action::Reject {
-        ctx.withdraw_from_cache().await?;
-        state.review = Some(ReviewStatus::Rejected);
-        let output = Output { open_alerts: state.alerts.clone(), ..output(&ctx, &state).await? };
-        return Ok(Next::end(output, state));
+        (state.review, state.reviewer_note) = (Some(ReviewStatus::Rejected), note);
+        return rejected(ctx, state).await;
     }
     let edits = edits(&state.analyses, &verdict).or_fatal()?;
-    state.review = Some(if edits.is_empty() { ReviewStatus::Approved } else { ReviewStatus::Edited });
-    state.edited = edits.keys().copied().collect();
+    let kept = state.served.take().filter(|_| edits.is_empty() && note.is_none());
+    // What an earlier expert said of a cached study still holds.
+    state.reviewer_note =
+        state.reviewer_note.take().into_iter().chain(note).reduce(|earlier, new| format!("{earlier} {new}"));
+    state.edited.extend(edits.keys());
     state.analyses.extend(edits);
-    Ok(Next::node(SYNTHESIZE, state))
+    state.review = Some(if state.edited.is_empty() { ReviewStatus::Approved } else { ReviewStatus::Edited });
+    let Some(study) = kept else { return Ok(Next::node(SYNTHESIZE, state).into()) };
+    // Its file came with it out of the cache.
+    let output = Output { run_id: ctx.run_id(), outcome: state.review.into(), hitl_status: state.review, ..study };
+    Ok(finish(ctx, state, output))
+}
+
+async fn rejected(ctx: Ctx, state: State) -> StepResult<Commit<Next>> {
+    ctx.withdraw_from_cache().await?;
+    let output = Output { open_alerts: state.alerts.clone(), ..output(&ctx, &state).await? };
+    // A deadline that passed is no verdict on a study that readers already get.
+    let refuted = state.served.as_ref().filter(|_| state.reviewer_note.as_deref() != Some(NOBODY_DECIDED));
+    // In a fork, the run that was served is the original.
+    let Some(served) = refuted.map(|study| study.run_id) else { return Ok(Next::end(output, state).into()) };
+    Ok(Commit::with(move |tx| {
+        Box::pin(async move {
+            ctx.client().uncache_in(tx, served).await?;
+            Ok(Next::end(output, state))
+        })
+    }))
 }

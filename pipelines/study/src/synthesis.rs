@@ -26,7 +26,10 @@ pub(crate) async fn synthesize(ctx: Ctx, mut state: State) -> StepResult<Commit<
     let mut values = about(&state.passage, language);
     (values["analyses"], values["alerts"]) = (json!(state.analyses), json!([&doubts[..], &invented].concat()));
     (values["edited"], values["note"]) = (json!(state.edited), json!(state.reviewer_note));
-    let answer = SYNTHESIZER.ask(&ctx, values).await?.wind_up_after(150).streamed().text(&ctx).await?;
+    let answer = {
+        let synthesizer = SYNTHESIZER.in_run(&ctx).await?;
+        synthesizer.ask(values).await?.wind_up_after(150).streamed().text(&ctx).await?
+    };
 
     // Whether a reference is mended, code can see. For the rest there is only the writer's word, and its silence is none.
     let (study, resolved) = alerts::take_resolved(&answer);
@@ -43,13 +46,18 @@ pub(crate) async fn synthesize(ctx: Ctx, mut state: State) -> StepResult<Commit<
         ..output(&ctx, &state).await?
     };
     ctx.artifact("study.md", "text/markdown; charset=utf-8", to_markdown(&state, &output))?;
-    let Some(key) = state.replaces.clone() else { return Ok(Next::end(output, state).into()) };
-    Ok(Commit::with(move |tx| {
+    Ok(finish(ctx, state, output))
+}
+
+/// Ends the run with a study that may be served again.
+pub(crate) fn finish(ctx: Ctx, state: State, output: Output) -> Commit<Next> {
+    let Some(key) = state.replaced() else { return Next::end(output, state).into() };
+    Commit::with(move |tx| {
         Box::pin(async move {
             ctx.replace_in_cache(tx, &key).await?;
             Ok(Next::end(output, state))
         })
-    }))
+    })
 }
 
 fn to_markdown(state: &State, output: &Output) -> String {
@@ -101,6 +109,7 @@ pub(crate) async fn output(ctx: &Ctx, state: &State) -> StepResult<Output> {
     }
     Ok(Output {
         passage: state.passage.reference.clone(),
+        outcome: state.review.into(),
         final_analysis: None,
         from_cache: false,
         run_id: ctx.run_id(),

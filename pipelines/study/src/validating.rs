@@ -4,15 +4,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tidegate_engine::StepResult;
-use tidegate_pipelines::{gates::NOBODY_DECIDED, text::one_line};
+use tidegate_pipelines::text::one_line;
 
 use crate::{
     alerts::{INVENTED, TRIAL, UNREADABLE, said},
     bible::check_references,
-    contract::{Action, Review, ReviewStatus, Risk, Specialist, Verdict},
-    names::TOP,
-    nodes::{EXPERT_REVIEW, SYNTHESIZE},
+    contract::{Risk, Specialist},
+    nodes::SYNTHESIZE,
     prompts::VALIDATOR,
+    review,
     services::Ctx,
     state::{Next, State, about},
 };
@@ -71,13 +71,14 @@ impl State {
 
 pub(crate) async fn validate(ctx: Ctx, mut state: State) -> StepResult<Next> {
     let language = state.input.language;
-    if ctx.services().models.role(TOP).is_builtin() {
+    let validator = VALIDATOR.in_run(&ctx).await?;
+    if validator.model().is_builtin() {
         (state.risk, state.alerts) = (Risk::High, vec![said(TRIAL, language).to_owned()]);
     } else {
         let mut values = about(&state.passage, language);
         values["analyses"] = json!(state.analyses);
         (state.risk, state.alerts) =
-            match VALIDATOR.ask(&ctx, values).await?.try_checked(&ctx, |_: &Validation| Ok(())).await? {
+            match validator.ask(values).await?.try_checked(&ctx, |_: &Validation| Ok(())).await? {
                 Ok(reply) => (
                     reply.value.risk_level,
                     reply.value.alerts.into_iter().map(Raised::into_alert).filter(|alert| !alert.is_empty()).collect(),
@@ -87,22 +88,8 @@ pub(crate) async fn validate(ctx: Ctx, mut state: State) -> StepResult<Next> {
     }
     let invented = state.invented_references(&ctx).await?;
     state.raise(&invented);
-    if state.risk < Risk::High {
+    if state.risk < Risk::High && !state.input.review {
         return Ok(Next::node(SYNTHESIZE, state));
     }
-    let review = Review {
-        message: format!(
-            "{}: {} {}",
-            state.passage.reference,
-            language.pick("risco alto.", "high risk."),
-            state.alerts.first().map_or("", String::as_str)
-        ),
-        passage: state.passage.text.clone(),
-        risk_level: state.risk,
-        hitl_status: ReviewStatus::Pending,
-        alerts: state.alerts.clone(),
-        analyses: state.analyses.clone(),
-    };
-    let give_up = Verdict { action: Action::Reject, edits: None, note: Some(NOBODY_DECIDED.to_owned()) };
-    Ok(Next::gate_with(EXPERT_REVIEW, review, ctx.services().config.gates.terms(give_up), state))
+    Ok(review::ask(&ctx, state))
 }

@@ -1,13 +1,15 @@
 //! What callers see: the input, what the gate shows and takes, and the output.
 
+use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tidegate_engine::Error;
+use tidegate_engine::{Error, RunId};
+use tidegate_pipelines::choices::Choice;
 use tidegate_sources::as_url;
 use url::Url;
 
 use crate::{
-    finding::{Finding, display_as_serialized},
+    finding::{Finding, Issue, display_as_serialized},
     page::Page,
     profile::{Profile, Profiles},
 };
@@ -68,6 +70,53 @@ pub(crate) struct Judgement {
     pub confidence: Option<f64>,
     pub reasoning: String,
     pub model: Option<String>,
+    /// Whether the reviewer has dismissed or restored an issue since.
+    #[serde(default)]
+    #[schemars(title = "Outdated", extend("x-tidegate" = { "show": "flag" }))]
+    pub is_outdated: bool,
+}
+
+impl Judgement {
+    /// No page that did not pass is recommended for approval.
+    pub fn hold_to(&mut self, findings: &[Finding]) {
+        if let Some(shortfall) = shortfall(findings).filter(|_| self.recommendation == Recommendation::Approve) {
+            self.recommendation = Recommendation::NeedsRevision;
+            self.reasoning = format!("The model would approve, but {shortfall}. It says: {}", self.reasoning);
+        }
+    }
+
+    /// What follows "the judge".
+    pub fn in_words(&self) -> String {
+        let verb = if self.is_outdated { "recommended, before the reviewer's changes" } else { "recommends" };
+        format!("{verb}: {}", self.recommendation.to_string().replace('_', " "))
+    }
+}
+
+/// What has changed since the page was last checked.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Changes {
+    /// That check.
+    pub run_id: RunId,
+    pub checked_at: DateTime<Utc>,
+    /// How many issues it did not have. Each is marked `new`.
+    pub new: usize,
+    /// Its issues whose text has changed, or whose rule is now met.
+    #[schemars(extend("x-tidegate" = { "label": "message" }))]
+    pub mended: Vec<Issue>,
+    /// Its issues that nothing raised this time, though they were not seen to be mended. They do not count.
+    #[schemars(extend("x-tidegate" = { "label": "message" }))]
+    pub not_raised_again: Vec<Issue>,
+}
+
+impl Changes {
+    pub fn in_words(&self) -> String {
+        let (day, new, mended) = (self.checked_at.date_naive(), self.new, self.mended.len());
+        let unseen = match self.not_raised_again.len() {
+            0 => String::new(),
+            count => format!(", {count} neither mended nor raised again"),
+        };
+        format!("Since the check of {day}: {new} new, {mended} mended{unseen}.")
+    }
 }
 
 /// What the checkers found on a page, and what the judge advises.
@@ -75,6 +124,10 @@ pub(crate) struct Judgement {
 pub(crate) struct Review {
     #[schemars(extend("x-tidegate" = { "show": "lead" }))]
     pub message: String,
+    #[serde(default)]
+    #[schemars(extend("x-tidegate" = { "show": "title" }))]
+    pub title: String,
+    #[schemars(extend("x-tidegate" = { "show": "title" }))]
     pub url: Option<String>,
     #[schemars(extend("x-tidegate" = { "show": "score" }))]
     pub overall_score: Option<f64>,
@@ -85,6 +138,12 @@ pub(crate) struct Review {
     pub judge: Option<Judgement>,
     #[schemars(extend("x-tidegate" = { "show": "checklist", "label": "agent" }))]
     pub findings: Vec<Finding>,
+    #[schemars(title = "Since the last check")]
+    pub changes: Option<Changes>,
+    /// What can be dismissed or restored.
+    #[serde(default)]
+    #[schemars(extend("x-tidegate" = { "show": "hidden" }))]
+    pub issues: Vec<Choice>,
     pub notice: String,
 }
 
@@ -110,16 +169,24 @@ pub(crate) fn shortfall(findings: &[Finding]) -> Option<String> {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Verdict {
     pub action: Action,
-    /// Kept with the decision, and written into the report.
+    /// Which issues.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-tidegate" = { "choose": "issues", "actions": ["dismiss", "restore"] }))]
+    pub issues: Option<Vec<String>>,
+    /// Kept with the decision, and written into the report. With `dismiss`, it is the reason, and is needed.
     pub note: Option<String>,
 }
 
+/// `dismiss` sets issues aside for as long as their text stays, and `restore` undoes that. After either, the review opens again.
 #[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(inline)]
 pub(crate) enum Action {
     Approve,
     Reject,
+    NeedsRevision,
+    Dismiss,
+    Restore,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
@@ -127,6 +194,7 @@ pub(crate) enum Action {
 pub(crate) enum Outcome {
     Approved,
     Rejected,
+    NeedsRevision,
     NotReviewed,
 }
 
@@ -146,8 +214,12 @@ pub(crate) struct Output {
     #[schemars(extend("x-tidegate" = { "show": "checklist", "label": "agent" }))]
     pub findings: Vec<Finding>,
     pub judge: Option<Judgement>,
-    /// Who approved or rejected it.
+    /// Null on a page's first check.
+    #[schemars(title = "Since the last check")]
+    pub changes: Option<Changes>,
+    /// Who decided; under a quorum, all who agreed.
     pub decided_by: Option<String>,
+    pub decided_at: Option<DateTime<Utc>>,
     /// Whether that was `--yes` or a deadline, and no person.
     #[serde(default)]
     #[schemars(extend("x-tidegate" = { "show": "flag" }))]

@@ -15,7 +15,7 @@ use crate::{
     page,
     profile::Profile,
     services::Ctx,
-    state::{Next, State},
+    state::{HTML_THAT_WAS_READ, Next, State},
 };
 
 /// A host that asks for a longer pause is gone for this run.
@@ -44,7 +44,9 @@ pub(crate) async fn get(
 
 pub(crate) async fn fetch(ctx: Ctx, mut state: State) -> StepResult<Next> {
     let (mut url, name, profile) = state.input.resolve(&ctx.services().profiles).or_fatal()?;
-    let source = match (state.input.html.take(), &mut url) {
+    let html = state.input.html.as_mut().map(|html| std::mem::replace(html, HTML_THAT_WAS_READ.to_owned()));
+    state.read_with = Some(state.input.clone());
+    let source = match (html, &mut url) {
         (None, Some(url)) => {
             let fetched =
                 get(&ctx, &ctx.services().fetcher, profile, url, Duration::ZERO).await?.map_err(FetchError::in_step)?;

@@ -1,5 +1,8 @@
 //! What a checker finds.
 
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -44,6 +47,14 @@ pub(crate) enum Code {
     EmptyElement,
 }
 
+impl Code {
+    /// Whether it fails its checker, whatever the score.
+    pub fn is_blocking(self) -> bool {
+        use Code::*;
+        matches!(self, AbsoluteClaim | ContradictedFact | DangerousDose | PersonalHealthData | OverdueReview)
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Status {
@@ -52,6 +63,18 @@ pub(crate) enum Status {
     PartlyChecked,
     NotChecked,
     Error,
+}
+
+/// How much of its work a checker could do, the most first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Reach {
+    #[default]
+    Whole,
+    Part,
+    TooLittle,
+    /// Its model failed for good.
+    BrokenOff,
 }
 
 macro_rules! display_as_serialized {
@@ -69,6 +92,9 @@ display_as_serialized!(Checker, Code, Status);
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Issue {
+    /// The same on every check of a page, for as long as the text that it is about stays.
+    #[serde(default)]
+    pub id: String,
     #[schemars(extend("x-tidegate" = { "show": "hidden" }))]
     pub code: Code,
     pub message: String,
@@ -90,28 +116,37 @@ pub(crate) struct Issue {
     #[schemars(extend("x-tidegate" = { "show": "flag" }))]
     pub from_model: bool,
     pub recommendation: String,
+    /// Whether the page was checked before, and did not have it then.
+    #[serde(default)]
+    #[schemars(extend("x-tidegate" = { "show": "flag" }))]
+    pub new: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dismissal: Option<Dismissal>,
+}
+
+/// Why an issue does not count, and who said so.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Dismissal {
+    pub reason: String,
+    pub by: String,
+    pub at: DateTime<Utc>,
 }
 
 impl Issue {
     pub fn new(code: Code, message: impl Into<String>, recommendation: impl Into<String>) -> Self {
-        let blocking = matches!(
-            code,
-            Code::AbsoluteClaim
-                | Code::ContradictedFact
-                | Code::DangerousDose
-                | Code::PersonalHealthData
-                | Code::OverdueReview
-        );
         Self {
+            id: String::new(),
             code,
             message: message.into(),
             quote: None,
             place: None,
             unlocated: false,
             line: None,
-            blocking,
+            blocking: code.is_blocking(),
             from_model: false,
             recommendation: recommendation.into(),
+            new: false,
+            dismissal: None,
         }
     }
 
@@ -136,6 +171,18 @@ pub(crate) struct Finding {
     pub coverage: Option<f64>,
     #[schemars(extend("x-tidegate" = { "label": "message" }))]
     pub issues: Vec<Issue>,
+    /// Those that a reviewer has dismissed. They do not count.
+    #[serde(default)]
+    #[schemars(extend("x-tidegate" = { "label": "message" }))]
+    pub dismissed: Vec<Issue>,
+    /// How many more of each kind were found than are listed. They count.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("x-tidegate" = { "show": "hidden" }))]
+    pub unlisted: BTreeMap<Code, usize>,
+    /// How much of its work the checker could do.
+    #[serde(default)]
+    #[schemars(extend("x-tidegate" = { "show": "hidden" }))]
+    pub reach: Reach,
     #[schemars(extend("x-tidegate" = { "show": "hidden" }))]
     pub recommendations: Vec<String>,
     /// What was not checked, and why.

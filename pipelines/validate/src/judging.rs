@@ -1,16 +1,18 @@
-//! The judge's advice, and the person's decision.
+//! The findings beside the page's past, and the judge's advice.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use tidegate_engine::{StepResult, runs::GateVisit};
-use tidegate_pipelines::{gates::NOBODY_DECIDED, text::one_line};
+use tidegate_engine::{Commit, StepResult};
+use tidegate_pipelines::text::one_line;
 
 use crate::{
-    contract::{Action, Judgement, NOTICE, Outcome, Output, Recommendation, Review, Verdict, shortfall},
+    comparing,
+    contract::{Judgement, Recommendation},
+    history::{self, Issues},
+    locating::seen,
     names::JUDGE_ROLE,
-    nodes::{AFTER_THE_GATE, REVIEW},
-    prompts, report,
+    prompts, report, reviewing,
     services::Ctx,
     state::{Next, State},
 };
@@ -32,25 +34,33 @@ async fn ask(ctx: &Ctx, state: &State) -> StepResult<Judgement> {
         }
     };
     let reply = prompts::ask(ctx, JUDGE_ROLE, prompts::JUDGE, &data).await?.checked(ctx, is_a_share).await?;
-    let Advice { mut recommendation, confidence, mut reasoning } = reply.value;
-    if let Some(shortfall) = shortfall(&state.findings).filter(|_| recommendation == Recommendation::Approve) {
-        recommendation = Recommendation::NeedsRevision;
-        reasoning = format!("The model would approve, but {shortfall}. It says: {reasoning}");
-    }
-    Ok(Judgement {
-        recommendation,
-        confidence: Some(confidence),
-        reasoning: one_line(&reasoning),
-        model: Some(reply.model),
-    })
+    let Advice { recommendation, confidence, reasoning } = reply.value;
+    let (confidence, reasoning, model) = (Some(confidence), one_line(&reasoning), Some(reply.model));
+    let mut judgement = Judgement { recommendation, confidence, reasoning, model, is_outdated: false };
+    judgement.hold_to(&state.findings);
+    Ok(judgement)
 }
 
-pub(crate) async fn judge(ctx: Ctx, mut state: State) -> StepResult<Next> {
+/// Applies the page's dismissals and compares with its last check. Returns what the next check is compared with.
+async fn recall(ctx: &Ctx, state: &mut State) -> StepResult<Issues> {
+    // Recorded, so that a second attempt asks the judge the same, and a backtest sees the past that its original saw.
+    let (earlier, dismissals) = ctx.once_per_run("history", history::read(ctx, &state.page_key())).await?;
+    let (seen, profile) = (seen(state), state.profile(ctx)?);
+    comparing::identify(&mut state.findings, &seen);
+    comparing::apply(&dismissals, &mut state.findings, profile);
+    let (changes, to_keep) = comparing::compare(earlier, &mut state.findings, &seen);
+    (state.changes, state.dismissals) = (changes, dismissals);
+    Ok(to_keep)
+}
+
+pub(crate) async fn judge(ctx: Ctx, mut state: State) -> StepResult<Commit<Next>> {
+    let issues = recall(&ctx, &mut state).await?;
     let by_rule = |why: String| Judgement {
         recommendation: if state.overall_passed() { Recommendation::Approve } else { Recommendation::NeedsRevision },
         confidence: None,
         reasoning: format!("No model judged, so this only says whether every checker passed: {why}."),
         model: None,
+        is_outdated: false,
     };
     let judgement = match ctx.services().models.role(JUDGE_ROLE).is_builtin() {
         true => by_rule("the trial model cannot judge".to_owned()),
@@ -59,51 +69,16 @@ pub(crate) async fn judge(ctx: Ctx, mut state: State) -> StepResult<Next> {
             other => other?,
         },
     };
-    let recommendation = state.judge.insert(judgement).recommendation;
-    let unreviewed = report(&ctx, &state, Outcome::NotReviewed, None, None)?;
-    if state.input.skip_review {
-        return Ok(Next::end(unreviewed, state));
-    }
-    let Output { overall_score, overall_passed, coverage, findings, judge, page, notice, .. } = unreviewed;
-    let message = format!(
-        "\"{}\" {}; the judge recommends: {}.",
-        page.title,
-        shortfall(&findings).map_or("passed".to_owned(), |shortfall| format!("did not pass ({shortfall})")),
-        recommendation.to_string().replace('_', " ")
-    );
-    let review = Review { message, url: page.url, overall_score, overall_passed, coverage, judge, findings, notice };
-    let give_up = Verdict { action: Action::Reject, note: Some(NOBODY_DECIDED.to_owned()) };
-    Ok(Next::gate_with(REVIEW, review, ctx.services().gates.terms(give_up).then_execute_within(AFTER_THE_GATE), state))
-}
-
-pub(crate) async fn reviewed(ctx: Ctx, state: State, verdict: Verdict) -> StepResult<Next> {
-    let status = if verdict.action == Action::Approve { Outcome::Approved } else { Outcome::Rejected };
-    let gate = ctx.client().gates_of(ctx.run_id()).await?.into_iter().rfind(|gate| gate.name == "review");
-    Ok(Next::end(report(&ctx, &state, status, verdict.note, gate)?, state))
-}
-
-/// The output, and its artifact.
-pub(crate) fn report(
-    ctx: &Ctx,
-    state: &State,
-    status: Outcome,
-    note: Option<String>,
-    gate: Option<GateVisit>,
-) -> StepResult<Output> {
-    let output = Output {
-        status,
-        overall_score: state.overall_score(),
-        overall_passed: state.overall_passed(),
-        coverage: state.coverage(),
-        findings: state.findings.clone(),
-        judge: state.judge.clone(),
-        decided_automatically: gate.as_ref().is_some_and(GateVisit::is_automatic),
-        decided_by: gate.and_then(|gate| gate.decided_by),
-        note,
-        profile: state.profile.clone(),
-        page: state.page.clone(),
-        notice: NOTICE.to_owned(),
-    };
-    ctx.artifact("validation.md", "text/markdown; charset=utf-8", report::to_markdown(&output))?;
-    Ok(output)
+    state.judge = Some(judgement);
+    let unreviewed = report::write(&ctx, &state, None)?;
+    Ok(Commit::with(move |tx| {
+        Box::pin(async move {
+            history::keep_check(tx, &ctx, &state.page_key(), &issues).await?;
+            Ok(if state.input.skip_review {
+                Next::end(unreviewed, state)
+            } else {
+                reviewing::ask(&ctx, state, unreviewed)
+            })
+        })
+    }))
 }

@@ -2,21 +2,26 @@
 
 mod checkers;
 mod command;
+mod comparing;
 mod config;
 mod contract;
 mod fetching;
 mod finding;
+mod history;
 mod judging;
 mod knowledge;
+mod locating;
 mod names;
 mod nodes;
 mod page;
 mod profile;
 mod prompts;
 mod report;
+mod reviewing;
 mod services;
 mod site;
 mod state;
+mod upgrade;
 mod work;
 
 use tidegate_engine::{Definition, END, Error, RetryPolicy, Workflow};
@@ -35,6 +40,7 @@ use services::Services;
 use state::State;
 
 pub use config::ValidateConfig;
+pub use history::TABLES;
 pub use knowledge::read_knowledge_base;
 pub use names::{CHECKER_ROLE, JUDGE_ROLE, MEDICAL, NAME, SITE_NAME};
 pub use site::site_workflow;
@@ -47,16 +53,20 @@ pub const PIPELINE: Pipeline = Pipeline {
     roles: &[CHECKER_ROLE, JUDGE_ROLE],
     needs: Some(needs),
     importers: &[knowledge::IMPORTER],
+    tables: &[TABLES],
     commands: &[Command::shorthand::<command::Arguments>()],
     ..Pipeline::new(NAME, workflows)
 };
 
-/// The workflow, to register with an engine.
+/// The workflow, to register with an engine. It needs [`TABLES`].
 #[rustfmt::skip]
 pub fn workflow(models: Models, config: ValidateConfig, fetcher: Fetcher) -> Result<Definition, Error> {
     config.check()?;
     let services = Services { models, profiles: Profiles::load(&config)?, gates: config.gates, fetcher };
-    Workflow::with_services(NAME, 1, services, State::new)
+    Workflow::with_services(NAME, 2, services, State::new)
+        .upgrade(upgrade::from_version_1())
+        .title("{page.title} ({page.url})").title("{page.title}").title("{input.url}").title("{url}").title("A draft page")
+        .outcome("{status}")
         .check_input(async |at_hand, input: Input| input.resolve(&at_hand.services().profiles).map(drop))
         .check_state(async |at_hand, state: State| state.check(&at_hand.services().profiles))
         .execution_deadline(BEFORE_THE_GATE)
@@ -64,7 +74,8 @@ pub fn workflow(models: Models, config: ValidateConfig, fetcher: Fetcher) -> Res
         .node(TRIAGE, checkers::triage).to(CHECK)
         .fan_out(CHECK, checkers::check, checkers::aggregate).to(JUDGE)
         .node(JUDGE, judging::judge).to(REVIEW).to(END)
-        .gate(REVIEW, judging::reviewed).to(END)
+        .gate(REVIEW, reviewing::reviewed).to(REVIEW).to(END)
+        .check_decision(REVIEW, async |_, shown, verdict| reviewing::issues_meant(&shown.findings, &verdict).map(drop))
         .needs_person(REVIEW, Review::objection)
         .build()
 }

@@ -3,11 +3,14 @@
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use tidegate_engine::{Error, OrFatal, StepResult};
-use url::Url;
+use tidegate_pipelines::text::{fold, sha256};
+use tidegate_sources::as_url;
+use url::{Position, Url};
 
 use crate::{
-    contract::{Input, Judgement, Output},
+    contract::{Changes, Input, Judgement, Output},
     finding::{Checker, Finding, rounded},
+    history::Dismissals,
     page::{Page, Particulars},
     profile::{Profile, Profiles},
     services::Ctx,
@@ -15,10 +18,14 @@ use crate::{
 
 pub(crate) type Next = tidegate_engine::Next<State, Output>;
 
+/// What stands in the state for an input's `html` once that is read, so that the input stays one that a patch can be checked as.
+pub(crate) const HTML_THAT_WAS_READ: &str = "(read)";
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct State {
-    /// Without its `html`, once that is read.
     pub input: Input,
+    /// The input as it stood when the page was read. Only a patch makes the two differ.
+    pub read_with: Option<Input>,
     pub profile: String,
     /// The day of the submit, so that a retry decides as the first attempt would have.
     pub today: NaiveDate,
@@ -28,6 +35,9 @@ pub(crate) struct State {
     pub loss: Option<String>,
     pub checkers: Vec<Checker>,
     pub findings: Vec<Finding>,
+    #[serde(default)]
+    pub dismissals: Dismissals,
+    pub changes: Option<Changes>,
     pub judge: Option<Judgement>,
 }
 
@@ -36,8 +46,14 @@ impl State {
         Self { input, ..Self::default() }
     }
 
-    /// Refuses a patch that names no profile. It is empty until the page is fetched.
+    /// Refuses a patch that names another page than was read, or no profile. That is empty until the page is read.
     pub fn check(&self, profiles: &Profiles) -> Result<(), Error> {
+        if self.read_with.as_ref().is_some_and(|read| (&read.url, &read.html) != (&self.input.url, &self.input.html)) {
+            return Err(Error::invalid(
+                "state.input",
+                "comes after the page was read; to check another, fork at step 1",
+            ));
+        }
         match profiles.choose(Some(&self.profile), None) {
             Err(Error::Invalid { message, .. }) if !self.profile.is_empty() => {
                 Err(Error::invalid("state.profile", message))
@@ -46,12 +62,31 @@ impl State {
         }
     }
 
+    pub fn profile_name(&self) -> &str {
+        let is_patched = self.read_with.as_ref().is_some_and(|read| read.profile != self.input.profile);
+        self.input.profile.as_ref().filter(|_| is_patched).unwrap_or(&self.profile)
+    }
+
     pub fn profile<'a>(&self, ctx: &'a Ctx) -> StepResult<&'a Profile> {
-        Ok(ctx.services().profiles.choose(Some(&self.profile), None).or_fatal()?.1)
+        Ok(ctx.services().profiles.choose(Some(self.profile_name()), None).or_fatal()?.1)
     }
 
     pub fn url(&self) -> Option<Url> {
         self.page.url.as_ref()?.parse().ok()
+    }
+
+    /// What the checks of one page have in common: its address, or for a draft without one its canonical address, or else its title.
+    pub fn page_key(&self) -> String {
+        let address =
+            [&self.input.url, &self.page.canonical_url].into_iter().flatten().find_map(|url| as_url(url.trim()));
+        sha256(&match address {
+            Some(url) => {
+                let place = url[Position::BeforeHost..Position::AfterPath].trim_end_matches('/');
+                format!("address {place}?{}", url.query().unwrap_or_default())
+            }
+            None if self.page.title.is_empty() => format!("text {}", self.page.body_text),
+            None => format!("title {}", fold(&self.page.title)),
+        })
     }
 
     pub fn overall_score(&self) -> Option<f64> {

@@ -3,23 +3,12 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    finding::{Checker, Code, Finding, Issue, Status, rounded},
+    finding::{Checker, Code, Finding, Issue, Reach, Status, rounded},
     profile::Profile,
 };
 
 /// More of one kind than this are counted, and not listed.
 const MOST_OF_A_KIND: usize = 50;
-
-/// How much of its work a checker could do, the most first.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Reach {
-    #[default]
-    Whole,
-    Part,
-    TooLittle,
-    /// Its model failed for good.
-    BrokenOff,
-}
 
 /// A checker's work so far. Nothing is ever taken out of it, so a model can neither raise a score nor erase an issue.
 #[derive(Debug, Default)]
@@ -45,29 +34,51 @@ impl Work {
 
     pub fn finish(self, agent: Checker, profile: &Profile) -> Finding {
         let (Self { mut issues, mut notes, coverage, reach }, mut counts) = (self, BTreeMap::<Code, usize>::new());
-        let score =
-            rounded((1.0 - issues.iter().filter_map(|issue| profile.weights.get(&issue.code)).sum::<f64>()).max(0.0));
         issues.retain(|issue| *counts.entry(issue.code).and_modify(|count| *count += 1).or_insert(1) <= MOST_OF_A_KIND);
-        let too_many = counts.iter().filter(|(_, count)| **count > MOST_OF_A_KIND);
-        notes.extend(too_many.map(|(code, count)| {
+        counts.retain(|_, count| *count > MOST_OF_A_KIND);
+        notes.extend(counts.iter().map(|(code, count)| {
             format!("Of {count} issues of the kind {code}, the first {MOST_OF_A_KIND} are listed.")
         }));
-        let is_sound = profile.pass_at.get(&agent).is_some_and(|least| score >= *least)
-            && issues.iter().all(|issue| !issue.blocking);
-        let status = match reach {
+        let mut finding = Finding {
+            agent,
+            status: Status::NotChecked,
+            passed: false,
+            score: None,
+            coverage,
+            issues,
+            dismissed: Vec::new(),
+            unlisted: counts.into_iter().map(|(code, count)| (code, count - MOST_OF_A_KIND)).collect(),
+            reach,
+            recommendations: Vec::new(),
+            notes,
+        };
+        finding.score_by(profile);
+        finding
+    }
+}
+
+impl Finding {
+    /// Sets all that follows from the issues that count.
+    pub fn score_by(&mut self, profile: &Profile) {
+        let unlisted = self.unlisted.iter().flat_map(|(code, count)| std::iter::repeat_n(*code, *count));
+        let codes = Vec::from_iter(self.issues.iter().map(|issue| issue.code).chain(unlisted));
+        let score = rounded((1.0 - codes.iter().filter_map(|code| profile.weights.get(code)).sum::<f64>()).max(0.0));
+        let is_sound = profile.pass_at.get(&self.agent).is_some_and(|least| score >= *least)
+            && codes.iter().all(|code| !code.is_blocking());
+        self.status = match self.reach {
             Reach::BrokenOff => Status::Error,
             _ if !is_sound => Status::Failed,
             Reach::TooLittle => Status::NotChecked,
             Reach::Part => Status::PartlyChecked,
             Reach::Whole => Status::Passed,
         };
-        let mut recommendations: Vec<String> = Vec::new();
-        for issue in &issues {
-            recommendations
-                .extend((!recommendations.contains(&issue.recommendation)).then(|| issue.recommendation.clone()));
-        }
+        self.passed = self.status == Status::Passed;
         // What was found is a fault however little was read; what was not found is no merit.
-        let score = Some(score).filter(|_| reach <= Reach::Part || !is_sound);
-        Finding { agent, status, passed: status == Status::Passed, score, coverage, issues, recommendations, notes }
+        self.score = Some(score).filter(|_| self.reach <= Reach::Part || !is_sound);
+        self.recommendations.clear();
+        for Issue { recommendation, .. } in &self.issues {
+            self.recommendations
+                .extend((!self.recommendations.contains(recommendation)).then(|| recommendation.clone()));
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Turns files, folders and web pages into documents for a collection.
 
+mod pages;
 mod source;
 
 use std::{
@@ -15,6 +16,7 @@ use walkdir::WalkDir;
 
 use crate::language;
 
+pub use pages::Pages;
 pub use source::Source;
 
 /// The collection of the user's own documents to draw facts from. `--sources` gives a run one of its own.
@@ -204,7 +206,9 @@ impl Purpose {
             .with("language", language::detect(&text).as_deref());
         Ok(match self {
             Self::Style { own } => document.with("source_type", if own { "own_text" } else { "external" }),
-            Self::Reference => document.with("url", own_url.unwrap_or(&source.cited_as)),
+            Self::Reference => {
+                Pages::mark(document.with("url", own_url.unwrap_or(&source.cited_as)), &read.page_starts)
+            }
         })
     }
 }

@@ -60,22 +60,34 @@ fn folds(cases: &[Case]) -> Vec<usize> {
     groups.iter().map(|group| firsts.binary_search(group).unwrap() % FOLDS).collect()
 }
 
-/// With `--nocapture`, this prints the figures in `docs/research.md`.
+/// With `TIDEGATE_TEST_FULL_SIZE` and `--nocapture`, this prints the figures in `docs/research.md`.
+/// Otherwise it holds the thresholds in use to every fifth pair, which is what CI has time for.
 #[tokio::test]
 #[ignore = "needs TIDEGATE_TEST_DATA"]
-async fn on_real_claims_the_judge_reaches_its_cross_validated_figures() {
+async fn on_real_claims_the_judge_reaches_its_figures() {
     let file = std::path::Path::new(&std::env::var_os("TIDEGATE_TEST_DATA").unwrap()).join("claims/scifact.jsonl");
-    let rows =
-        Vec::from_iter(std::fs::read_to_string(file).unwrap().lines().map(|line| line.parse::<Value>().unwrap()));
+    let (text, is_full_size) =
+        (std::fs::read_to_string(file).unwrap(), std::env::var_os("TIDEGATE_TEST_FULL_SIZE").is_some());
+    let lines = text.lines().step_by(if is_full_size { 1 } else { 5 });
+    let rows = Vec::from_iter(lines.map(|line| line.parse::<Value>().unwrap()));
     let label =
         |row: &Value| ["SUPPORT", "CONTRADICT", "NOT_ENOUGH_INFO"].iter().position(|label| row["label"] == *label);
     let labels = Vec::from_iter(rows.iter().map(|row| label(row).unwrap()));
     let cases: Vec<Case> = serde_json::from_value(rows.into()).unwrap();
     let readings: Vec<Reading> = read(&Models::new(&Default::default()).unwrap(), &cases, RELEVANCES[0]).await.unwrap();
 
-    let (grid, folds) = (grid(), folds(&cases));
+    let verdicts = readings.iter().zip(&cases).map(|(read, case)| read.weigh(case, THRESHOLDS).verdict as usize);
+    let in_use = Confusion::of(labels.iter().copied().zip(verdicts));
+    assert!(in_use.macro_f1() >= 0.68 && in_use.0[1][0] <= 1.0, "{in_use:?}");
+    if is_full_size {
+        cross_validate(&cases, &labels, &readings);
+    }
+}
+
+fn cross_validate(cases: &[Case], labels: &[usize], readings: &[Reading]) {
+    let (grid, folds) = (grid(), folds(cases));
     let verdicts = |least: &Thresholds| {
-        Vec::from_iter(readings.iter().zip(&cases).map(|(read, case)| read.weigh(case, *least).verdict as usize))
+        Vec::from_iter(readings.iter().zip(cases).map(|(read, case)| read.weigh(case, *least).verdict as usize))
     };
     let verdicts = Vec::from_iter(grid.iter().map(verdicts));
     // The best F1 among the thresholds that pass few enough; the strictest of equals.

@@ -13,7 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::{
-    collections::collection_for_run, contract::CheckResult, draft::Part, links::AllowedLinks, outline::Outline,
+    collections::collection_for_run, contract::CheckResult, draft::Part, echoes, links::AllowedLinks, outline::Outline,
     services::Ctx, state::State,
 };
 
@@ -69,7 +69,7 @@ impl<'a> Standard<'a> {
         Ok(Self {
             keyword: state.brief.primary_keyword(),
             outline: &state.outline,
-            min_words: ctx.services().config.min_word_count,
+            min_words: state.brief.min_words(ctx.services().config.min_word_count),
             fragments: &state.fragments,
             small_corpus_confirmed: state.small_corpus_confirmed,
             links: AllowedLinks::of(ctx, state).await?,
@@ -93,7 +93,12 @@ impl<'a> Standard<'a> {
             self.first_paragraph_fault(&blocks),
             format!("the first paragraph holds \"{}\"", self.keyword),
         );
-        found.whole("heading_structure", headings.structure_fault(), "one H1, and no level skipped".to_owned());
+        let hidden = echoes::hidden_heading(article).map(|line| format!("\"{line}\" is a heading within HTML"));
+        found.whole(
+            "heading_structure",
+            headings.structure_fault().or(hidden),
+            "one H1, and no level skipped".to_owned(),
+        );
         found.whole(
             "approved_headings",
             self.outline_fault(&headings),

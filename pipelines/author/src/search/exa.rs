@@ -35,7 +35,10 @@ pub(super) async fn search(web: &WebSearch, ctx: &StepContext, brief: &Brief, wa
         let mut key = HeaderValue::from_str(secret)
             .map_err(|_| StepError::fatal("EXA_API_KEY holds a control character; paste it again"))?;
         key.set_sensitive(true);
-        let body = json!({ "query": brief.query(), "type": "auto", "numResults": wanted, "contents": { "text": { "maxCharacters": MOST_CHARACTERS } } });
+        let mut body = json!({ "query": brief.query(), "type": "auto", "numResults": wanted, "contents": { "text": { "maxCharacters": MOST_CHARACTERS } } });
+        if !brief.avoid.is_empty() {
+            body["excludeDomains"] = brief.avoided_domains().into();
+        }
         let url = endpoint(web.config.exa_base_url.as_ref(), "https://api.exa.ai", "/search");
         let request = web.client.http()?.post(url).header("x-api-key", key).json(&body);
 

@@ -59,6 +59,10 @@ impl WebSearch {
         Ok(Self { config, client: ServiceClient::new(TIMEOUT, fetcher.max_bytes()), fetcher })
     }
 
+    pub fn fetcher(&self) -> &Fetcher {
+        &self.fetcher
+    }
+
     pub fn provider(&self) -> SearchProvider {
         self.config.provider()
     }
@@ -101,7 +105,7 @@ fn understand<T: DeserializeOwned>(
 ) -> StepResult<T> {
     let unreachable = |cause| {
         StepError::retryable(format!(
-            "cannot reach {service}: {cause}. Check the network, or research a folder with `--sources DIR`"
+            "cannot reach {service}: {cause}. Check the network, or research in documents of your own (on the command line, `--sources DIR`)"
         ))
     };
     let Answer { status, pause, body } = answer.map_err(unreachable)?;

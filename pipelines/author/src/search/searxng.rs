@@ -43,6 +43,7 @@ pub(super) async fn search(web: &WebSearch, ctx: &StepContext, brief: &Brief, wa
                 Value::from(reply.unresponsive_engines)
             )));
         }
+        reply.results.retain(|found| !brief.avoids(&found.url));
         reply.results.truncate(wanted);
         Ok(reply.results)
     };

@@ -75,8 +75,13 @@ async fn ask(web: &WebSearch, ctx: &StepContext, site: &str, parameters: &[(&str
     let common = [("action", "query"), ("format", "json"), ("formatversion", "2")];
     let request = web.client.http()?.get(format!("{site}/w/api.php")).query(&common).query(parameters);
     let request = request.header(USER_AGENT, web.fetcher.user_agent());
-    let mut reply: Value =
-        web.call("Wikipedia", request, |_| "Set EXA_API_KEY, or research a folder with `--sources DIR`").await?;
+    let mut reply: Value = web
+        .call(
+            "Wikipedia",
+            request,
+            |_| "Set EXA_API_KEY, or research in documents of your own (on the command line, `--sources DIR`)",
+        )
+        .await?;
     let missing = StepError::retryable(format!(
         "Wikipedia refused the search: {}",
         reply["error"]["info"].as_str().unwrap_or("no reason given")

@@ -1,53 +1,61 @@
 //! A digest as Markdown, HTML and Atom. In each, a feed's and a model's words stay text.
 
-use std::{cmp::Reverse, fmt::Write};
+use std::fmt::Write;
 
 use atom_syndication::{Category, Content, Entry, Feed, Link, Person};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use tidegate_pipelines::{
-    markdown::{escape, link},
-    text::sha256,
-};
+use tidegate_pipelines::markdown::{escape, link};
 use tidegate_sources::as_url;
 
 use super::{
-    HEADLINES,
+    HEADLINES, OTHER,
     gaps::{Notice, notices},
 };
-use crate::contract::{Basis, Item, Output};
+use crate::{
+    atom::empty_feed,
+    contract::{Basis, Item, Omission, Output},
+    words::Words,
+};
 
-fn title(digest: &Output) -> String {
-    format!("News digest, {}", digest.meta.run_date.format("%-d %B %Y"))
-}
-
-fn overview(digest: &Output) -> String {
+/// What a reviewer struck is not for readers to wonder about.
+pub(crate) fn overview(digest: &Output) -> String {
+    let (words, with) = (digest.words(), |text: &str, count: usize| text.replace("{}", &count.to_string()));
     let stories = match digest.items.len() {
-        0 => "Nothing new.".to_owned(),
-        1 => "1 story.".to_owned(),
-        count => format!("{count} stories."),
+        0 => words.nothing.to_owned(),
+        1 => words.one_story.to_owned(),
+        count => with(words.stories, count),
     };
-    if notices(digest).is_empty() { stories } else { format!("{stories} Some of it is missing: see the end.") }
-}
-
-/// The fullest topic first, and bare headlines last.
-fn topics(digest: &Output) -> Vec<(&String, &Vec<Item>)> {
-    let mut topics = Vec::from_iter(&digest.by_topic);
-    topics.sort_by_key(|(topic, items)| (*topic == HEADLINES, Reverse(items.len())));
-    topics
-}
-
-fn byline(item: &Item) -> String {
-    let senders = format!(" · Newsletter: {}", item.senders.join(", "));
-    let kinds = [
-        (item.article_type == "tutorial", " · Tutorial"),
-        (!item.senders.is_empty(), &senders),
-        (item.basis == Basis::Teaser, " · From a teaser: the page could not be read"),
-        (item.basis == Basis::Headline, " · Headline only"),
+    let left_out = digest.left_out.iter().filter(|item| item.reason != Omission::Struck).count();
+    let more = [
+        (left_out > 0).then(|| with(words.left_out, left_out)),
+        (!notices(digest).is_empty()).then(|| words.is_partial.to_owned()),
     ];
-    kinds
-        .into_iter()
-        .filter(|(applies, _)| *applies)
-        .fold(item.published_at.format("%-d %b %Y").to_string(), |line, (_, kind)| line + kind)
+    more.into_iter().flatten().fold(stories, |line, sentence| format!("{line} {sentence}"))
+}
+
+/// In the order of their best stories, and those with no topic last.
+fn topics(digest: &Output) -> Vec<(&str, &Vec<Item>)> {
+    let rank = |items: &[Item]| digest.items.iter().position(|item| item.item_id == items[0].item_id);
+    let mut topics = Vec::from_iter(&digest.by_topic);
+    topics.sort_by_cached_key(|(topic, items)| (*topic == HEADLINES, *topic == OTHER, rank(items)));
+    let named = topics.into_iter().map(|(topic, items)| match topic.as_str() {
+        HEADLINES => (digest.words().headlines, items),
+        OTHER => (digest.words().other, items),
+        own => (own, items),
+    });
+    named.collect()
+}
+
+fn byline(item: &Item, words: &Words) -> String {
+    let senders = format!("{}: {}", words.newsletter, item.senders.join(", "));
+    let kinds = [
+        (item.article_type == "tutorial", words.tutorial),
+        (!item.senders.is_empty(), &senders),
+        (item.basis == Basis::Teaser, words.teaser),
+        (item.basis == Basis::Headline, words.headline_only),
+    ];
+    let date = words.date(item.published_at, "%-d %b %Y");
+    kinds.into_iter().filter(|(applies, _)| *applies).fold(date, |line, (_, kind)| format!("{line} · {kind}"))
 }
 
 fn paragraphs(item: &Item) -> impl Iterator<Item = &str> {
@@ -58,21 +66,22 @@ fn site(url: &str) -> String {
     as_url(url).and_then(|url| Some(url.host_str()?.trim_start_matches("www.").to_owned())).unwrap_or_default()
 }
 
-pub(super) fn markdown(digest: &Output) -> String {
-    let mut text = format!("# {}\n\n{}\n", title(digest), overview(digest));
+pub(crate) fn markdown(digest: &Output) -> String {
+    let mut text = format!("# {}\n\n{}\n", digest.title, overview(digest));
     for (topic, items) in topics(digest) {
         let _ = write!(text, "\n## {}\n", escape(topic));
         for item in items {
             let sources: String =
                 item.original_urls.iter().map(|url| format!(" · {}", link(&site(url), url))).collect();
-            let _ = write!(text, "\n### {}\n\n{}{sources}\n", escape(&item.title), escape(&byline(item)));
+            let _ =
+                write!(text, "\n### {}\n\n{}{sources}\n", escape(&item.title), escape(&byline(item, digest.words())));
             text.extend(paragraphs(item).map(|paragraph| format!("\n{}\n", escape(paragraph))));
             text.extend((!item.key_points.is_empty()).then_some("\n"));
             text.extend(item.key_points.iter().map(|point| format!("- {}\n", escape(point))));
         }
     }
     let notices = notices(digest);
-    text.extend((!notices.is_empty()).then_some("\n## What is missing\n\n"));
+    text.extend((!notices.is_empty()).then(|| format!("\n## {}\n\n", digest.words().missing)));
     for Notice { subject, url, fault } in notices {
         let _ =
             writeln!(text, "- {}: {}", url.map_or_else(|| escape(subject), |url| link(subject, url)), escape(fault));
@@ -91,17 +100,17 @@ pub(super) fn html(digest: &Output) -> String {
     let (topics, notices) = (topics(digest), notices(digest));
     let page = html! {
         (DOCTYPE)
-        html lang="en" {
+        html lang=(digest.meta.language.as_deref().unwrap_or("en").replace('_', "-")) {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                title { (title(digest)) }
+                title { (digest.title) }
                 style { (PreEscaped(include_str!("digest.css"))) }
             }
             body {
                 header {
-                    h1 { (title(digest)) }
+                    h1 { (digest.title) }
                     p.note { (overview(digest)) }
                     nav { @for (place, (topic, items)) in topics.iter().enumerate() { a href={ "#topic-" (place) } { (topic) " " b { (items.len()) } } " " } }
                 }
@@ -111,7 +120,7 @@ pub(super) fn html(digest: &Output) -> String {
                         @for item in *items {
                             article {
                                 h3 { @match item.original_urls.first() { Some(url) => a href=(url) { (item.title) }, None => (item.title) } }
-                                p.note { (byline(item)) @for url in &item.original_urls { " · " a href=(url) { (site(url)) } } }
+                                p.note { (byline(item, digest.words())) @for url in &item.original_urls { " · " a href=(url) { (site(url)) } } }
                                 (body(item))
                             }
                         }
@@ -119,7 +128,7 @@ pub(super) fn html(digest: &Output) -> String {
                 }
                 @if !notices.is_empty() {
                     section.missing {
-                        h2 { "What is missing" }
+                        h2 { (digest.words().missing) }
                         ul { @for Notice { subject, url, fault } in notices { li { b { @if let Some(url) = url { a href=(url) { (subject) } } @else { (subject) } } ": " (fault) } } }
                     }
                 }
@@ -129,8 +138,7 @@ pub(super) fn html(digest: &Output) -> String {
     page.into_string()
 }
 
-/// Each digest of one `audience` has the same id, so that a reader takes them for one feed.
-pub(super) fn atom(digest: &Output, audience: &str) -> String {
+pub(super) fn atom(digest: &Output, tenant: &str, audience: &str) -> Feed {
     let entry = |item: &Item| Entry {
         id: format!("urn:sha256:{}", item.item_id),
         title: item.title.as_str().into(),
@@ -156,14 +164,10 @@ pub(super) fn atom(digest: &Output, audience: &str) -> String {
     };
     let missing =
         String::from_iter(notices(digest).iter().map(|notice| format!("{}: {} ", notice.subject, notice.fault)));
-    let feed = Feed {
-        id: format!("urn:sha256:{}", sha256(audience)),
-        title: title(digest).into(),
+    Feed {
         updated: digest.meta.generated_at.into(),
-        authors: vec![Person { name: "Tidegate".to_owned(), ..Person::default() }],
         subtitle: Some(missing.trim().into()).filter(|_| !missing.is_empty()),
         entries: digest.items.iter().map(entry).collect(),
-        ..Feed::default()
-    };
-    feed.to_string()
+        ..empty_feed(tenant, audience, &digest.title)
+    }
 }

@@ -34,7 +34,6 @@ pub(super) async fn export(ctx: Ctx, mut state: State) -> StepResult<Next> {
     // A run of an earlier version may have stopped without counting what it took out.
     let is_verified = last.is_some_and(|last| last.route == Route::Stop) && is_few(unverified + removed, all().count());
     let output = Output {
-        verdict: if is_verified { Outcome::Verified } else { Outcome::Incomplete },
         claims: Tally {
             supported: count(Verdict::Supported),
             contradicted: count(Verdict::Contradicted),
@@ -42,10 +41,7 @@ pub(super) async fn export(ctx: Ctx, mut state: State) -> StepResult<Next> {
         },
         removed,
         corrected: state.corrected.len(),
-        iterations: state.iterations,
-        reason,
-        sources: state.sources.len(),
-        warnings: state.warnings.clone(),
+        ..state.output(if is_verified { Outcome::Verified } else { Outcome::Incomplete }, reason)
     };
     let (report, cited) = report::to_markdown(&state, &output);
     ctx.artifact("report.md", MARKDOWN, report)?;
@@ -79,6 +75,7 @@ fn literature_map(state: &State) -> Value {
         json!({
             "source_id": source.source_id, "canonical_id": source.canonical_id, "title": source.title(), "authors": source.work.authors,
             "year": source.work.year, "quality_score": source.quality_score, "url": source.work.url, "file_name": source.file_name,
+            "full_text": source.full_text,
         })
     }));
     json!({ "query": state.input.query, "total_sources": state.sources.len(), "sources": sources })

@@ -1,7 +1,8 @@
 //! `report.md`. Every footnote in it is made here, from a source.
 
 use tidegate_pipelines::{
-    markdown::{escape, inert},
+    documents::Pages,
+    markdown::{escape, inert, link},
     prose,
 };
 
@@ -15,19 +16,24 @@ use crate::{
 const UNVERIFIED: &str = " *(unverified)*";
 /// What ends a sentence that a repair found no support for.
 const HEDGE: &str = ", though the cited source does not confirm this";
-const NAMED_AUTHORS: usize = 6;
 /// Private-use characters, around a footnote's number while the model's own brackets are made harmless.
 const NOTE: [char; 2] = ['\u{e000}', '\u{e001}'];
 
-/// The report, and the sources that it cites in the order of their footnotes.
+/// A footnote: a source, and the pages of it that are meant.
+type Citation<'a> = (&'a Source, Option<Pages>);
+
+/// The report, and the sources that it cites in the order of their first footnotes.
 pub(super) fn to_markdown<'a>(state: &'a State, output: &Output) -> (String, Vec<&'a Source>) {
     let verdict = if output.verdict == Outcome::Verified { "Verified" } else { "Incomplete" };
     let mut report = format!(
-        "# {}\n\n**{verdict}.** {} A model checked each claim against what it cites, which for a retrieved work is its abstract. \
-         It can be wrong: read the sources before you rely on a claim.\n",
+        "# {}\n\n**{verdict}.** {} A model checked each claim against what it cites, which for a retrieved work is its abstract, \
+         unless a page of its PDF is named. It can be wrong: read the sources before you rely on a claim.\n",
         escape(&state.input.query),
         output.reason
     );
+    if !state.input.years().are_any() {
+        report += &format!("\nOnly works{} were retrieved.\n", state.input.years().in_words());
+    }
     let (mut cited, mut chapter, mut without_evidence, mut emptied) = (Vec::new(), "", Vec::new(), Vec::new());
     for (place, section) in state.sections.iter().enumerate() {
         let title = escape(&MARKER.replace_all(&section.plan.title, ""));
@@ -37,9 +43,9 @@ pub(super) fn to_markdown<'a>(state: &'a State, output: &Output) -> (String, Vec
             if had_claims { &mut emptied } else { &mut without_evidence }.push(title);
             continue;
         }
-        let is_first = std::mem::replace(&mut chapter, section.plan.part.chapter()) != chapter;
+        let is_first = std::mem::replace(&mut chapter, section.plan.chapter()) != chapter;
         if is_first {
-            report += &format!("\n## {chapter}\n");
+            report += &format!("\n## {}\n", escape(chapter));
         }
         if !is_first || section.plan.title != chapter {
             report += &format!("\n### {title}\n");
@@ -62,23 +68,30 @@ pub(super) fn to_markdown<'a>(state: &'a State, output: &Output) -> (String, Vec
         "Appendix: what this report had to do without",
         state.warnings.iter().map(|warning| escape(&MARKER.replace_all(warning, ""))),
     );
-    for (source, number) in cited.iter().zip(1..) {
-        report += &format!("\n[^{number}]: {}\n", reference(source));
+    report += &appendix(
+        "Appendix: sources that the reviewer struck",
+        state.struck.iter().map(|source| reference((source, None))),
+    );
+    let mut sources: Vec<&Source> = Vec::new();
+    for (citation @ (source, _), number) in cited.into_iter().zip(1..) {
+        report += &format!("\n[^{number}]: {}\n", reference(citation));
+        sources.extend(sources.iter().all(|known| known.source_id != source.source_id).then_some(source));
     }
-    (report, cited)
+    (report, sources)
 }
 
-fn body<'a>(state: &'a State, section: usize, cited: &mut Vec<&'a Source>) -> String {
+fn body<'a>(state: &'a State, section: usize, cited: &mut Vec<Citation<'a>>) -> String {
     // Of the same length in bytes, so that the spans hold.
     let text = state.text_of(section).replace(NOTE, "\u{fffd}");
     let is_gone = |place: usize| state.claims[place].issue.is_some_and(Code::is_error);
     let mut finished = |place: usize, claim: &Claim| {
         let mut numbers = Vec::new();
-        for source in claim.citations.iter().filter_map(|id| state.source(&state.snippets.get(id)?.source_id)) {
+        for snippet in claim.citations.iter().filter_map(|id| state.snippets.get(id)) {
+            let Some(source) = state.source(&snippet.source_id) else { continue };
             let place = cited
                 .iter()
-                .position(|known| known.source_id == source.source_id)
-                .unwrap_or_else(|| (cited.len(), cited.push(source)).0);
+                .position(|(known, pages)| known.source_id == source.source_id && *pages == snippet.pages)
+                .unwrap_or_else(|| (cited.len(), cited.push((source, snippet.pages))).0);
             numbers.push(place + 1);
         }
         numbers.sort_unstable();
@@ -135,17 +148,20 @@ fn appendix(title: &str, items: impl Iterator<Item = String>) -> String {
     if list.is_empty() { list } else { format!("\n## {title}\n\n{list}") }
 }
 
-/// "Authors. Title. Year. URL", or "Title. File name".
-fn reference(source: &Source) -> String {
-    let work = &source.work;
-    let authors = match &work.authors[..] {
-        all if all.len() > NAMED_AUTHORS => format!("{} et al", all[..NAMED_AUTHORS / 2].join(", ")),
-        all => all.join(", "),
-    };
+/// "Authors. Title. Year. URL", or "Title. File name"; and then the pages, with the PDF that they are of.
+fn reference((source, pages): Citation) -> String {
+    let (work, authors) = (&source.work, source.authors());
     let year = work.year.map(|year| year.to_string());
     let parts = [Some(authors.as_str()), Some(source.title()), year.as_deref(), source.file_name.as_deref()]
         .into_iter()
         .flatten();
     let parts = parts.filter(|part| !part.is_empty()).map(|part| escape(part.trim_end_matches('.')));
-    Vec::from_iter(parts.chain(work.url.iter().map(|url| format!("<{url}>")))).join(". ")
+    let whole = Vec::from_iter(parts.chain(work.url.iter().map(|url| format!("<{url}>")))).join(". ");
+    match (pages, &source.full_text) {
+        (Some(pages), Some(pdf)) => {
+            format!("{whole}, {}", link(&pages.to_string(), &format!("{pdf}#page={}", pages.first)))
+        }
+        (Some(pages), None) => format!("{whole}, {pages}"),
+        (None, _) => whole,
+    }
 }

@@ -3,24 +3,39 @@
 use atom_syndication::{Entry, Feed, extension::ExtensionMap};
 use chrono::Datelike;
 use reqwest::StatusCode;
+use tidegate_pipelines::service::endpoint;
 use url::Url;
 
 use super::{
     Refusal, Work, address, refusal,
     work::{arxiv_id, doi},
 };
-use crate::config::ResearchConfig;
+use crate::{config::ResearchConfig, contract::Years};
 
-pub(super) fn request(config: &ResearchConfig, keywords: &[String]) -> Result<Url, url::ParseError> {
+/// The host that arXiv keeps for programs.
+const USUAL: &str = "https://export.arxiv.org";
+/// Its ranges need both ends.
+const FIRST_YEAR: i32 = 1900;
+const LAST_YEAR: i32 = 2100;
+
+pub(super) fn request(config: &ResearchConfig, keywords: &[String], years: Years) -> Result<Url, url::ParseError> {
     // Bare words would be alternatives.
-    let query = Vec::from_iter(keywords.iter().map(|word| format!("all:{word}"))).join(" AND ");
+    let words = keywords.iter().map(|word| format!("all:{word}"));
+    let (from, to) = (years.from.unwrap_or(FIRST_YEAR), years.to.unwrap_or(LAST_YEAR));
+    let dates =
+        (!years.are_any()).then(|| format!("submittedDate:[{}01010000 TO {}12312359]", from.min(to), to.max(from)));
+    let query = Vec::from_iter(words.chain(dates)).join(" AND ");
     let parameters = [
         ("search_query", &*query),
         ("start", "0"),
         ("max_results", &config.results.to_string()),
         ("sortBy", "relevance"),
     ];
-    address(config.arxiv_base_url.as_ref(), "https://export.arxiv.org", "/api/query", &parameters)
+    address(config.arxiv_base_url.as_ref(), USUAL, "/api/query", &parameters)
+}
+
+pub(super) fn pdf(config: &ResearchConfig, id: &str) -> Result<Url, url::ParseError> {
+    endpoint(config.arxiv_base_url.as_ref(), USUAL, &format!("/pdf/{id}")).parse()
 }
 
 pub(super) fn read(status: StatusCode, body: &str) -> Result<Vec<Work>, Refusal> {

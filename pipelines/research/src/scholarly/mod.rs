@@ -1,6 +1,7 @@
 //! Searching OpenAlex and arXiv, within their rules and through a day's cache.
 
 mod arxiv;
+mod copies;
 mod openalex;
 mod work;
 
@@ -18,8 +19,9 @@ use tidegate_pipelines::{
 use unicode_segmentation::UnicodeSegmentation;
 use url::Url;
 
-use crate::config::ResearchConfig;
+use crate::{config::ResearchConfig, contract::Years};
 
+pub(super) use copies::Paper;
 pub(super) use work::{Service, Work, merge};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -66,11 +68,17 @@ pub(super) enum Refusal {
 pub(super) struct Library {
     config: ResearchConfig,
     client: ServiceClient,
+    /// For papers, whose addresses others chose.
+    fetcher: Fetcher,
 }
 
 impl Library {
     pub fn new(config: &ResearchConfig, fetcher: &Fetcher) -> Self {
-        Self { config: config.clone(), client: ServiceClient::new(TIMEOUT, fetcher.max_bytes()) }
+        Self {
+            config: config.clone(),
+            client: ServiceClient::new(TIMEOUT, fetcher.max_bytes()),
+            fetcher: fetcher.clone(),
+        }
     }
 
     pub async fn search(
@@ -78,10 +86,11 @@ impl Library {
         ctx: &StepContext,
         service: Service,
         query: &str,
+        years: Years,
     ) -> StepResult<Result<Vec<Work>, Refusal>> {
         let url = match service {
-            Service::OpenAlex => openalex::request(&self.config, &keywords(query)),
-            Service::Arxiv => arxiv::request(&self.config, &keywords(query)),
+            Service::OpenAlex => openalex::request(&self.config, &keywords(query), years),
+            Service::Arxiv => arxiv::request(&self.config, &keywords(query), years),
         };
         let url = url.or_fatal()?;
         let request = sha256(url.as_str());
@@ -92,7 +101,9 @@ impl Library {
             return Ok(Ok(works));
         }
         let works = self.ask(ctx, service, url).await?;
-        if let Ok(works) = &works {
+        if let Ok(works) = &works
+            && !ctx.is_sandboxed()
+        {
             let keep = sqlx::query(
                 "WITH expired AS (
                      DELETE FROM tidegate.scholarly_answers WHERE (tenant, request) IN (
@@ -106,13 +117,17 @@ impl Library {
         Ok(works)
     }
 
-    async fn ask(&self, ctx: &StepContext, service: Service, url: Url) -> StepResult<Result<Vec<Work>, Refusal>> {
+    fn limit(&self, service: Service) -> SharedLimit {
         let spacing = Duration::from_secs_f64(self.config.arxiv_seconds);
-        let limit = match service {
+        match service {
             Service::OpenAlex => SharedLimit::new("openalex").rate(50, Duration::from_secs(1)),
             Service::Arxiv if spacing.is_zero() => SharedLimit::new("arxiv").at_once(1),
             Service::Arxiv => SharedLimit::new("arxiv").at_once(1).rate(1, spacing),
-        };
+        }
+    }
+
+    async fn ask(&self, ctx: &StepContext, service: Service, url: Url) -> StepResult<Result<Vec<Work>, Refusal>> {
+        let limit = self.limit(service);
         if let Some(pause) = ctx.held_back(&limit).await?.filter(|pause| *pause > LONGEST_PAUSE) {
             let minutes = pause.as_secs().div_ceil(60);
             return Ok(Err(Refusal::ForGood(format!(

@@ -9,14 +9,19 @@ use super::{
     Refusal, Work, address, refusal,
     work::{arxiv_id, doi},
 };
-use crate::config::ResearchConfig;
+use crate::{config::ResearchConfig, contract::Years};
 
 const FIELDS: &str =
     "id,doi,title,publication_year,abstract_inverted_index,authorships,primary_location,locations,is_retracted";
 
 /// Retracted works are asked for too: that is how a retracted paper's preprint is known for one.
-pub(super) fn request(config: &ResearchConfig, keywords: &[String]) -> Result<Url, url::ParseError> {
-    let parameters = [("search", &*keywords.join(" ")), ("per_page", &config.results.to_string()), ("select", FIELDS)];
+pub(super) fn request(config: &ResearchConfig, keywords: &[String], years: Years) -> Result<Url, url::ParseError> {
+    let (search, per_page) = (keywords.join(" "), config.results.to_string());
+    let from = years.from.map(|year| format!("from_publication_date:{year}-01-01"));
+    let to = years.to.map(|year| format!("to_publication_date:{year}-12-31"));
+    let filter = Vec::from_iter(from.into_iter().chain(to)).join(",");
+    let mut parameters = vec![("search", &*search), ("per_page", &per_page), ("select", FIELDS)];
+    parameters.extend((!filter.is_empty()).then_some(("filter", &*filter)));
     address(config.openalex_base_url.as_ref(), "https://api.openalex.org", "/works", &parameters)
 }
 
@@ -58,6 +63,10 @@ fn work(record: &Value) -> Option<Work> {
         venue: text(&primary["source"]["display_name"]),
         url: addresses.into_iter().find_map(text).or(Some(id.to_owned())),
         has_pdf: locations().any(|location| location["pdf_url"].is_string()),
+        open_copies: locations()
+            .filter(|location| location["is_oa"] == true)
+            .filter_map(|location| text(&location["pdf_url"]).filter(|url| arxiv_id(url).is_none()))
+            .collect(),
         is_retracted: record["is_retracted"] == true,
     };
     Some(work.tidied())

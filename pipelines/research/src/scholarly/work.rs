@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use tidegate_pipelines::text::{fold, one_line, opening};
 
 const MOST_AUTHORS: usize = 30;
+const MOST_COPIES: usize = 3;
 /// Some "abstracts" are whole papers.
 const LONGEST_ABSTRACT: usize = 4000;
 /// Many different works are called "Introduction" or "Editorial".
@@ -36,6 +37,9 @@ pub(crate) struct Work {
     pub venue: Option<String>,
     pub url: Option<String>,
     pub has_pdf: bool,
+    /// Where its PDF is open access, the best copy first. That at arXiv goes by `arxiv_id`.
+    #[serde(default)]
+    pub open_copies: Vec<String>,
     pub is_retracted: bool,
 }
 
@@ -60,6 +64,8 @@ impl Work {
         self.summary = tidy(self.summary).map(|summary| opening(&summary, LONGEST_ABSTRACT).to_owned());
         self.authors = self.authors.into_iter().filter_map(|name| tidy(Some(name))).take(MOST_AUTHORS).collect();
         self.url = self.url.and_then(|url| tidegate_sources::as_url(&url)).map(String::from);
+        self.open_copies.dedup();
+        self.open_copies.truncate(MOST_COPIES);
         self
     }
 
@@ -89,6 +95,9 @@ impl Work {
         }
         if self.authors.is_empty() {
             self.authors = other.authors;
+        }
+        if self.open_copies.is_empty() {
+            self.open_copies = other.open_copies;
         }
         self.year = self.year.or(other.year);
         self.has_pdf |= other.has_pdf;

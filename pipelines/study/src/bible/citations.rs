@@ -14,6 +14,10 @@ static CITATION: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
+/// Right after a dash, the end of a range that runs on into another chapter.
+static RANGE_END: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^([0-9]{1,4}):([0-9]{1,4})").expect("the pattern is valid"));
+
 /// Words that begin a sentence before a bare "23:1", and that are long enough to be taken for a book.
 const NO_BOOKS: &str = "verse verses chapter chapters compare unlike after before between within while whereas although since notice contrast \
                         finally however versículo versículos verso versos capítulo capítulos conforme segundo entre desde depois antes \
@@ -102,6 +106,19 @@ pub(super) fn citations(text: &str, language: Language) -> Vec<Citation> {
             verses,
             is_numbered_otherwise: OTHER_NUMBERING.is_match(&text[at..]),
         });
+        if let Some(end) =
+            RANGE_END.captures(&text[at..]).filter(|_| book.is_some() && text[..at].ends_with(['-', '–']))
+        {
+            let [chapter, verse] = [1, 2].map(|place| end[place].parse().unwrap_or_default());
+            at += end[0].len();
+            found.push(Citation {
+                written: text[whole.start()..at].trim_start_matches([';', ' ']).to_owned(),
+                book,
+                chapter,
+                verses: vec![verse],
+                is_numbered_otherwise: OTHER_NUMBERING.is_match(&text[at..]),
+            });
+        }
         last_end = at;
     }
     found
@@ -163,7 +180,7 @@ mod tests {
         for (text, expected) in [
             ("Veja Jo 10:11; 21.15-17 e (Ez 34:2, 23).", "John 10 [11], John 21 [15, 16, 17], Ezek 34 [2, 23]"),
             ("Sl 23:1, 2 Sm 7:8; 1 Co 13:4", "Ps 23 [1], 2Sam 7 [8], 1Cor 13 [4]"),
-            ("Compare 1 John 4:8 with Jude 25 and John 3:16-4:2.", "1John 4 [8], Jude 1 [25], John 3 [16]"),
+            ("Compare 1 John 4:8 with Jude 25 and John 3:16-4:2.", "1John 4 [8], Jude 1 [25], John 3 [16], John 4 [2]"),
             ("Como no Salmo 151 e em Song of Solomon 2:1.", "Ps 151 [], Song 2 [1]"),
             ("Hezekiah 3:16 says so.", "Hezekiah 3:16? 3 [16]"),
             ("Em 4 Esdras 14:44 e no Testamento de Jó 48:3.", "4 Esdras 14:44? 14 [44], Testamento de Jó 48:3? 48 [3]"),

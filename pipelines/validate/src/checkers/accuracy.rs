@@ -9,14 +9,14 @@ use tidegate_sources::html::Region;
 
 use super::asking;
 use crate::{
-    finding::{Code, rounded},
+    finding::{Code, Reach, rounded},
     names::{CHECKER_ROLE, MEDICAL},
     page::Page,
     profile::Profile,
     prompts::ACCURACY,
     services::Ctx,
     state::State,
-    work::{Reach, Work},
+    work::Work,
 };
 
 const OPENING_CHARACTERS: usize = 1000;

@@ -9,14 +9,14 @@ use tidegate_engine::StepResult;
 use tidegate_models::Prompt;
 use tidegate_pipelines::text::{one_line, quotable};
 
-use super::locating::{Sentence, locate, seen};
 use crate::{
-    finding::{Code, Issue},
+    finding::{Code, Issue, Reach},
+    locating::{Sentence, locate, seen},
     names::CHECKER_ROLE,
     prompts,
     services::Ctx,
     state::State,
-    work::{Reach, Work},
+    work::Work,
 };
 
 const CHARACTERS_PER_CALL: usize = 24_000;

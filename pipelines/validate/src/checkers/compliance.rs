@@ -2,21 +2,20 @@
 
 use regex::Regex;
 use tidegate_engine::{OrFatal, StepResult};
-use tidegate_pipelines::{language, text::opening};
-
-use super::{
-    asking,
-    claims::asserts,
-    doses,
-    locating::{Sentence, seen},
+use tidegate_pipelines::{
+    language,
+    text::{counted, opening},
 };
+
+use super::{asking, claims::asserts, doses};
 use crate::{
-    finding::{Code, Issue},
+    finding::{Code, Issue, Reach},
+    locating::{Sentence, seen},
     profile::Profile,
     prompts::COMPLIANCE,
     services::Ctx,
     state::State,
-    work::{Reach, Work},
+    work::Work,
 };
 
 const LONGEST_QUOTE: usize = 500;
@@ -84,7 +83,8 @@ pub(super) fn rules(state: &State, profile: &Profile) -> StepResult<Work> {
     let unread = |sentences: &[&Sentence]| {
         let (Sentence { text, place, .. }, count) = (sentences.first()?, sentences.len());
         Some(format!(
-            "The rules read only `{languages}`, and not {count} sentence(s), such as \"{}\" in {place}.",
+            "The rules read only `{languages}`, and not {}, such as \"{}\" in {place}.",
+            counted(count, "sentence"),
             opening(text, 200)
         ))
     };

@@ -7,12 +7,12 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::asking;
 use crate::{
-    finding::{Code, Issue},
+    finding::{Code, Issue, Reach},
     profile::Profile,
     prompts::EDITORIAL,
     services::Ctx,
     state::State,
-    work::{Reach, Work},
+    work::Work,
 };
 
 pub(super) async fn ask(ctx: &Ctx, state: &State, work: &mut Work) -> StepResult<()> {

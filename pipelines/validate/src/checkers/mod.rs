@@ -6,21 +6,20 @@ mod claims;
 mod compliance;
 mod doses;
 mod editorial;
-mod locating;
 mod markup;
 
 use serde_json::Value;
 use tidegate_engine::{BranchResult, OrFatal, StepError, StepResult, json::decode};
+use tidegate_pipelines::text::counted;
 
 use crate::{
-    contract::Outcome,
-    finding::{Checker, Finding},
-    judging::report,
+    finding::{Checker, Finding, Reach},
     nodes::{CHECK, JUDGE},
     profile::Profile,
+    report,
     services::Ctx,
     state::{Next, State},
-    work::{Reach, Work},
+    work::Work,
 };
 
 pub(super) async fn triage(ctx: Ctx, mut state: State) -> StepResult<Next> {
@@ -39,7 +38,7 @@ pub(super) async fn triage(ctx: Ctx, mut state: State) -> StepResult<Next> {
         }
         state.findings.push(work.finish(checker, profile));
     }
-    report(&ctx, &state, Outcome::NotReviewed, None, None)?;
+    report::write(&ctx, &state, None)?;
     state.findings.clear();
     Ok(Next::fan_out(CHECK, state.checkers.clone(), state))
 }
@@ -73,7 +72,10 @@ pub(super) async fn check(ctx: Ctx, checker: Checker) -> StepResult<Finding> {
     }
     let finding = work.finish(checker, profile);
     let score = finding.score.map(|score| format!(" at {score}")).unwrap_or_default();
-    ctx.progress_with(format!("{}{score}, with {} issue(s)", finding.standing(), finding.issues.len()), &finding)?;
+    ctx.progress_with(
+        format!("{}{score}, with {}", finding.standing(), counted(finding.issues.len(), "issue")),
+        &finding,
+    )?;
     Ok(finding)
 }
 
@@ -85,6 +87,6 @@ pub(super) async fn aggregate(ctx: Ctx, mut state: State, findings: Vec<BranchRe
             .push(finding.map_err(|error| StepError::fatal(format!("`{checker}` could not finish: {error}")))?);
     }
     // The judge may be away too.
-    report(&ctx, &state, Outcome::NotReviewed, None, None)?;
+    report::write(&ctx, &state, None)?;
     Ok(Next::node(JUDGE, state))
 }

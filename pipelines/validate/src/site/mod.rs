@@ -74,6 +74,7 @@ struct Output {
 pub fn site_workflow(config: ValidateConfig, fetcher: Fetcher) -> Result<Definition, Error> {
     let services = Services { profiles: Profiles::load(&config)?, fetcher, most_pages: config.most_pages };
     Workflow::with_services(SITE_NAME, 1, services, |input| State { input, pages: Vec::new(), unread: Vec::new() })
+        .title("{input.sitemap}").title("{sitemap}")
         .check_input(async |at_hand, input: Input| input.resolve(&at_hand.services().profiles).map(drop))
         .node(LIST, list).retry(RetryPolicy::attempts(3)).to(PAGES)
         .fan_out_to(PAGES, NAME, tabulate).at_once(PAGES_AT_ONCE).to(END)

@@ -1,6 +1,6 @@
 //! Each sentence that a reader sees, with its place; and finding a model's quotation among them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use tidegate_pipelines::text::{quotable, sentences};
 use tidegate_sources::html::Region;
@@ -13,7 +13,7 @@ const LONGEST_SPAN: usize = 4;
 /// This share of its words must be there, and each of its numbers.
 const LEAST_SHARE: f64 = 0.75;
 
-pub(super) struct Sentence {
+pub(crate) struct Sentence {
     pub text: String,
     pub place: String,
     /// Whether it is in the menus, the header or the footer, which every page of a site repeats.
@@ -32,7 +32,7 @@ fn words(text: &str) -> Vec<String> {
 }
 
 /// All visible text in order, then what only a search result or a browser's tab shows.
-pub(super) fn seen(State { page, particulars, .. }: &State) -> Vec<Sentence> {
+pub(crate) fn seen(State { page, particulars, .. }: &State) -> Vec<Sentence> {
     let mut seen = Vec::new();
     for passage in particulars.passages(page).iter() {
         let (place, is_frame) =
@@ -49,10 +49,9 @@ pub(super) fn seen(State { page, particulars, .. }: &State) -> Vec<Sentence> {
 }
 
 /// The page's own words for `quote`, and their place.
-pub(super) fn locate<'a>(seen: &'a [Sentence], quote: &str) -> Option<(String, &'a str)> {
+pub(crate) fn locate<'a>(seen: &'a [Sentence], quote: &str) -> Option<(String, &'a str)> {
     let wanted = words(quote);
-    let holds = |sentence: &&Sentence| sentence.words.windows(wanted.len().max(1)).any(|part| part == wanted);
-    if let Some(sentence) = seen.iter().find(holds) {
+    if let Some(sentence) = seen.iter().find(|sentence| holds(&sentence.words, &wanted)) {
         return Some((quote.to_owned(), &sentence.place));
     }
     let apart = || {
@@ -62,6 +61,22 @@ pub(super) fn locate<'a>(seen: &'a [Sentence], quote: &str) -> Option<(String, &
     let spans = nearest(seen, &wanted).map(|span| vec![span]).or_else(apart)?;
     let text = |span: &&[Sentence]| Vec::from_iter(span.iter().map(|sentence| sentence.text.as_str())).join(" ");
     Some((Vec::from_iter(spans.iter().map(text)).join(" … "), &spans.first()?[0].place))
+}
+
+/// The whole sentences that a located `quote` stands in, however much of them it took.
+pub(crate) fn sentences_around(seen: &[Sentence], quote: &str) -> Option<String> {
+    type Fits = fn(&[String], &[String]) -> bool;
+    let fits: [Fits; 3] = [|sentence, quote| sentence == quote, holds, |sentence, quote| holds(quote, sentence)];
+    let wanted = words(quote);
+    fits.iter().find_map(|fits| {
+        let around = seen.iter().filter(|sentence| fits(&sentence.words, &wanted));
+        let texts = BTreeSet::from_iter(around.map(|sentence| quotable(&sentence.text)));
+        (!texts.is_empty()).then(|| Vec::from_iter(texts).join("\n"))
+    })
+}
+
+fn holds(whole: &[String], part: &[String]) -> bool {
+    whole.windows(part.len().max(1)).any(|window| window == part)
 }
 
 /// The fewest sentences in a row that hold the most of `wanted`, if that is enough.

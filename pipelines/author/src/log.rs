@@ -1,0 +1,71 @@
+//! The rows that `author` itself has put in the log: one for an article, however often it is revised.
+
+use serde::{Deserialize, Serialize};
+use tidegate_engine::{Error, RunId, runs::slug, sqlx::PgPool};
+use tidegate_models::{Collection, Document};
+
+use crate::names::{NAME, TOPICS};
+
+/// Topics more alike than this are related. The threshold of duplicates misses many rewordings, so the editor is shown these too.
+pub(crate) const RELATED: f64 = 0.6;
+/// As many characters of a run's id as screens show.
+const SHORT_ID: usize = 8;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Row {
+    /// When it was first published.
+    pub date: String,
+    /// The run that has its approved text.
+    pub run_id: RunId,
+    /// A row from before there were slugs has none.
+    pub slug: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_runs: Vec<RunId>,
+}
+
+impl Row {
+    /// The run that first published it, whose id is its key.
+    pub fn origin(&self) -> RunId {
+        self.earlier_runs.first().copied().unwrap_or(self.run_id)
+    }
+
+    pub fn to_document(&self, title: &str, topic: &str) -> Document {
+        let mut document = Document::new(&self.origin().to_string(), title, topic).with("mode", NAME);
+        document.metadata.extend(serde_json::json!(self).as_object().cloned().unwrap_or_default());
+        document
+    }
+}
+
+async fn rows(pool: &PgPool, tenant: &str) -> Result<Vec<Row>, Error> {
+    let all = Collection::new(tenant, TOPICS).metadata(pool).await.map_err(|error| match error {
+        tidegate_models::Error::Engine(error) => error,
+        other => Error::Conflict(other.to_string()),
+    })?;
+    Ok(all.into_iter().filter_map(|row| serde_json::from_value(row).ok()).collect())
+}
+
+/// The article that has the slug `name`, or that a run of this id or short id has published.
+pub(crate) async fn find(pool: &PgPool, tenant: &str, name: &str) -> Result<Row, Error> {
+    let name = name.trim().to_lowercase();
+    let is_its_run = |run: &RunId| name.len() >= SHORT_ID && run.to_string().ends_with(&name);
+    let is_meant =
+        |row: &Row| row.slug.as_ref() == Some(&name) || row.earlier_runs.iter().chain([&row.run_id]).any(is_its_run);
+    rows(pool, tenant).await?.into_iter().find(is_meant).ok_or_else(|| {
+        Error::invalid(
+            "input.revises",
+            "is no article that was published here; give its slug, or the id of the run that published it",
+        )
+    })
+}
+
+/// The slug of `words`, with the run's short id after it if another article has that.
+pub(crate) async fn free_slug(pool: &PgPool, tenant: &str, words: &str, run: RunId) -> Result<String, Error> {
+    let (wanted, id) = (slug(words), run.to_string());
+    let is_taken = rows(pool, tenant).await?.iter().any(|row| row.slug.as_ref() == Some(&wanted));
+    if !is_taken && !wanted.is_empty() {
+        return Ok(wanted);
+    }
+    // Room is made first, since a destination would cut the end off.
+    let opening = &wanted[..wanted.floor_char_boundary(60)];
+    Ok(slug(&format!("{opening} {}", &id[id.len() - SHORT_ID..])))
+}
