@@ -1,4 +1,4 @@
-//! How long the API takes to list, get and explain runs, in a small database and in a large one.
+//! How long the API takes to list, find, get and explain runs, in a small database and in a large one.
 
 use std::time::{Duration, Instant};
 
@@ -14,21 +14,31 @@ const FINISHED: i32 = 1_000_000;
 const PARKED: i32 = 100_000;
 
 /// Copies the run `$1` and its gates `$2` times, a second apart and ending `$3` seconds ago. One in a
-/// thousand gets the project `rare`.
+/// thousand gets the project `rare`, and one in a hundred a thread.
 const COPY: &str = "
     WITH copies AS MATERIALIZED (
         SELECT tidegate.new_id() AS id, tidegate.new_id() AS gate, n, now() - make_interval(secs => $2 - n + $3) AS at
         FROM generate_series(1, $2) n
     ), runs AS (
         INSERT INTO tidegate.runs (id, tenant, project, workflow, version, priority, status, input, input_checked, output, error,
-                                   ancestors, last_event, wait, created_at, started_at, finished_at)
+                                   ancestors, last_event, wait, created_at, started_at, finished_at, thread)
         SELECT c.id, tenant, CASE WHEN n % 1000 = 0 THEN 'rare' END, workflow, version, priority, status, input, input_checked, output, error,
-               ancestors, last_event, replace(wait::text, wait ->> 'id', gate::text)::json, at, at, CASE WHEN finished_at IS NOT NULL THEN at END
+               ancestors, last_event, replace(wait::text, wait ->> 'id', gate::text)::json, at, at, CASE WHEN finished_at IS NOT NULL THEN at END,
+               CASE WHEN n % 100 = 0 THEN 'ticket-' || n / 1000 END
         FROM tidegate.runs r, copies c WHERE r.id = $1
     )
     INSERT INTO tidegate.gates (id, run_id, root_id, tenant, step_id, name, payload, groups, opened_at, status, decision, decided_by, closed_at)
     SELECT gate, c.id, c.id, tenant, step_id, name, payload, groups, at, status, decision, decided_by, closed_at
     FROM tidegate.gates, copies c WHERE run_id = $1";
+
+/// Gives every run a title of five words, from 20,000 of which the first are far more common, and one in fifty an outcome of its
+/// own. The oldest tenth also have `legacy`, a word that has fallen out of use.
+const CAPTION: &str = "
+    INSERT INTO tidegate.captions (run_id, tenant, title, outcome, words)
+    SELECT id, tenant, array_to_string(words, ' '), CASE WHEN n % 50 = 0 THEN 'rejected' ELSE 'approved' END, array_to_tsvector(words)
+    FROM (SELECT id, tenant, row_number() OVER (ORDER BY id) AS n FROM tidegate.runs) r, LATERAL (
+        SELECT ARRAY(SELECT 'w' || floor(20000 ^ random()) || 'x' FROM generate_series(1, 5) WHERE n > 0)
+               || CASE WHEN n <= 110000 THEN ARRAY['legacy'] END AS words) title";
 
 async fn median(url: &str, key: &str, http: &reqwest::Client) -> Result<(Duration, usize), Fault> {
     let (mut times, mut items) = (Vec::new(), 0);
@@ -82,6 +92,24 @@ async fn main() -> Result<(), Fault> {
         "/v1/runs?project=rare".to_owned(),
         "/v1/runs?workflow=other".to_owned(),
         format!("/v1/runs?created_before={week_ago}"),
+        "/v1/runs?search=w1x".to_owned(),
+        "/v1/runs?search=w300x".to_owned(),
+        "/v1/runs?search=w19000x".to_owned(),
+        "/v1/runs?search=w1x+w19000x".to_owned(),
+        "/v1/runs?search=w20x+w30x".to_owned(),
+        "/v1/runs?search=legacy".to_owned(),
+        "/v1/runs?search=nothing".to_owned(),
+        "/v1/runs?search=ticket-7".to_owned(),
+        format!("/v1/runs?search={}", &succeeded.id.to_string()[28..]),
+        "/v1/runs?outcome=rejected".to_owned(),
+        "/v1/runs?outcome=unheard_of".to_owned(),
+        "/v1/runs?search=w1x&status=failed".to_owned(),
+        "/v1/runs?search=w1x&outcome=rejected".to_owned(),
+        "/v1/runs?search=w300x&outcome=rejected".to_owned(),
+        "/v1/runs?search=w300x&workflow=review".to_owned(),
+        "/v1/runs?search=legacy&workflow=review".to_owned(),
+        "/v1/runs?search=legacy&outcome=approved".to_owned(),
+        "/v1/runs?search=nothing&workflow=review".to_owned(),
         format!("/v1/runs/{}", parked.id),
         "/v1/gates".to_owned(),
         "/v1/stuck".to_owned(),
@@ -100,6 +128,7 @@ async fn main() -> Result<(), Fault> {
     for (run, times, ago) in copies {
         sqlx::query(COPY).bind(run).bind(times).bind(ago).execute(engine.pool()).await?;
     }
+    sqlx::query(CAPTION).execute(engine.pool()).await?;
     sqlx::raw_sql("VACUUM ANALYZE").execute(engine.pool()).await?;
     println!("Medians of {TRIALS} requests, with 3 runs and with {FINISHED} finished and {PARKED} parked ones:");
     for (path, small) in paths.iter().zip(small) {

@@ -103,7 +103,7 @@ async fn measure(site: &str, arguments: Vec<String>) -> Result<(Value, f64, u64)
     let config = format!(
         "database.url = {database:?}\nfetch.allow_hosts = ['127.0.0.1']\ndigest.embeddings = false\ndigest.follow_links = false\n\
          models = {{ default = 'openai/mock', providers.openai.base_url = {site:?} }}\n\
-         research = {{ judge = 'inference', openalex_base_url = {site:?}, arxiv_base_url = {site:?}, arxiv_seconds = 0, relevance_floor = 0 }}"
+         research = {{ judge = 'inference', openalex_base_url = {site:?}, arxiv_base_url = {site:?}, arxiv_seconds = 0, full_text = false, relevance_floor = 0 }}"
     );
     std::fs::write(folder.path().join("tidegate.toml"), config)?;
     let (began, result, mut peak) = (Instant::now(), folder.path().join("run.json"), 0);

@@ -4,10 +4,12 @@ use std::{
     cell::{Cell, RefCell},
     collections::HashMap,
     path::Path,
+    sync::Arc,
     time::Duration,
 };
 
 use secrecy::ExposeSecret;
+use tidegate_backtest::Gateway;
 use tidegate_delivery::{Courier, CourierHandle};
 use tidegate_embedded::Postgres;
 use tidegate_engine::{Client, Definition, Engine, EngineBuilder, Error, Graph, RunId, ops::connect_pool};
@@ -15,7 +17,7 @@ use tidegate_models::Models;
 use tidegate_pipelines::{Exit, Failure, Fetcher, Needs, Pipeline, Resources};
 use tidegate_worker::Worker;
 
-use crate::{arguments::Global, config::Config, library::Library, pipelines::Pipelines};
+use crate::{arguments::Global, backtesting::Backtesting, config::Config, library::Library, pipelines::Pipelines};
 
 /// Makes a program's own workflows, which belong to no pipeline.
 pub type MakeWorkflows<'a> = Box<dyn FnOnce(&Resources) -> Result<Vec<Definition>, Error> + 'a>;
@@ -26,6 +28,7 @@ pub struct App {
     pub resources: Resources,
     pub pipelines: Pipelines,
     pub library: Library,
+    pub backtesting: Arc<dyn Gateway>,
     pub json: bool,
     /// Those of `--app`.
     pub apps: Vec<String>,
@@ -49,7 +52,8 @@ impl App {
             .with_timeout(Duration::from_secs_f64(config.fetch.timeout_seconds))
             .with_contact(config.fetch.contact.as_deref())
             .with_proxy_as_guard(config.fetch.proxy_is_guard);
-        let resources = Resources::new(Models::new(&config.models)?, fetcher.clone(), config.settings.clone());
+        let mut resources = Resources::new(Models::new(&config.models)?, fetcher.clone(), config.settings.clone());
+        resources.public_url = config.delivery(&config.server.listen).public_url;
         let (mut workflows, mut owners) = (own_workflows(&resources)?, HashMap::new());
         // Workflows that belong to no pipeline may ask for any role or prompt.
         if workflows.is_empty() && global.apps.is_empty() && config.apps.is_empty() {
@@ -61,7 +65,11 @@ impl App {
                 workflows.push(workflow);
             }
         }
+        let built_in = crate::BUILT_IN.iter().map(|pipeline| pipeline.name).collect();
+        let backtesting = Arc::new(Backtesting { models: resources.models.clone(), owners: owners.clone(), built_in });
+        workflows.push(tidegate_backtest::workflow(backtesting.clone())?);
         Ok(Self {
+            backtesting,
             library: Library {
                 embedder: resources.models.embedder().clone(),
                 fetcher,

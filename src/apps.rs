@@ -9,7 +9,7 @@ use tidegate_pipelines::Failure;
 use crate::app::App;
 
 /// Beside `serve` and `worker`, the commands that load the config's apps. Any other loads only those of `--app`.
-pub const LOADED_FOR: [&str; 5] = ["run", "submit", "resume", "graph", "import-threads"];
+pub const LOADED_FOR: [&str; 6] = ["backtest", "run", "submit", "resume", "graph", "import-threads"];
 
 pub fn names(app: &App) -> &[String] {
     if app.apps.is_empty() { &app.config.apps } else { &app.apps }

@@ -2,13 +2,16 @@
 
 use std::{
     fs,
-    io::{self, Read, Write},
-    os::unix::fs::PermissionsExt,
-    path::Path,
+    io::{self, Read},
+    path::{Path, PathBuf},
 };
 
 use serde_json::Value;
-use tidegate_engine::{Client, Limits, runs::Run};
+use tidegate_delivery::write_whole;
+use tidegate_engine::{
+    Client, Limits,
+    runs::{GateVisit, Run, slug},
+};
 use tidegate_pipelines::Failure;
 use tidegate_sources::Label;
 
@@ -98,25 +101,48 @@ pub fn check_writable(folder: &Path) -> Result<(), Failure> {
     )))
 }
 
-/// Each file appears whole or not at all.
+/// Writes the run's artifacts, and each document that its open gate offers for editing.
 pub async fn write_artifacts(client: &Client, run: &Run, folder: &Path) -> Result<(), Failure> {
+    let mut files = Vec::new();
     for info in &run.artifacts {
-        let (artifact, path) = (client.artifact(run.id, &info.name).await?, folder.join(&info.name));
-        let write = || {
-            fs::create_dir_all(folder)?;
-            let mut file =
-                tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
-            file.write_all(&artifact.content)?;
-            file.persist(&path).map_err(|error| error.error)
-        };
-        write().map_err(|error| {
+        files.push((info.name.clone(), client.artifact(run.id, &info.name).await?.content));
+    }
+    for (name, text) in run.gates.first().filter(|gate| gate.run_id == run.id).map(under_review).unwrap_or_default() {
+        if files.iter().all(|(taken, _)| *taken != name) {
+            files.push((name, text.into()));
+        }
+    }
+    for (name, content) in files {
+        let path = folder.join(name);
+        let kept = set_aside(&path, &content).and_then(|kept| write_whole(&path, &content).map(|()| kept));
+        let kept = kept.map_err(|error| {
             Failure::failed(format!(
                 "cannot write {}: {error}; the run keeps it, so try `tidegate show {} --out DIR`",
                 path.display(),
                 run.id
             ))
         })?;
-        terminal::note(&format!("Wrote {}", path.display()));
+        let kept = kept.map(|kept| format!(". The file that was there is now {}", kept.display()));
+        terminal::note(&format!("Wrote {}{}", path.display(), kept.unwrap_or_default()));
     }
     Ok(())
+}
+
+/// The texts of several lines that a decision can edit, each named for the field that takes it back.
+fn under_review(gate: &GateVisit) -> Vec<(String, &str)> {
+    let fields = gate.decision_schema.as_ref().and_then(|schema| schema["properties"].as_object());
+    let documents = fields.into_iter().flatten().filter_map(|(field, schema)| {
+        let text = gate.payload[schema["x-tidegate"]["edit"].as_str()?].as_str()?;
+        text.contains('\n').then(|| (format!("{}.md", slug(field)), text))
+    });
+    documents.collect()
+}
+
+/// Keeps a file at `path` that is not `content`, another run's or one edited by hand, under a name that no site generator takes up.
+fn set_aside(path: &Path, content: &[u8]) -> io::Result<Option<PathBuf>> {
+    if !path.is_file() || fs::read(path)? == content {
+        return Ok(None);
+    }
+    let free = (1..u32::MAX).map(|number| path.with_added_extension(format!("~{number}~"))).find(|name| !name.exists());
+    free.map(|kept| fs::rename(path, &kept).map(|()| kept)).transpose()
 }

@@ -8,6 +8,7 @@
 mod app;
 mod apps;
 mod arguments;
+mod backtesting;
 mod commands;
 mod config;
 mod files;

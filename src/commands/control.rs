@@ -11,6 +11,7 @@ use tidegate_engine::{
 };
 use tidegate_pipelines::{Exit, Failure};
 
+use super::runs;
 use crate::{
     app::{App, actor},
     files::read_json,
@@ -25,7 +26,7 @@ pub enum Command {
     /// Start no more steps of a run, until `resume`
     #[command(after_help = "Example: tidegate pause RUN")]
     Pause { run: RunId },
-    /// Take up a failed run at the step that failed
+    /// Take up a failed run at the step that failed, or deliver a result again that was refused
     #[command(after_help = "Example: tidegate retry --workflow author --error \"HTTP 401\" --dry-run")]
     Retry(Targets),
     /// Try a run's waiting steps now, without waiting out their backoff
@@ -133,7 +134,11 @@ pub async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
         Command::Cancel(targets) => return in_bulk(app, &client, BulkAction::Cancel, targets).await,
         Command::Wake { run } => (run, client.wake(run, &by).await.map(|()| app.taken_on("Woken", run))?),
         Command::Retry(Targets { run: Some(run), .. }) => {
-            (run, client.retry(run, &by).await.map(|()| app.taken_on("Enqueued again", run))?)
+            client.retry(run, &by).await?;
+            if client.run(run).await?.status == RunStatus::Succeeded {
+                return deliver(app, &client, run).await;
+            }
+            (run, app.taken_on("Enqueued again", run))
         }
         Command::Retry(targets) => return in_bulk(app, &client, BulkAction::Retry, targets).await,
         Command::Fork { run, step, patch } => {
@@ -150,6 +155,14 @@ pub async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
         Command::Move(arguments) => return move_runs(app, &client, arguments).await,
     };
     report(app, &client, run, done).await
+}
+
+/// Sends the result from here, so that it needs no worker.
+async fn deliver(app: &App, client: &Client, run: RunId) -> Result<Exit, Failure> {
+    app.start_courier().await?.finish().await;
+    let run = client.run(run).await?;
+    terminal::result(app.json, &run, runs::deliveries);
+    runs::check_delivered(app, &run).map(|()| Exit::Done)
 }
 
 async fn in_bulk(app: &App, client: &Client, action: BulkAction, targets: Targets) -> Result<Exit, Failure> {

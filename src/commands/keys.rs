@@ -22,7 +22,7 @@ pub enum Command {
     /// Create a key and print it. It cannot be shown again
     #[command(after_help = "Example: tidegate keys create --role reviewer --name desk --group editors")]
     Create {
-        /// viewer, submitter, reviewer or admin
+        /// viewer, submitter, reviewer, editor or admin
         #[arg(long)]
         role: Role,
         /// The name recorded with its decisions [default: the role]

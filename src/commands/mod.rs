@@ -1,7 +1,9 @@
 //! The command line. Each feature has a file or a folder, with its arguments, its action and its printing.
 
 mod actions;
+mod backtest;
 mod bench;
+mod cache;
 mod collections;
 mod control;
 mod database;
@@ -14,6 +16,7 @@ mod models;
 mod operations;
 mod pipelines;
 mod prompts;
+mod reviews;
 mod runs;
 mod schedules;
 mod services;
@@ -51,7 +54,13 @@ enum Command {
     #[command(flatten)]
     Control(control::Command),
     #[command(flatten)]
+    Cache(cache::Command),
+    #[command(flatten)]
     Spending(spending::Command),
+    #[command(flatten)]
+    Reviews(reviews::Command),
+    #[command(flatten)]
+    Backtest(backtest::Command),
     /// See what is known of the configured models, and renew it
     #[command(subcommand)]
     Models(models::Command),
@@ -96,7 +105,10 @@ async fn execute(app: &App, name: &str, command: Command) -> Result<Exit, Failur
         Command::Runs(command) => runs::execute(app, command).await?,
         Command::Gates(command) => return gates::execute(app, command).await,
         Command::Control(command) => return control::execute(app, command).await,
+        Command::Cache(command) => cache::execute(app, command).await?,
         Command::Spending(command) => spending::execute(app, command).await?,
+        Command::Reviews(command) => reviews::execute(app, command).await?,
+        Command::Backtest(command) => return backtest::execute(app, command).await,
         Command::Models(command) => models::execute(app, command).await?,
         Command::Prompts(command) => prompts::execute(app, command).await?,
         Command::Schedule(command) => schedules::execute(app, command).await?,
@@ -122,7 +134,7 @@ fn command_line(pipelines: &Pipelines) -> Result<clap::Command, Failure> {
     Ok(all
         .version(env!("CARGO_PKG_VERSION"))
         .about("Durable workflows for language-model pipelines that wait for people")
-        .after_help("Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 parked, 130 interrupted.")
+        .after_help("Exit codes: 0 done, 1 failed, 2 bad usage or input, 3 parked, 4 a backtest is worse, 5 it cannot tell, 130 interrupted.")
         .subcommand_required(true)
         .arg_required_else_help(true))
 }

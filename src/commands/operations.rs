@@ -43,7 +43,7 @@ pub enum Command {
         #[command(flatten)]
         paging: Paging,
     },
-    /// List notifications and exports, newest first
+    /// List results, notifications and exports, newest first
     #[command(after_help = "Example: tidegate deliveries --failing")]
     Deliveries {
         /// Only those about this run
@@ -145,8 +145,8 @@ fn deliveries(page: &Page<Delivery>) -> String {
             delivery.destination.clone(),
             delivery.due_at.map_or(delivery.status.to_string(), |due| format!("due {}", time(due))),
             delivery.attempts.to_string(),
-            brief(delivery.error.as_deref().unwrap_or_default(), 200),
+            brief(delivery.error.as_ref().or(delivery.address.as_ref()).map_or("", String::as_str), 200),
         ]
     };
-    listing(page, "No deliveries.", &["RUN", "OCCASION", "TO", "STATUS", "ATTEMPTS", "LAST ERROR"], row)
+    listing(page, "No deliveries.", &["RUN", "OCCASION", "TO", "STATUS", "ATTEMPTS", "ADDRESS OR LAST ERROR"], row)
 }

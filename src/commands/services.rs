@@ -126,6 +126,11 @@ async fn serve(
         tracing::info!("`{}` prints a link that signs you in to the console", app.command("keys link"));
     }
     let server = Server::new(engine).budget_groups(&app.config.server.budget_groups).collections(app.library.clone());
+    let server = server.backtests(app.backtesting.clone());
+    let (client, public_url) = (app.client().await?, app.config.delivery(&address.to_string()).public_url);
+    let oidc = app.config.server.oidc.clone();
+    let server = oidc.into_iter().fold(server, |server, oidc| server.oidc(oidc, client.tenant(), &public_url));
+    let server = server.public_files(app.pipelines.iter().filter_map(|pipeline| pipeline.public_files));
     let mut stop = Stop::Signal;
     let served = server.serve(listener, async { stop = until_stopped(&mut signals, watched).await }).await;
     if let Some(worker) = worker {

@@ -80,7 +80,7 @@ pub async fn execute(app: &App, command: Command) -> Result<(), Failure> {
     Ok(())
 }
 
-fn money(cost: Option<f64>) -> String {
+pub(super) fn money(cost: Option<f64>) -> String {
     cost.map_or("unknown".to_owned(), |cost| format!("${cost:.4}"))
 }
 

@@ -55,6 +55,14 @@ fn list(page: &Page<Stuck>) -> String {
     if page.items.is_empty() {
         return "No run is stuck.".to_owned();
     }
-    page.items.iter().map(|run| format!("{} {}\n{}\n", run.run_id, run.workflow, in_words(run))).collect::<String>()
-        + &more(page)
+    let entry = |run: &Stuck| {
+        let caption = String::from_iter(
+            run.title
+                .iter()
+                .map(|title| format!(": {title}"))
+                .chain(run.outcome.iter().map(|outcome| format!(" ({outcome})"))),
+        );
+        format!("{} {}{caption}\n{}\n", run.run_id, run.workflow, in_words(run))
+    };
+    page.items.iter().map(entry).collect::<String>() + &more(page)
 }

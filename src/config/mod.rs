@@ -11,7 +11,7 @@ use std::{
 
 use secrecy::SecretString;
 use serde::Deserialize;
-use tidegate_delivery::{Courier, MailConfig, Mailer, NotifyConfig, Settings, TracesConfig};
+use tidegate_delivery::{Courier, DeliverConfig, MailConfig, Mailer, NotifyConfig, Settings, TracesConfig};
 use tidegate_engine::{DEFAULT_TENANT, Error, Limits, ops::DEFAULT_POOL_SIZE, outbox::Occasion, runs::ScheduleSpec};
 use tidegate_models::ModelsConfig;
 use tidegate_pipelines::{Failure, Fetcher};
@@ -49,6 +49,7 @@ pub struct Config {
     pub log: LogConfig,
     pub mail: MailConfig,
     pub notify: BTreeMap<String, NotifyConfig>,
+    pub deliver: BTreeMap<String, DeliverConfig>,
     pub traces: TracesConfig,
     pub retention: RetentionConfig,
     pub schedules: Option<BTreeMap<String, ScheduleSpec>>,
@@ -85,6 +86,7 @@ pub struct ServerConfig {
     pub public_url: Option<String>,
     pub sign_in_link: bool,
     pub budget_groups: Vec<String>,
+    pub oidc: Option<tidegate_api::OidcConfig>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -125,7 +127,13 @@ impl Default for DatabaseConfig {
 
 impl Default for ServerConfig {
     fn default() -> Self {
-        Self { listen: "127.0.0.1:8080".to_owned(), public_url: None, sign_in_link: true, budget_groups: Vec::new() }
+        Self {
+            listen: "127.0.0.1:8080".to_owned(),
+            public_url: None,
+            sign_in_link: true,
+            budget_groups: Vec::new(),
+            oidc: None,
+        }
     }
 }
 
@@ -166,6 +174,7 @@ impl Config {
         });
         (settings.mail, settings.notify, settings.traces) =
             (self.mail.clone(), self.notify.clone(), self.traces.clone());
+        settings.deliver = self.deliver.clone();
         settings
     }
 
@@ -208,6 +217,7 @@ impl Config {
         if let Some((key, _, rule)) = ranges.into_iter().find(|(_, holds, _)| !holds) {
             return Err(Error::invalid(key, rule));
         }
+        self.server.oidc.iter().try_for_each(|oidc| oidc.check().map_err(|error| error.within("server.oidc")))?;
         for (name, schedule) in self.schedules.iter().flatten() {
             schedule.check_calendar().map_err(|error| error.within(&format!("schedules.{name}")))?;
         }

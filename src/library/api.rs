@@ -12,6 +12,7 @@ use tidegate_pipelines::{
     documents::Source,
     import::{ImportOptions, Importer},
 };
+use tidegate_sources::dates::DateOrder;
 
 use super::{
     Library,
@@ -81,9 +82,13 @@ impl Collections for Library {
             // It stays the file that was imported, so that the next import replaces it in turn.
             let file = earlier.first().unwrap_or(&upload.file).clone();
             let (source, max_bytes) = (Source::new(file, upload.file, upload.content), self.fetcher.max_bytes());
+            let mut options = ImportOptions::default();
+            options.is_external = upload.is_external;
+            options.date_order =
+                upload.is_day_first.map(|is_first| if is_first { DateOrder::DayFirst } else { DateOrder::MonthFirst });
             // Parsing a long PDF would hold up other requests.
             let found = tokio::task::spawn_blocking(move || {
-                (importer.read)(&source, &ImportOptions::default(), max_bytes)?.or_refuse(&source.cited_as)
+                (importer.read)(&source, &options, max_bytes)?.or_refuse(&source.cited_as)
             });
             let found = found.await.map_err(|_| Error::invalid("file", "cannot be read; check that it opens"))?;
             let found = found.map_err(|error| Error::invalid("file", error.to_string()))?;

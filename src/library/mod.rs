@@ -13,7 +13,7 @@ use tidegate_pipelines::{
 };
 use tidegate_sources::as_url;
 
-pub use names::{file_names, files_called};
+pub use names::{file_names, files_called, refuse_slip};
 pub use plan::{Counts, Plan};
 
 #[derive(Clone)]
@@ -36,7 +36,7 @@ impl Library {
 
     /// Like [`importer`](Self::importer), for a collection that is about to be filled, and so may be new.
     pub fn importer_to_fill(&self, name: &str) -> Result<Importer, Failure> {
-        names::check_name(name, self.known()).map(|()| self.importer(name))
+        names::check_name(name).map(|()| self.importer(name))
     }
 
     /// A file of rows that is named must be read whole. Any other that cannot be read is skipped.

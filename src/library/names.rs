@@ -5,7 +5,7 @@ use tidegate_models::Collection;
 use tidegate_pipelines::Failure;
 use tidegate_sources::as_url;
 
-pub fn check_name(name: &str, known: impl Iterator<Item = &'static str>) -> Result<(), Failure> {
+pub fn check_name(name: &str) -> Result<(), Failure> {
     if !(1..=100).contains(&name.len())
         || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
     {
@@ -14,10 +14,15 @@ pub fn check_name(name: &str, known: impl Iterator<Item = &'static str>) -> Resu
              the name comes first, as in `tidegate import style posts/`"
         )));
     }
+    Ok(())
+}
+
+/// Refuses a name that looks like a slip for one of `known`, whose pipeline would never see what is put there.
+pub fn refuse_slip(name: &str, known: impl Iterator<Item = &'static str>) -> Result<(), Failure> {
     match closest(&name.to_lowercase(), known).filter(|near| *near != name && near.len().abs_diff(name.len()) <= 1) {
-        Some(near) => {
-            Err(Failure::bad_input(format!("no pipeline reads a collection `{name}`; did you mean `{near}`?")))
-        }
+        Some(near) => Err(Failure::bad_input(format!(
+            "no pipeline reads a collection `{name}`; did you mean `{near}`? For one of your own, add `--own`"
+        ))),
         None => Ok(()),
     }
 }

@@ -3,12 +3,9 @@
 use chrono::{DateTime, Local, Utc};
 use console::{Alignment, measure_text_width, pad_str, truncate_str};
 use tidegate_engine::runs::Page;
+pub use tidegate_pipelines::text::counted;
 
 use super::harmless;
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
 
 pub fn listing<T>(page: &Page<T>, when_empty: &str, header: &[&str], row: impl Fn(&T) -> Vec<String>) -> String {
     if page.items.is_empty() {

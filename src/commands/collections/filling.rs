@@ -31,6 +31,9 @@ pub struct Import {
     /// Make these all that the collection holds. Runs see the old ones until the new are stored
     #[arg(long)]
     pub replace: bool,
+    /// The name is meant, though it is close to that of a pipeline's collection
+    #[arg(long)]
+    pub own: bool,
     /// For bible: pt or en [default: that of the text]
     #[arg(long)]
     pub language: Option<String>,
@@ -52,6 +55,9 @@ pub enum DateOrder {
 pub async fn import(app: &App, import: Import) -> Result<(), Failure> {
     let name = import.collection.as_str();
     let importer = app.library.importer_to_fill(name)?;
+    if !import.own {
+        library::refuse_slip(name, app.library.known())?;
+    }
     let mut options = ImportOptions::default();
     (options.is_external, options.language) = (import.source_type == SourceType::External, import.language);
     options.date_order = import.date_order.map(|order| match order {

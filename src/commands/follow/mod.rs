@@ -125,7 +125,7 @@ pub async fn follow(app: &App, id: RunId, executor: Executor, options: &FollowOp
     if let Some((courier, worker)) = worker {
         let _ = tokio::time::timeout(GIVE_BACK_WITHIN, worker.stop_now()).await;
         if !matches!(exit, Ok(Exit::Interrupted)) {
-            courier.stop().await;
+            courier.finish().await;
         }
     }
     let exit = exit?;
@@ -252,7 +252,8 @@ async fn conclude(app: &App, client: &Client, run: &Run, options: &FollowOptions
     } else if options.out.is_none() && !run.artifacts.is_empty() {
         terminal::note(&format!("Write its files with: {}", app.command(format_args!("show {} --out DIR", run.id))));
     }
-    Ok(())
+    terminal::note(runs::deliveries(run).trim_end());
+    runs::check_delivered(app, run)
 }
 
 fn gate_remarks(gate: &GateVisit) -> String {

@@ -3,7 +3,7 @@
 use std::{io::Write, process::Command};
 
 use inquire::{Confirm, InquireError, MultiSelect, Select, Text};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tidegate_engine::runs::GateVisit;
 use tidegate_pipelines::Failure;
 
@@ -53,6 +53,12 @@ fn questions(gate: &GateVisit, refused: &Value) -> Result<Value, InquireError> {
         {
             continue;
         }
+        // What the gate does not show cannot be chosen from or edited.
+        if ["choose", "edit"].iter().any(|hint| {
+            hints[hint].as_str().is_some_and(|field| gate.payload[field].is_null() || gate.payload[field] == json!([]))
+        }) {
+            continue;
+        }
         let help = schema["description"].as_str().unwrap_or("Enter to go on");
         let defined = schema["$ref"].as_str().and_then(|place| whole.pointer(place.strip_prefix('#')?));
         let answer = if schema["type"] == "boolean" {
@@ -66,7 +72,7 @@ fn questions(gate: &GateVisit, refused: &Value) -> Result<Value, InquireError> {
             Some(options.get(chosen.index).ok_or(InquireError::OperationCanceled)?.clone())
         } else if let Some(options) = hints["choose"].as_str().and_then(|field| gate.payload[field].as_array()) {
             let labels = options.iter().map(|option| harmless(&inline(option))).collect();
-            let help = "Space picks, Enter goes on. With none picked, all are meant.";
+            let help = &format!("Space picks, Enter goes on. {}", schema["description"].as_str().unwrap_or_default());
             let chosen = MultiSelect::new(&format!("Which {name}?"), labels)
                 .with_help_message(help)
                 .with_page_size(15)

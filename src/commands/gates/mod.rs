@@ -19,7 +19,7 @@ use crate::{
     files::{read_json, read_text},
     terminal::{
         self,
-        table::{listing, time},
+        table::{brief, listing, time},
         value::readable,
     },
 };
@@ -37,7 +37,7 @@ pub enum Command {
     #[command(
         after_help = "Example: tidegate decide GATE reject --section introduction --note \"Open with the example\""
     )]
-    Decide(Decision),
+    Decide(Box<Decision>),
 }
 
 #[derive(Args)]
@@ -55,12 +55,30 @@ pub struct Decision {
     /// A file with your edited outline
     #[arg(long, value_name = "FILE", requires = "decision")]
     pub outline: Option<PathBuf>,
+    /// Another title
+    #[arg(long, requires = "decision")]
+    pub title: Option<String>,
+    /// Another meta description
+    #[arg(long, value_name = "TEXT", requires = "decision")]
+    pub meta_description: Option<String>,
+    /// A source or a story to strike; repeat for more
+    #[arg(long, value_name = "SOURCE", requires = "decision")]
+    pub strike: Vec<String>,
+    /// A related link to leave out; repeat for more
+    #[arg(long, value_name = "URL", requires = "decision")]
+    pub unlink: Vec<String>,
     /// A file with your corrected draft
     #[arg(long, value_name = "FILE", requires = "decision")]
     pub draft: Option<PathBuf>,
     /// A file that replaces one analysis of a study; repeat for more
     #[arg(long = "edit", value_name = "MODULE=FILE", requires = "decision")]
     pub edits: Vec<String>,
+    /// An issue of a page to dismiss or restore, by id; repeat for more
+    #[arg(long = "issue", value_name = "ID", requires = "decision")]
+    pub issues: Vec<String>,
+    /// A story that a digest left out, to put in; repeat for more
+    #[arg(long, value_name = "STORY", requires = "decision")]
+    pub restore: Vec<String>,
     #[command(flatten)]
     pub budget: BudgetArgs,
 }
@@ -72,7 +90,7 @@ pub async fn execute(app: &App, command: Command) -> Result<Exit, Failure> {
             terminal::result(app.json, &open, list);
             Ok(Exit::Done)
         }
-        Command::Decide(decision) => decide(app, decision).await,
+        Command::Decide(decision) => decide(app, *decision).await,
     }
 }
 
@@ -100,8 +118,19 @@ async fn decide(app: &App, arguments: Decision) -> Result<Exit, Failure> {
             )));
         }
     }
-    terminal::result(app.json, &client.run(gate.run_id).await?, |_| app.taken_on("Decided", gate.run_id));
+    let said = short_of_quorum(&client, &gate).await?.unwrap_or_else(|| app.taken_on("Decided", gate.run_id));
+    terminal::result(app.json, &client.run(gate.run_id).await?, |_| said.clone());
     Ok(Exit::Done)
+}
+
+/// What to tell one whose approval has left the gate open.
+async fn short_of_quorum(client: &Client, gate: &GateVisit) -> Result<Option<String>, Error> {
+    let Some(rule) = &gate.four_eyes else { return Ok(None) };
+    let now = client.gate(gate.id).await?;
+    let given = now.approvals.iter().filter(|approval| approval.counts).count();
+    let is_short = now.status == GateStatus::Open && given < rule.quorum as usize;
+    Ok(is_short
+        .then(|| format!("Approved by {given} of the {} people that it takes. The gate stays open.", rule.quorum)))
 }
 
 fn is_a_word(decision: &str) -> bool {
@@ -125,10 +154,16 @@ fn from_arguments(app: &App, arguments: &Decision) -> Result<Option<Value>, Fail
         ("edits", (!edits.is_empty()).then(|| edits.into())),
         ("note", arguments.note.clone().map(Value::from)),
         ("sections", (!arguments.sections.is_empty()).then(|| json!(arguments.sections))),
+        ("title", arguments.title.clone().map(Value::from)),
+        ("meta_description", arguments.meta_description.clone().map(Value::from)),
+        ("strike", (!arguments.strike.is_empty()).then(|| json!(arguments.strike))),
+        ("unlink", (!arguments.unlink.is_empty()).then(|| json!(arguments.unlink))),
         ("usd", arguments.budget.usd.map(Value::from)),
         ("tokens", arguments.budget.tokens.map(Value::from)),
         ("outline", arguments.outline.as_deref().map(read_text).transpose()?.map(Value::from)),
         ("draft", arguments.draft.as_deref().map(read_text).transpose()?.map(Value::from)),
+        ("issues", (!arguments.issues.is_empty()).then(|| json!(arguments.issues))),
+        ("restore", (!arguments.restore.is_empty()).then(|| json!(arguments.restore))),
     ];
     for (field, value) in extras.into_iter().filter_map(|(field, value)| Some((field, value?))) {
         let fields = decision.as_object_mut().ok_or_else(|| {
@@ -143,7 +178,7 @@ fn from_arguments(app: &App, arguments: &Decision) -> Result<Option<Value>, Fail
 
 /// Shows the gate and asks until it has a decision, or the person leaves it.
 pub async fn in_terminal(client: &Client, gate: &GateVisit) -> Result<Exit, Failure> {
-    terminal::note(&in_words(gate));
+    terminal::note(&before_its_questions(gate));
     let mut refused = Value::Null;
     loop {
         let decision = match tokio::task::block_in_place(|| ask(gate, &refused))? {
@@ -152,8 +187,13 @@ pub async fn in_terminal(client: &Client, gate: &GateVisit) -> Result<Exit, Fail
             Answer::Interrupted => return Ok(Exit::Interrupted),
         };
         match unless_decided(client, gate, client.decide(gate.id, decision.clone(), &actor()).await).await {
-            Err(error @ Error::Invalid { .. }) => terminal::error(&error.to_string()),
-            other => return Ok(other.map(|()| Exit::Done)?),
+            Err(error @ (Error::Invalid { .. } | Error::Forbidden(_))) => terminal::error(&error.to_string()),
+            Err(error) => return Err(error.into()),
+            Ok(()) => {
+                let Some(said) = short_of_quorum(client, gate).await? else { return Ok(Exit::Done) };
+                terminal::note(&said);
+                return Ok(Exit::Parked);
+            }
         }
         refused = decision;
     }
@@ -178,13 +218,18 @@ fn list(page: &Page<GateVisit>) -> String {
             gate.workflow.clone(),
             time(gate.opened_at),
             gate.run_id.to_string(),
+            brief(gate.title.as_deref().unwrap_or_default(), 50),
         ]
     };
-    listing(page, "No gate is open.", &["GATE", "NAME", "WORKFLOW", "OPENED", "RUN"], row)
+    listing(page, "No gate is open.", &["GATE", "NAME", "WORKFLOW", "OPENED", "RUN", "TITLE"], row)
+}
+
+pub fn in_words(gate: &GateVisit) -> String {
+    format!("\n{}", readable(&gate.payload))
 }
 
 /// What a gate shows, less the lists that its questions offer as choices.
-pub fn in_words(gate: &GateVisit) -> String {
+fn before_its_questions(gate: &GateVisit) -> String {
     let mut payload = gate.payload.clone();
     let questions = gate.decision_schema.as_ref().and_then(|schema| schema["properties"].as_object());
     for offered in questions.into_iter().flatten().filter_map(|(_, question)| question["x-tidegate"]["choose"].as_str())

@@ -8,6 +8,7 @@ use clap::Subcommand;
 use tidegate_engine::{
     RunId,
     ops::Stuck,
+    outbox::{DeliveryStatus, ResultDelivery},
     runs::{Page, Run, RunFilter, RunStatus, Step, WaitKind, Waiting},
 };
 use tidegate_pipelines::Failure;
@@ -28,9 +29,14 @@ use timeline::timeline;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// List runs, newest first
-    #[command(after_help = "Example: tidegate runs --workflow author --status failed")]
+    /// List or find runs, newest first
+    #[command(after_help = "Example: tidegate runs \"job queue\" --workflow author --outcome published")]
     Runs {
+        /// Words of a run's title, its thread, or the last 8 characters of its id
+        search: Vec<String>,
+        /// Only runs with this outcome, such as published or rejected
+        #[arg(long)]
+        outcome: Option<String>,
         /// Only runs of this workflow
         #[arg(long)]
         workflow: Option<String>,
@@ -56,7 +62,7 @@ pub enum Command {
     #[command(after_help = "Example: tidegate show RUN --out out")]
     Show {
         run: RunId,
-        /// Write the run's artifacts to this folder
+        /// Write the run's artifacts, and the text under review, to this folder
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
     },
@@ -64,8 +70,9 @@ pub enum Command {
 
 pub async fn execute(app: &App, command: Command) -> Result<(), Failure> {
     match command {
-        Command::Runs { workflow, status, project, thread, parent, schedule, paging } => {
+        Command::Runs { search, outcome, workflow, status, project, thread, parent, schedule, paging } => {
             let mut filter = RunFilter::default();
+            (filter.search, filter.outcome) = (Some(search.join(" ")), outcome);
             (filter.workflow, filter.status, filter.project) = (workflow, status, project);
             (filter.thread, filter.parent_id, filter.schedule) = (thread, parent, schedule);
             (filter.limit, filter.cursor) = (Some(paging.limit), paging.cursor);
@@ -95,13 +102,14 @@ fn list(page: &Page<Run>) -> String {
             run.id.to_string(),
             run.workflow.clone(),
             run.status.to_string(),
+            run.outcome.clone().unwrap_or_default(),
             run.current_stages.join(", "),
             time(run.created_at),
-            brief(&inline(&run.input), 50),
+            brief(&run.title.clone().unwrap_or_else(|| inline(&run.input)), 50),
         ];
         cells.to_vec()
     };
-    listing(page, "No runs.", &["RUN", "WORKFLOW", "STATUS", "AT", "CREATED", "INPUT"], row)
+    listing(page, "No runs.", &["RUN", "WORKFLOW", "STATUS", "OUTCOME", "AT", "CREATED", "TITLE"], row)
 }
 
 fn in_words(app: &App, run: &Run, steps: &[Step], stuck: Option<&Stuck>) -> String {
@@ -114,6 +122,8 @@ fn in_words(app: &App, run: &Run, steps: &[Step], stuck: Option<&Stuck>) -> Stri
         brief(&inline(&run.input), 200),
         time(run.created_at)
     );
+    let captions = [("title", &run.title), ("outcome", &run.outcome)];
+    text.extend(captions.into_iter().filter_map(|(name, caption)| Some(format!("{name}: {}\n", caption.as_ref()?))));
     let relations = [("child of", run.parent_id), ("fork of", run.forked_from)];
     text.extend(relations.into_iter().filter_map(|(relation, other)| Some(format!("{relation}: {}\n", other?))));
     text.extend(run.deadline_at.map(|deadline| format!("deadline: {}\n", time(deadline))));
@@ -125,6 +135,7 @@ fn in_words(app: &App, run: &Run, steps: &[Step], stuck: Option<&Stuck>) -> Stri
             run.artifacts.iter().map(|artifact| artifact.name.as_str()).collect::<Vec<_>>().join(", ")
         ));
     }
+    text.push_str(&deliveries(run));
     text.push_str(&format!("\n{}\n", timeline(steps)));
     if let Some(error) = &run.error {
         text.push_str(&format!("Failed in `{}`: {}\n", error.node, error.message));
@@ -132,6 +143,27 @@ fn in_words(app: &App, run: &Run, steps: &[Step], stuck: Option<&Stuck>) -> Stri
     text.push_str(&outcome(run));
     text.extend(run.gates.iter().take(10).map(|open| format!("Waiting at {}\n{}\n", open.name, gates::in_words(open))));
     text + &how_to_go_on(app, run) + &stuck.map(|stuck| format!("\n{}", stuck::in_words(stuck))).unwrap_or_default()
+}
+
+/// A line for each destination of the run's result.
+pub fn deliveries(run: &Run) -> String {
+    let line = |delivery: &ResultDelivery| match (&delivery.address, &delivery.error) {
+        (Some(address), _) => format!("Delivered to {}: {address}\n", delivery.destination),
+        (None, Some(error)) => format!("Not delivered to {}: {error}\n", delivery.destination),
+        (None, None) => format!("On its way to {}\n", delivery.destination),
+    };
+    run.deliveries.iter().map(line).collect()
+}
+
+/// Fails if a destination has refused the run's result.
+pub fn check_delivered(app: &App, run: &Run) -> Result<(), Failure> {
+    if run.deliveries.iter().all(|delivery| delivery.status == DeliveryStatus::Delivered || delivery.error.is_none()) {
+        return Ok(());
+    }
+    let retry = app.command(format_args!("retry {}", run.id));
+    Err(Failure::failed(format!(
+        "the run has succeeded, but its result was not delivered; once the cause is mended: {retry}"
+    )))
 }
 
 pub fn outcome(run: &Run) -> String {
