@@ -1,14 +1,23 @@
 // Calling the API as whoever is signed in.
 
 /** @import {Graph, Json, Me, Role} from './types.js' */
+import { here, prefixed } from './address.js';
 
 export class Problem extends Error {
+  /** The run that it is about. */
+  run = '';
+
   /** @param {string} detail @param {number} status 0 if no answer came. @param {string} [field] */
   constructor(detail, status, field) {
     super(detail);
     this.status = status;
     this.field = field;
   }
+}
+
+/** Whether the server, or a proxy before it, gave no answer of its own. @param {unknown} fault */
+export function isOutage(fault) {
+  return fault instanceof Problem && (fault.status === 0 || fault.status > 501);
 }
 
 /** @type {Me} */
@@ -21,23 +30,24 @@ const READ_PATIENCE_MS = 20_000;
  * @param {string} method
  * @param {string} path
  * @param {Json} [body] A file is sent as it is.
+ * @param {Record<string, string>} [headers]
  * @returns {Promise<Response>}
  */
-export async function request(method, path, body) {
+export async function request(method, path, body, headers) {
   const isFile = body instanceof Blob;
-  const response = await fetch(path, {
+  const response = await fetch(prefixed(path), {
     method,
-    headers: { 'content-type': isFile ? 'application/octet-stream' : 'application/json', 'x-csrf-token': me?.csrf_token ?? '' },
+    headers: { 'content-type': isFile ? 'application/octet-stream' : 'application/json', 'x-csrf-token': me?.csrf_token ?? '', ...headers },
     body: isFile ? body : JSON.stringify(body),
     cache: 'no-store',
+    // So that it may be sent while the page is being left.
+    keepalive: method === 'DELETE',
     signal: method === 'GET' ? AbortSignal.timeout(READ_PATIENCE_MS) : null,
   }).catch(() => {
     throw new Problem('the server cannot be reached; try again shortly', 0);
   });
   if (response.ok) return response;
-  if (response.status === 401 && location.pathname !== '/sign-in') {
-    location.replace(`/sign-in${query({ next: location.pathname + location.search })}`);
-  }
+  if (response.status === 401 && here() !== '/sign-in') location.replace(prefixed(`/sign-in${query({ next: here() + location.search })}`));
   const problem = await response.json().catch(() => ({ detail: `the server answered ${response.status}; try again shortly` }));
   throw new Problem(problem.detail, response.status, problem.field);
 }
@@ -79,12 +89,17 @@ export async function list(path, fields, wanted) {
 }
 
 export async function learnWhoIsSignedIn() {
-  me = await get('/console/sign-in');
+  me = await get('/console/me');
 }
 
 /** Only decides what to offer. The server decides what is allowed. @param {Role} role */
 export function may(role) {
-  return me.role === role || me.role === 'admin';
+  return me.role === role || me.role === 'admin' || (me.role === 'editor' && role !== 'admin');
+}
+
+/** @param {{name: string, key: string | null}} person */
+export function isMe({ name, key }) {
+  return key ? key === me.id : name === me.name;
 }
 
 /** The workflows that the server holds, the newest version of each first. @returns {Promise<Graph[]>} */

@@ -1,6 +1,8 @@
 // Building and updating nodes. Text only ever becomes a text node.
 
 /** @import {Child, Leaf} from './types.js' */
+import { prefixed } from './address.js';
+
 /** @typedef {Record<string, string | number | boolean | null | undefined | ((event: Event) => unknown)>} Attributes */
 
 /** @param {Child[]} children */
@@ -18,6 +20,7 @@ function nodes(children) {
 function furnish(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === 'function') element.addEventListener(name.replace(/^on/, ''), value);
+    else if (typeof value === 'string' && (name === 'href' || name === 'src')) element.setAttribute(name, prefixed(value));
     else if (value || value === 0 || value === '') element.setAttribute(name, value === true ? '' : String(value));
   }
   for (const node of nodes(children)) element.append(node);
@@ -89,6 +92,8 @@ export function sync(parent, items, keyOf, draw) {
 function replace(old, fresh) {
   const focused = Array.from(old.querySelectorAll(FOCUSABLE)).findIndex((control) => control === document.activeElement);
   if (old instanceof HTMLDetailsElement && fresh instanceof HTMLDetailsElement) fresh.open = old.open;
+  const folds = old.querySelectorAll('details');
+  fresh.querySelectorAll('details').forEach((fold, place) => (fold.open = folds[place]?.open ?? fold.open));
   old.replaceWith(fresh);
   /** @type {HTMLElement | undefined} */ (fresh.querySelectorAll(FOCUSABLE)[focused])?.focus({ preventScroll: true });
 }

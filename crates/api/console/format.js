@@ -14,6 +14,11 @@ export function sentence(text) {
   return text.replace(/^./, (first) => first.toUpperCase()).replace(/([^.!?])$/, '$1.');
 }
 
+/** A message without what it says only to those at a terminal. @param {string} text */
+export function withoutFlags(text) {
+  return text.replaceAll(/ \(on the command line, [^)]*\)/g, '');
+}
+
 /** @param {number} value */
 export function number(value) {
   return value.toLocaleString('en', { maximumFractionDigits: 3 });
@@ -27,8 +32,14 @@ export function counted(count, noun) {
 /** @param {number | null} usd */
 export function money(usd) {
   if (usd === null) return 'no price';
+  if (usd > 0 && usd < 0.00005) return 'under $0.0001';
   const digits = usd > 0 && usd < 1 ? 4 : 2;
   return `$${usd.toLocaleString('en', { minimumFractionDigits: 2, maximumFractionDigits: digits })}`;
+}
+
+/** @param {{usd?: number | null, tokens?: number | null}} budget */
+export function bounds({ usd = null, tokens = null }) {
+  return [usd !== null && money(usd), tokens !== null && counted(tokens, 'token')].filter(Boolean).join(' and ');
 }
 
 /** @param {number} bytes */
@@ -50,6 +61,11 @@ export function relative(time) {
   const ago = Date.now() - Date.parse(time);
   if (Math.abs(ago) < 90e3) return ago > -5e3 ? 'just now' : 'in a minute';
   return ago > 0 ? `${duration(ago)} ago` : `in ${duration(-ago)}`;
+}
+
+/** In the reader's zone, unless another is given. @param {string} time @param {string} [timeZone] */
+export function moment(time, timeZone) {
+  return new Date(time).toLocaleString('en-GB', { timeZone, weekday: 'short', day: 'numeric', month: 'short', year: 'numeric', hour: '2-digit', minute: '2-digit' });
 }
 
 /** The first characters of an id are its time, which runs share. @param {string} id */

@@ -2,9 +2,10 @@
 
 /** @import {Query} from './api.js' */
 /** @import {Child, Json} from './types.js' */
-import { Problem, list } from './api.js';
+import { isOutage, list } from './api.js';
 import { h, sync } from './dom.js';
 import { sentence } from './format.js';
+import { recalled, remember } from './place.js';
 
 const POLL_MS = 2000;
 const SHORTEST_GAP_MS = 250;
@@ -12,8 +13,7 @@ const SHORTEST_GAP_MS = 250;
 /** @param {unknown} fault */
 function reportLink(fault) {
   const banner = document.getElementById('link-state');
-  const isAway = fault instanceof Problem && (fault.status === 0 || fault.status >= 500);
-  const cause = isAway ? 'The server cannot be reached. Trying again…' : fault instanceof Error ? sentence(fault.message) : '';
+  const cause = isOutage(fault) ? 'The server cannot be reached. Trying again…' : fault instanceof Error ? sentence(fault.message) : '';
   if (banner && banner.textContent !== cause) banner.textContent = cause;
 }
 
@@ -59,11 +59,13 @@ export async function keepCurrent(load) {
  * @param {() => void} options.refresh
  */
 export function growingList({ path, filter, step, keyOf, draw, enrich, empty, refresh }) {
-  let wanted = step;
+  /** @type {number} */
+  let wanted = recalled(path) ?? step;
   const rows = h('div', { class: 'rows' });
   const nothing = h('div', { class: 'empty', hidden: true }, empty);
   const lengthen = () => {
     wanted += step;
+    remember(path, wanted);
     refresh();
   };
   const more = h('button', { type: 'button', class: 'more', hidden: true, onclick: lengthen }, 'Show more');

@@ -3,17 +3,22 @@
 /** @typedef {any} Json A value that a workflow chose; only its schema says more. */
 /** @typedef {Node | string | number | false | null | undefined} Leaf */
 /** @typedef {Leaf | Leaf[] | Leaf[][]} Child */
-/** @typedef {'viewer' | 'submitter' | 'reviewer' | 'admin'} Role */
-/** @typedef {{name: string, tenant: string, role: Role, groups: string[], csrf_token: string}} Me */
+/** @typedef {'viewer' | 'submitter' | 'reviewer' | 'editor' | 'admin'} Role */
+/** @typedef {{id: string, name: string, tenant: string, role: Role, groups: string[], from_provider: boolean, created_at: string, revoked_at: string | null}} Key */
+/** @typedef {Key & {raises_budgets: boolean, csrf_token: string}} Me */
+/** @typedef {{name: string, key: string | null}} Person */
+/** @typedef {{usd: number | null, tokens: number | null}} Budget */
 
 /**
  * @typedef {object} Hints
- * @property {'title' | 'lead' | 'alert' | 'flag' | 'quote' | 'score' | 'checklist' | 'messages' | 'hidden'} [show]
+ * @property {'title' | 'lead' | 'alert' | 'flag' | 'quote' | 'score' | 'checklist' | 'messages' | 'headings' | 'hidden'} [show]
  * @property {'update'} [ask]
  * @property {string} [label]
  * @property {string} [edit]
  * @property {string} [choose]
  * @property {string[]} [actions]
+ * @property {string[]} [grave]
+ * @property {'run'} [takes]
  */
 
 /**
@@ -37,7 +42,7 @@
  */
 
 /** @typedef {{name: string, kind: string, edges: string[], payload_schema?: Json}} GraphNode */
-/** @typedef {{name: string, version: number, input_schema: Json, output_schema: Json, dynamic?: boolean, remembers?: boolean, nodes: GraphNode[]}} Graph */
+/** @typedef {{name: string, version: number, input_schema: Json, output_schema: Json, state_schema?: Json, dynamic?: boolean, remembers?: boolean, nodes: GraphNode[]}} Graph */
 /** @typedef {{node: string, queued: number, running: number, succeeded: number, failed: number, cancelled: number}} Tally */
 
 /**
@@ -55,7 +60,13 @@
  * @property {string | null} deadline_at
  * @property {Json} decision
  * @property {string | null} decided_by
+ * @property {string | null} decided_by_key
  * @property {string | null} decided_at
+ * @property {string | null} title
+ * @property {{quorum: number} | null} four_eyes
+ * @property {{by: Person, decision: Json, at: string, counts: boolean}[]} approvals
+ * @property {Person[]} barred
+ * @property {Person[]} working
  * @property {{decision: Json, decided_by: string, reason: string} | null} refusal
  */
 
@@ -68,6 +79,11 @@
  * @property {number} version
  * @property {string} status
  * @property {string | null} project
+ * @property {string | null} title
+ * @property {string | null} outcome
+ * @property {{destination: string, status: string, address: string | null, error: string | null}[]} deliveries
+ * @property {number} priority
+ * @property {Budget | null} budget
  * @property {string | null} thread
  * @property {string | null} schedule
  * @property {string | null} parent_id
@@ -106,7 +122,7 @@
 /** @typedef {{input_tokens: number, output_tokens: number, cost_usd: number | null}} Spent */
 /** @typedef {Spent & {id: string, step: number, node: string, service: string, state: string, duration_ms: number | null, detail: Json}} Call */
 /** @typedef {Spent & {key: string, calls: number, known_cost_usd: number, unpriced_calls: number}} UsageSum */
-/** @typedef {{run_id: string, workflow: string, reason: string, since: string, detail: string, remedy: string}} Stuck */
+/** @typedef {{run_id: string, workflow: string, title: string | null, reason: string, since: string, detail: string, remedy: string}} Stuck */
 /** @typedef {{id: number, type: string, step: number, stage: string, branch?: number, text?: string, message?: string}} RunEvent */
 
 /**
@@ -123,7 +139,7 @@
  */
 
 /**
- * @typedef {Record<'version' | 'ready' | 'running' | 'scheduled' | 'blocked' | 'workers', number>
+ * @typedef {Record<'version' | 'ready' | 'running' | 'scheduled' | 'blocked' | 'paused' | 'workers', number>
  *   & {queue: string, workflow: string, oldest_ready_seconds: number | null}} Queue
  */
 
@@ -135,6 +151,11 @@
  * @property {string} workflow
  * @property {Json} input
  * @property {string | null} project
+ * @property {number} priority
+ * @property {string} missed
+ * @property {string} overlap
+ * @property {string[]} recent
+ * @property {boolean} has_worker
  * @property {boolean} paused
  * @property {boolean} from_config
  * @property {string | null} next_tick

@@ -1,12 +1,16 @@
 // The small parts that pages share.
 
 /** @import {Child} from './types.js' */
+import { Problem, get, isOutage, isMe, me } from './api.js';
 import { fill, h, newId } from './dom.js';
-import { label, relative, sentence } from './format.js';
+import { guard } from './drafts.js';
+import { label, relative, sentence, shortId, withoutFlags } from './format.js';
+
+const PROBE_MS = 2000;
 
 const TONES = {
-  good: ['succeeded', 'passed', 'approve', 'approved', 'published', 'alive', 'active', 'low'],
-  bad: ['failed', 'error', 'reject', 'rejected', 'high', 'lease_expired', 'no_worker', 'silent', 'timed_out'],
+  good: ['succeeded', 'passed', 'approve', 'approved', 'published', 'alive', 'active', 'low', 'delivered', 'verified'],
+  bad: ['failed', 'error', 'reject', 'rejected', 'high', 'lease_expired', 'no_worker', 'silent', 'timed_out', 'abandon', 'abandoned', 'duplicate', 'undelivered', 'failing'],
   wary: ['waiting', 'paused', 'needs_revision', 'medium', 'not_checked', 'retrying', 'over_budget', 'edited'],
   busy: ['running', 'queued'],
 };
@@ -21,6 +25,16 @@ export function badge(status, tone = toneOf(status)) {
   return h('span', { class: `badge ${tone}` }, label(status));
 }
 
+/** A run that has ended as it should may still have been rejected, so its outcome stands in place of that. @param {{status: string, outcome?: string | null}} run */
+export function standingOf({ status, outcome }) {
+  return status === 'succeeded' && outcome ? badge(outcome) : [badge(status), outcome && badge(outcome)];
+}
+
+/** Names repeat, so another key of the reader's own name says that it is one. @param {{name: string, key: string | null}} person */
+export function nameOf(person) {
+  return isMe(person) ? 'You' : person.key && person.name === me.name ? `${person.name} (another key, ${shortId(person.key)})` : person.name;
+}
+
 /** @param {string} at */
 export function time(at) {
   return h('time', { datetime: at, title: new Date(at).toLocaleString() }, relative(at));
@@ -30,9 +44,9 @@ export function updateTimes() {
   for (const element of document.querySelectorAll('time')) element.textContent = relative(element.dateTime);
 }
 
-/** Text whose `quoted names` are set as code. @param {string} text */
+/** A message, with its `quoted names` set as code. @param {string} text */
 export function withCode(text) {
-  return text.split('`').map((part, place) => (place % 2 === 1 ? h('code', {}, part) : part));
+  return withoutFlags(text).split(/`([^`\n]+)`/).map((part, place) => (place % 2 === 1 ? h('code', {}, part) : part));
 }
 
 /** @param {string} tone @param {Child[]} content */
@@ -40,9 +54,14 @@ export function notice(tone, ...content) {
   return h('div', { class: `notice ${tone}` }, ...content);
 }
 
-/** @param {unknown} error */
+/** One about an outage says when that is over. @param {unknown} error */
 export function faultNotice(error) {
-  return notice('bad', withCode(sentence(error instanceof Error ? error.message : String(error))));
+  const run = error instanceof Problem && error.run && [' ', h('a', { href: `/runs/${error.run}` }, 'See that run')];
+  const element = notice('bad', withCode(sentence(error instanceof Error ? error.message : String(error))), run);
+  const isBack = () => element.replaceWith(notice('busy', 'The server is back. Try again.'));
+  const probe = () => setTimeout(() => element.isConnected && get('/ready').then(isBack, probe), PROBE_MS);
+  if (isOutage(error)) probe();
+  return element;
 }
 
 /** @param {string} title @param {Child} [subtitle] @param {Child} [beside] */
@@ -79,6 +98,18 @@ export function select(options, chosen, name) {
   return h('select', { name }, options.map(([value, text]) => h('option', { value, selected: value === chosen }, text)));
 }
 
+/** Radio buttons in a row. @param {string} title @param {string} name @param {string[]} options @param {string} chosen */
+export function segments(title, name, options, chosen) {
+  const radios = options.map((value, place) => h('input', { type: 'radio', name, value, checked: options.includes(chosen) ? value === chosen : place === 0 }));
+  const row = h('div', { class: 'segments' }, radios.map((radio) => h('label', {}, radio, label(radio.value))));
+  return { element: h('fieldset', { class: 'field' }, h('legend', { class: 'unseen' }, title), row), chosen: () => options[radios.findIndex((radio) => radio.checked)] };
+}
+
+/** Links to the views of one page. @param {[address: string, text: string, isShown: boolean][]} views */
+export function tabs(views) {
+  return h('div', { class: 'buttons tabs' }, views.map(([href, text, isShown]) => h('a', { class: 'button', href, 'aria-current': isShown && 'true' }, text)));
+}
+
 /**
  * A closed section whose content is made when it is first opened.
  * @param {Child} summary @param {() => Child | Promise<Child>} content @param {string} [kind]
@@ -91,16 +122,33 @@ export function folded(summary, content, kind = '') {
   return details;
 }
 
-/** @param {string} title @param {Child} content */
+/** Once something is typed into it, the reader is asked before it closes. @param {string} title @param {Child} content */
 export function dialog(title, content) {
-  const id = newId();
-  const close = h('button', { type: 'button', onclick: () => element.close() }, 'Close');
-  const element = h('dialog', { 'aria-labelledby': id });
+  const [id, element] = [newId(), h('dialog')];
+  let isTypedIn = false;
+  /** @param {Event} event */
+  const close = async (event) => {
+    event.preventDefault();
+    if (!isTypedIn || (await confirmed('Discard what you typed?', 'It has not been sent.', 'Yes, discard it'))) element.close();
+  };
+  element.setAttribute('aria-labelledby', id);
+  element.addEventListener('input', () => (isTypedIn = true));
+  // A browser lets `cancel` be refused only once in a row.
+  element.addEventListener('keydown', (event) => event.key === 'Escape' && close(event));
+  element.addEventListener('cancel', close);
   element.addEventListener('close', () => element.remove());
-  fill(element, h('div', { class: 'heading' }, h('h2', { id }, title), close), content);
+  addEventListener('leaving', () => (isTypedIn = false));
+  guard(() => isTypedIn && element.open);
+  fill(element, h('div', { class: 'heading' }, h('h2', { id }, title), h('button', { type: 'button', onclick: close }, 'Close')), content);
   document.body.append(element);
   element.showModal();
   return element;
+}
+
+/** The focus begins on Close, so Enter says no. @param {string} question @param {Child} warning @param {string} yes @returns {Promise<boolean>} */
+export function confirmed(question, warning, yes) {
+  const asking = dialog(question, h('div', { class: 'stack' }, h('div', {}, warning), action(yes, async () => asking.close('yes'), 'grave')));
+  return new Promise((resolve) => asking.addEventListener('close', () => resolve(asking.returnValue === 'yes')));
 }
 
 /**
@@ -120,10 +168,19 @@ export function action(text, work, kind = '') {
 
 /** Like `action`, for what cannot be undone. @param {string} text @param {string} warning @param {() => Promise<unknown>} work */
 export function graveAction(text, warning, work) {
-  const ask = () => {
-    const asking = dialog(`${text}?`, [h('p', {}, warning), action(`Yes, ${text.toLowerCase()}`, () => work().then(() => asking.close()), 'grave')]);
+  return action(text, async () => (await confirmed(`${text}?`, warning, `Yes, ${text.toLowerCase()}`)) && work());
+}
+
+/** A button may turn into another between two presses, as Pause does into Resume. So a double click, or a key held down, is one press. */
+export function ignoreRepeatedPresses() {
+  /** @param {UIEvent} event */
+  const drop = (event) => {
+    if (!(/** @type {Element} */ (event.target).closest('button'))) return;
+    event.preventDefault();
+    event.stopPropagation();
   };
-  return h('button', { type: 'button', onclick: ask }, text);
+  addEventListener('click', (event) => event.detail > 1 && drop(event), true);
+  addEventListener('keydown', (event) => event.repeat && event.key === 'Enter' && drop(event), true);
 }
 
 /** @param {number} share From 0 to 1. @param {string} [tone] */

@@ -96,9 +96,9 @@ impl FromRequestParts<Api> for Caller {
         let needed = parts.extensions.get().map_or(Role::Viewer, |Needs(role)| *role);
         if !key.role.covers(needed) {
             let detail =
-                format!("this key's role is `{}`; use one made with `tidegate keys create --role {needed}`", key.role);
+                format!("this key's role is `{}`, and this takes `{needed}`; ask an admin for such a key", key.role);
             return Err(Problem::new(StatusCode::FORBIDDEN, detail));
         }
-        Ok(Self { client: api.engine.tenant(&key.tenant).acting_as(&key.name), key, credential })
+        Ok(Self { client: api.engine.tenant(&key.tenant).acting_for(&key), key, credential })
     }
 }

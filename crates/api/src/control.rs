@@ -2,12 +2,7 @@
 
 use std::time::Duration;
 
-use axum::{
-    Json,
-    extract::State,
-    http::{StatusCode, header},
-    response::IntoResponse,
-};
+use axum::{Json, extract::State, response::IntoResponse};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,7 +10,7 @@ use tidegate_engine::{
     Error, RunId,
     json::decode_object,
     ops::{BulkAction, BulkOutcome},
-    runs::{Moved, Run},
+    runs::{Moved, Origin, Run},
 };
 
 use crate::{
@@ -23,6 +18,7 @@ use crate::{
     auth::Caller,
     extract::{IdempotencyKey, JsonBody, Path, Wait},
     problem::Problem,
+    runs,
 };
 
 /// A handler that calls the client's method of the same name, and answers with the run.
@@ -57,12 +53,16 @@ pub(crate) async fn fork(
     caller: Caller,
     Path(id): Path<RunId>,
     wait: Wait,
+    IdempotencyKey(key): IdempotencyKey,
     JsonBody(body): JsonBody,
 ) -> Result<impl IntoResponse, Problem> {
     let Fork { step, patch } = decode_object("", &body)?;
-    let fork = caller.client.fork(id, step, patch, &caller.key.name).await?;
-    let run = wait.for_run(&api, &caller.client, fork).await?;
-    Ok((StatusCode::CREATED, [(header::LOCATION, format!("/v1/runs/{fork}"))], Json(run)))
+    let fork = caller.client.fork_once(id, step, patch, key.as_deref(), &caller.key.name).await?;
+    runs::started(&api, &caller, wait, fork).await
+}
+
+pub(crate) async fn origin(caller: Caller, Path(id): Path<RunId>) -> Result<Json<Option<Origin>>, Problem> {
+    Ok(Json(caller.client.origin(id).await?))
 }
 
 pub(crate) async fn signal(

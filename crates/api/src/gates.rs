@@ -1,21 +1,42 @@
 //! `/v1/gates`.
 
-use axum::{Json, extract::State};
+use axum::{
+    Json,
+    extract::State,
+    http::{Method, StatusCode},
+};
 use tidegate_engine::{
     GateId,
-    runs::{GateVisit, Page, Run},
+    runs::{GateCount, GateFilter, GateVisit, Page, Run},
 };
 
 use crate::{
     Api,
     auth::Caller,
-    extract::{JsonBody, Paging, Path, Query, Wait},
+    extract::{JsonBody, Path, Query, Wait},
     problem::Problem,
 };
 
-pub(crate) async fn list(caller: Caller, Query(paging): Query<Paging>) -> Result<Json<Page<GateVisit>>, Problem> {
-    let gates = caller.client.open_gates(paging.cursor.as_deref(), paging.limit.unwrap_or(50)).await;
-    Ok(Json(gates.map_err(Problem::bad_request)?))
+pub(crate) async fn list(
+    State(api): State<Api>,
+    caller: Caller,
+    Query(filter): Query<GateFilter>,
+) -> Result<Json<Page<GateVisit>>, Problem> {
+    Ok(Json(caller.client.inbox(&filter, &caller.key, &api.budget_groups).await.map_err(Problem::bad_request)?))
+}
+
+pub(crate) async fn count(
+    State(api): State<Api>,
+    caller: Caller,
+    Query(filter): Query<GateFilter>,
+) -> Result<Json<Page<GateCount>>, Problem> {
+    Ok(Json(Page::whole(caller.client.count_inbox(&filter, &caller.key, &api.budget_groups).await?)))
+}
+
+/// `POST` begins or goes on, and `DELETE` stops.
+pub(crate) async fn work_on(caller: Caller, method: Method, Path(id): Path<GateId>) -> Result<StatusCode, Problem> {
+    caller.client.work_on(id, &caller.key, method == Method::POST).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 pub(crate) async fn get(caller: Caller, Path(id): Path<GateId>) -> Result<Json<GateVisit>, Problem> {

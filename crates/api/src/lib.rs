@@ -8,6 +8,8 @@
 //! ```
 
 mod auth;
+mod backtests;
+mod cache;
 mod collections;
 mod console;
 mod control;
@@ -20,6 +22,7 @@ mod metrics;
 mod openapi;
 mod operations;
 mod problem;
+mod public;
 mod route;
 mod routes;
 mod runs;
@@ -37,6 +40,8 @@ use tokio_util::sync::CancellationToken;
 pub use collections::{
     CollectionInfo, Collections, DocumentFilter, DocumentInfo, FileInfo, Match, Removal, Upload, Uploaded,
 };
+pub use console::OidcConfig;
+pub use public::PublicFiles;
 
 /// How long requests in progress may take once the server stops.
 const STOP_GRACE: Duration = Duration::from_secs(5);
@@ -47,9 +52,12 @@ struct Api {
     /// Ends streams and long polls, which would otherwise hold up a stop.
     stopping: CancellationToken,
     collections: Option<Arc<dyn Collections>>,
+    gateway: Option<Arc<dyn tidegate_backtest::Gateway>>,
+    public_files: Arc<[PublicFiles]>,
     requests: metrics::Requests,
     patience: Duration,
     budget_groups: Arc<[String]>,
+    provider: Option<Arc<console::Provider>>,
 }
 
 /// The API without the console, to merge into an application of your own.
@@ -74,9 +82,12 @@ impl Server {
             engine,
             stopping,
             collections: None,
+            gateway: None,
+            public_files: Arc::default(),
             requests: metrics::Requests::default(),
             patience,
             budget_groups: Arc::default(),
+            provider: None,
         })
     }
 
@@ -85,9 +96,24 @@ impl Server {
         Self(Api { collections: Some(Arc::new(collections)), ..self.0 })
     }
 
+    /// What `/v1/backtests` checks and prices models with. Without it, none can be started.
+    pub fn backtests(self, gateway: Arc<dyn tidegate_backtest::Gateway>) -> Self {
+        Self(Api { gateway: Some(gateway), ..self.0 })
+    }
+
+    /// What `/public` serves to anybody. Without these, nothing.
+    pub fn public_files(self, finders: impl IntoIterator<Item = PublicFiles>) -> Self {
+        Self(Api { public_files: finders.into_iter().collect(), ..self.0 })
+    }
+
     /// The groups whose keys may raise a run's budget. Without any, only admins may.
     pub fn budget_groups(self, groups: &[String]) -> Self {
         Self(Api { budget_groups: groups.into(), ..self.0 })
+    }
+
+    /// Lets people sign in to `tenant` at an OpenID Connect provider, which sends them back to the console at `public_url`.
+    pub fn oidc(self, config: OidcConfig, tenant: &str, public_url: &str) -> Self {
+        Self(Api { provider: Some(Arc::new(console::Provider::new(config, tenant, public_url))), ..self.0 })
     }
 
     /// How long a client may take to send a body, or go without reading its answer; a minute by default.
@@ -101,12 +127,13 @@ impl Server {
         self.added_to(Router::new())
     }
 
-    /// The API and the console, which takes `/` and its pages' paths, and so cannot be nested.
+    /// The API and the console, which takes `/` and its pages' paths.
     pub fn router_with_console(self) -> Router {
         self.added_to(console::routes().fallback(service::no_such_route))
     }
 
     fn added_to(self, pages: Router<Api>) -> Router {
+        let pages = pages.route(public::PATH, axum::routing::get(public::file));
         let add = |router: Router<Api>, route: route::Route| {
             let handler = route
                 .role

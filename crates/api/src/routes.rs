@@ -2,18 +2,22 @@
 
 use axum::{Json, extract::State, http::Method};
 use serde_json::{Map, Value};
+use tidegate_backtest::{Plan, Request, ReviewFilter, Reviews};
 use tidegate_engine::{
     Call, Graph,
     Role::{Admin, Reviewer, Submitter},
     access::{ApiKey, NewKey},
     ops::{AuditEntry, AuditFilter, BulkOutcome, QueueDepth, Selection, Stuck, StuckFilter, Trace, WorkerInfo},
     outbox::{Delivery, DeliveryFilter},
-    runs::{GateVisit, Moved, NodeTally, Page, Run, RunFilter, Schedule, ScheduleSpec, Step, StepFilter},
+    runs::{
+        GateCount, GateFilter, GateVisit, Moved, NodeTally, Origin, Page, Run, RunFilter, Schedule, ScheduleSpec, Step,
+        StepFilter,
+    },
     spend::{Budget, Spending, UsageFilter, UsageSum},
 };
 
 use crate::{
-    Api, CollectionInfo, DocumentFilter, DocumentInfo, FileInfo, Match, Uploaded,
+    Api, CollectionInfo, DocumentFilter, DocumentInfo, FileInfo, Match, Uploaded, backtests,
     collections::{self, files},
     control, events,
     extract::{Paging, WaitSeconds},
@@ -70,16 +74,29 @@ pub(crate) fn all() -> Vec<Route> {
         steering(route!(POST "/v1/runs/{id}/retry" => control::retry, "Take it up where it failed")),
         steering(route!(POST "/v1/runs/{id}/wake" => control::wake, "Try its waiting steps now")),
         route!(POST "/v1/runs/{id}/fork" => control::fork, "Start a new run from one of its steps").needs(Admin).query::<WaitSeconds>()
-            .body::<control::Fork>().json::<Run>(201),
+            .header(IDEMPOTENCY_KEY).body::<control::Fork>().json::<Run>(201).json::<Run>(200),
+        route!(GET "/v1/runs/{id}/origin" => control::origin, "How it was forked; null if it was not").json::<Option<Origin>>(200),
+        route!(POST "/v1/runs/{id}/budget" => usage::set_run_budget, "Set its budget").needs(Admin).body::<Budget>().json::<Run>(200),
+        route!(GET "/v1/runs/{id}/cache" => crate::cache::get, "Whether the cache holds its result").json::<crate::cache::Cached>(200),
+        route!(DELETE "/v1/runs/{id}/cache" => crate::cache::remove, "Take that out of the cache").needs(Admin).json::<crate::cache::Uncached>(200),
         route!(POST "/v1/runs/{id}/move" => control::move_run, "Move it to a newer version").needs(Admin).body::<control::Move>().json::<Run>(200),
         route!(POST "/v1/runs/move" => control::move_runs, "Move a workflow's runs").needs(Admin).body::<control::MoveAll>().json::<Moved>(200),
         in_bulk(route!(POST "/v1/runs/retry" => control::retry_all, "Retry the failed runs that match")),
         in_bulk(route!(POST "/v1/runs/cancel" => control::cancel_all, "Cancel the unfinished runs that match")),
         route!(POST "/v1/runs/prune" => control::prune, "Delete runs that ended long ago").needs(Admin).body::<control::Prune>().json::<control::Pruned>(200),
 
-        route!(GET "/v1/gates" => gates::list, "List the open gates, oldest first").query::<Paging>().json::<Page<GateVisit>>(200),
+        route!(GET "/v1/gates" => gates::list, "List the open gates, oldest first").query::<GateFilter>().json::<Page<GateVisit>>(200),
+        route!(GET "/v1/gates/counts" => gates::count, "Count them by workflow and name").query::<GateFilter>().json::<Page<GateCount>>(200),
+        route!(POST "/v1/gates/{id}/working" => gates::work_on, "Show others that you are working on it").needs(Reviewer).answer(204, Nothing),
+        route!(DELETE "/v1/gates/{id}/working" => gates::work_on, "Stop showing that").needs(Reviewer).answer(204, Nothing),
         route!(GET "/v1/gates/{id}" => gates::get, "Read a gate").json::<GateVisit>(200),
         route!(POST "/v1/gates/{id}/decision" => gates::decide, "Decide it").needs(Reviewer).query::<WaitSeconds>().body::<AnyDecision>().json::<Run>(200),
+
+        route!(GET "/v1/workflows/{name}/reviews" => backtests::reviews, "What reviewers made of its proposals").query::<ReviewFilter>().json::<Reviews>(200),
+        route!(GET "/v1/workflows/{name}/reviews/pairs" => backtests::pairs, "Each proposal with its final text").query::<ReviewFilter>()
+            .answer(200, Media(backtests::JSON_LINES)),
+        route!(POST "/v1/backtests/plan" => backtests::plan, "Check a backtest, and estimate its cost").needs(Admin).body::<Request>().json::<Plan>(200),
+        route!(POST "/v1/backtests" => backtests::start, "Start a backtest").needs(Admin).header(IDEMPOTENCY_KEY).body::<Request>().json::<Run>(201).json::<Run>(200),
 
         route!(GET "/v1/stuck" => operations::stuck, "List the runs that stand still").query::<StuckFilter>().json::<Page<Stuck>>(200),
         route!(GET "/v1/workers" => operations::workers, "List the workers").json::<Page<WorkerInfo>>(200),
@@ -98,7 +115,7 @@ pub(crate) fn all() -> Vec<Route> {
         route!(GET "/v1/collections/{name}" => collections::get, "Read one").json::<CollectionInfo>(200),
         route!(GET "/v1/collections/{name}/search" => collections::search, "Search it by meaning").query::<collections::Question>().json::<Page<Match>>(200),
         route!(PUT "/v1/collections/{name}/files/{file}" => collections::upload, "Add a file to it, or replace that file").needs(Admin)
-            .file().json::<Uploaded>(200),
+            .query::<collections::Reading>().file().json::<Uploaded>(200),
         route!(GET "/v1/collections/{name}/files" => files::list, "List its files").json::<Page<FileInfo>>(200),
         route!(DELETE "/v1/collections/{name}/files/{file}" => files::remove_file, "Remove a file's documents").needs(Admin).json::<files::Removed>(200),
         route!(GET "/v1/collections/{name}/documents" => files::documents, "List its documents").query::<DocumentFilter>().json::<Page<DocumentInfo>>(200),
@@ -110,6 +127,8 @@ pub(crate) fn all() -> Vec<Route> {
         route!(DELETE "/v1/schedules/{name}" => schedules::remove, "Remove it").needs(Admin).answer(204, Nothing),
         route!(POST "/v1/schedules/{name}/pause" => schedules::pause, "Pause it").needs(Admin).json::<Schedule>(200),
         route!(POST "/v1/schedules/{name}/resume" => schedules::resume, "Resume it").needs(Admin).json::<Schedule>(200),
+        route!(POST "/v1/schedules/{name}/run" => schedules::run, "Start a run of it now").needs(Submitter).query::<WaitSeconds>()
+            .header(IDEMPOTENCY_KEY).json::<Run>(201).json::<Run>(200),
     ]
 }
 

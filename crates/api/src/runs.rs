@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use tidegate_engine::{
     Error, RunId, Submission, json,
     ops::Trace,
-    runs::{GateVisit, NodeTally, Page, Run, RunFilter, Step, StepFilter},
+    runs::{GateVisit, NodeTally, Page, Run, RunFilter, Step, StepFilter, Submitted},
 };
 
 use crate::{
@@ -31,8 +31,17 @@ pub(crate) async fn submit(
 ) -> Result<impl IntoResponse, Problem> {
     let mut submission: Submission = json::decode_object("", &body)?;
     submission.idempotency_key = submission.idempotency_key.or(key);
-    let submitted = caller.client.submit(submission).await?;
-    let run = wait.for_run(&api, &caller.client, submitted.id).await?;
+    started(&api, &caller, wait, caller.client.submit(submission).await?).await
+}
+
+/// The answer to a request that started a run, or that repeats one which did.
+pub(crate) async fn started(
+    api: &Api,
+    caller: &Caller,
+    wait: Wait,
+    submitted: Submitted,
+) -> Result<impl IntoResponse + use<>, Problem> {
+    let run = wait.for_run(api, &caller.client, submitted.id).await?;
     let status = if submitted.created { StatusCode::CREATED } else { StatusCode::OK };
     Ok((status, [(header::LOCATION, format!("/v1/runs/{}", run.id))], Json(run)))
 }
@@ -97,7 +106,10 @@ pub(crate) async fn gates(caller: Caller, Path(id): Path<RunId>) -> Result<Json<
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct AsOf {
+    /// As this step left it.
     step: Option<i32>,
+    /// As this step found it, which is what a fork patches.
+    before: Option<i32>,
 }
 
 pub(crate) async fn state(
@@ -105,7 +117,11 @@ pub(crate) async fn state(
     Path(id): Path<RunId>,
     Query(as_of): Query<AsOf>,
 ) -> Result<Json<Map<String, Value>>, Problem> {
-    Ok(Json(caller.client.state(id, as_of.step).await?))
+    Ok(Json(match as_of {
+        AsOf { step, before: None } => caller.client.state(id, step).await?,
+        AsOf { step: None, before: Some(step) } => caller.client.state_before(id, step).await?,
+        _ => return Err(Problem::bad_request(Error::invalid("before", "give it or `step`, not both"))),
+    }))
 }
 
 pub(crate) async fn trace(caller: Caller, Path(id): Path<RunId>) -> Result<Json<Trace>, Problem> {
@@ -117,12 +133,15 @@ pub(crate) async fn artifact(
     Path((id, name)): Path<(RunId, String)>,
 ) -> Result<impl IntoResponse, Problem> {
     let artifact = caller.client.artifact(id, &name).await?;
-    let headers = [
-        (header::CONTENT_TYPE, artifact.media_type),
-        (header::CONTENT_DISPOSITION, format!("inline; filename=\"{}\"", artifact.name)),
-        // An artifact holds a model's text: a browser may show it, but runs and fetches nothing for it.
+    let name = [(header::CONTENT_DISPOSITION, format!("inline; filename=\"{}\"", artifact.name))];
+    Ok((inert(artifact.media_type), name, artifact.content))
+}
+
+/// The headers of a model's or a submitter's text: a browser may show it, but runs and fetches nothing for it.
+pub(crate) fn inert(media_type: String) -> [(header::HeaderName, String); 3] {
+    [
+        (header::CONTENT_TYPE, media_type),
         (header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'; style-src 'unsafe-inline'".to_owned()),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff".to_owned()),
-    ];
-    Ok((headers, artifact.content))
+    ]
 }

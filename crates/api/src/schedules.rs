@@ -1,15 +1,17 @@
 //! `/v1/schedules`.
 
-use axum::{Json, http::StatusCode};
+use axum::{Json, extract::State, http::StatusCode, response::IntoResponse};
 use tidegate_engine::{
     json::decode_object,
     runs::{Page, Schedule},
 };
 
 use crate::{
+    Api,
     auth::Caller,
-    extract::{JsonBody, Path},
+    extract::{IdempotencyKey, JsonBody, Path, Wait},
     problem::Problem,
+    runs,
 };
 
 pub(crate) async fn list(caller: Caller) -> Result<Json<Page<Schedule>>, Problem> {
@@ -39,4 +41,14 @@ pub(crate) async fn pause(caller: Caller, Path(name): Path<String>) -> Result<Js
 
 pub(crate) async fn resume(caller: Caller, Path(name): Path<String>) -> Result<Json<Schedule>, Problem> {
     Ok(Json(caller.client.pause_schedule(&name, false).await?))
+}
+
+pub(crate) async fn run(
+    State(api): State<Api>,
+    caller: Caller,
+    Path(name): Path<String>,
+    wait: Wait,
+    IdempotencyKey(key): IdempotencyKey,
+) -> Result<impl IntoResponse, Problem> {
+    runs::started(&api, &caller, wait, caller.client.run_schedule(&name, key).await?).await
 }

@@ -4,7 +4,7 @@ use axum::Json;
 use tidegate_engine::{
     Call, RunId,
     json::decode_object,
-    runs::Page,
+    runs::{Page, Run},
     spend::{Spending, UsageFilter, UsageSum},
 };
 
@@ -34,4 +34,13 @@ pub(crate) async fn budget(caller: Caller) -> Result<Json<Spending>, Problem> {
 pub(crate) async fn set_budget(caller: Caller, JsonBody(budget): JsonBody) -> Result<Json<Spending>, Problem> {
     caller.client.set_daily_budget(decode_object("", &budget)?).await?;
     Ok(Json(caller.client.daily_budget().await?))
+}
+
+pub(crate) async fn set_run_budget(
+    caller: Caller,
+    Path(id): Path<RunId>,
+    JsonBody(budget): JsonBody,
+) -> Result<Json<Run>, Problem> {
+    caller.client.set_run_budget(id, decode_object("", &budget)?).await?;
+    Ok(Json(caller.client.run(id).await?))
 }

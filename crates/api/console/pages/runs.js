@@ -1,12 +1,13 @@
 // The runs, newest first. The filters are in the address, so a view can be shared and gone back to.
 
 /** @import {Graph, Run} from '../types.js' */
+import { asked as inAddress } from '../address.js';
 import { graphOf, newest, workflows } from '../api.js';
 import { h } from '../dom.js';
 import { duration, label, money, shortId } from '../format.js';
 import { growingList, keepCurrent } from '../live.js';
 import { subjectOf } from '../schema/read.js';
-import { badge, facts, heading, labelled, select, time } from '../widgets.js';
+import { facts, heading, labelled, select, standingOf, time } from '../widgets.js';
 
 const STATUSES = ['queued', 'running', 'waiting', 'paused', 'succeeded', 'failed', 'cancelled'];
 
@@ -20,7 +21,7 @@ function row(run, graphs) {
     Boolean(run.usage.cost_usd) && money(run.usage.cost_usd),
   );
   const subject = h('span', { class: 'about' }, h('b', {}, subjectOf(run, graphOf(graphs, run))), about);
-  return h('a', { class: 'row', href: `/runs/${run.id}` }, subject, h('span', { class: 'aside' }, badge(run.status), figures));
+  return h('a', { class: 'row', href: `/runs/${run.id}` }, subject, h('span', { class: 'aside' }, h('span', { class: 'buttons' }, standingOf(run)), figures));
 }
 
 /** The start of a day in the reader's time zone. @param {string | undefined} day @param {number} daysLater */
@@ -31,7 +32,7 @@ function midnight(day, daysLater) {
 }
 
 export async function runsPage() {
-  const [graphs, asked] = [await workflows(), Object.fromEntries(new URLSearchParams(location.search))];
+  const [graphs, asked] = [await workflows(), inAddress()];
   /** @type {(name: string, options: string[], text: (option: string) => string) => HTMLElement} */
   const choice = (name, options, text) => {
     const all = new Set(['', ...options, asked[name] ?? '']);
@@ -41,16 +42,17 @@ export async function runsPage() {
   const filters = h(
     'form',
     { class: 'filters' },
+    typed('search', 'search'),
     choice('workflow', newest(graphs).map(({ name }) => name), String),
     choice('status', STATUSES, label),
-    [typed('project', 'text'), typed('schedule', 'text'), typed('from', 'date'), typed('until', 'date')],
+    [typed('outcome', 'text'), typed('project', 'text'), typed('schedule', 'text'), typed('from', 'date'), typed('until', 'date')],
     h('button', {}, 'Filter'),
   );
-  const { workflow, status, project, schedule } = asked;
+  const { search, workflow, status, outcome, project, schedule } = asked;
   let soon = () => {};
   const runs = growingList({
     path: '/v1/runs',
-    filter: () => ({ workflow, status, project, schedule, created_after: midnight(asked.from, 0), created_before: midnight(asked.until, 1) }),
+    filter: () => ({ search, workflow, status, outcome, project, schedule, created_after: midnight(asked.from, 0), created_before: midnight(asked.until, 1) }),
     step: 30,
     keyOf: (run) => run.id,
     draw: (run) => row(run, graphs),

@@ -1,12 +1,14 @@
 // Cost and tokens, by day, workflow and model.
 
-/** @import {UsageSum} from '../types.js' */
+/** @import {Json, UsageSum} from '../types.js' */
+import { asked } from '../address.js';
 import { get, list } from '../api.js';
-import { h } from '../dom.js';
+import { h, region } from '../dom.js';
 import { counted, money, number } from '../format.js';
-import { bar, folded, heading, notice, section, table } from '../widgets.js';
+import { keepCurrent } from '../live.js';
+import { bar, folded, heading, notice, section, table, tabs } from '../widgets.js';
 
-const RANGES = [7, 30, 90];
+const RANGES = [1, 7, 30, 90];
 const DAY_MS = 86_400_000;
 
 /** @typedef {{name: string, of: (sum: UsageSum) => number, text: (amount: number) => string}} Measure */
@@ -43,17 +45,9 @@ function bars(sums, group, { name, of, text }) {
   return section(`${name} by ${group}`, h('ul', { class: 'bars' }, rows));
 }
 
-export async function usagePage() {
-  const range = RANGES.find((length) => String(length) === new URLSearchParams(location.search).get('days')) ?? 30;
-  const spending = await get('/v1/budget');
-  const days = Array.from({ length: range }, (_, place) => new Date(Date.parse(spending.day) - (range - 1 - place) * DAY_MS).toJSON().slice(0, 10));
-  /** @type {(group: string) => Promise<UsageSum[]>} */
-  const sumsBy = async (group) => (await list('/v1/usage', { group_by: group, from: `${days[0]}T00:00:00Z` }, 1000)).items;
-  const [daily, byWorkflow, byModel] = await Promise.all(['day', 'workflow', 'model'].map(sumsBy));
-
-  const ranges = RANGES.map((length) => h('a', { class: 'button', href: `/usage?days=${length}`, 'aria-current': length === range && 'true' }, `${length} days`));
-  const top = heading('Usage', 'Days are in UTC.', h('div', { class: 'buttons' }, ranges));
-  if (daily.length === 0) return [top, h('div', { class: 'panel empty' }, `No model was called in the last ${range} days.`)];
+/** @param {{days: string[], spending: Json, sums: UsageSum[][]}} shown */
+function report({ days, spending, sums: [daily, byWorkflow, byModel] }) {
+  if (daily.length === 0) return h('div', { class: 'panel empty' }, `No model was called ${days.length > 1 ? `in the last ${days.length} days` : 'today'}.`);
   const total = (/** @type {Measure['of']} */ of) => daily.reduce((all, sum) => all + of(sum), 0);
   const { usd = null, tokens = null } = spending.budget ?? {};
   const today = usd === null && tokens !== null ? `${number(spending.spent_tokens)} of ${number(tokens)}` : money(spending.spent_usd) + (usd === null ? '' : ` of ${money(usd)}`);
@@ -61,7 +55,23 @@ export async function usagePage() {
   const unpriced = total((sum) => sum.unpriced_calls);
   /** @param {(measure: Measure) => HTMLElement} chart */
   const both = (chart) => h('div', { class: 'pair' }, [COST, TOKENS].map(chart));
-  const charts = [both((measure) => columns(daily, days, measure)), both((measure) => bars(byWorkflow, 'workflow', measure)), both((measure) => bars(byModel, 'model', measure))];
+  const charts = [days.length > 1 && both((measure) => columns(daily, days, measure)), both((measure) => bars(byWorkflow, 'workflow', measure)), both((measure) => bars(byModel, 'model', measure))];
   const figures = h('div', { class: 'totals' }, totals.map(([name, amount]) => h('div', { class: 'panel' }, h('span', { class: 'quiet' }, name), h('b', {}, amount))));
-  return [top, h('div', { class: 'stack' }, figures, unpriced > 0 && notice('wary', `The cost leaves out ${counted(unpriced, 'call')} whose price is unknown.`), charts)];
+  return h('div', { class: 'stack' }, figures, unpriced > 0 && notice('wary', `The cost leaves out ${counted(unpriced, 'call')} whose price is unknown.`), charts);
+}
+
+export async function usagePage() {
+  const [range, shown] = [RANGES.find((length) => String(length) === asked().days) ?? 30, region(report)];
+  let summedFor = '';
+  await keepCurrent(async () => {
+    // Summing is dear, and only today's figures can change.
+    const spending = await get('/v1/budget');
+    if (JSON.stringify(spending) === summedFor) return;
+    const days = Array.from({ length: range }, (_, place) => new Date(Date.parse(spending.day) - (range - 1 - place) * DAY_MS).toJSON().slice(0, 10));
+    const sumsBy = async (/** @type {string} */ group) => (await list('/v1/usage', { group_by: group, from: `${days[0]}T00:00:00Z` }, 1000)).items;
+    shown.update({ days, spending, sums: await Promise.all(['day', 'workflow', 'model'].map(sumsBy)) });
+    summedFor = JSON.stringify(spending);
+  });
+  const ranges = tabs(RANGES.map((length) => [`/usage?days=${length}`, length > 1 ? `${length} days` : 'Today', length === range]));
+  return [heading('Usage', ['Days are in UTC. ', h('a', { href: '/budget' }, 'The daily budget')], ranges), shown.element];
 }

@@ -24,7 +24,7 @@ function workerRow({ name, alive, workflows, queues, slots, busy, running, start
 
 /** @param {Queue} queue */
 function queueRow(queue) {
-  const counts = [queue.ready, queue.running, queue.scheduled, queue.blocked].map(number);
+  const counts = [queue.ready, queue.running, queue.scheduled, queue.blocked, queue.paused].map(number);
   const oldest = queue.oldest_ready_seconds === null ? '–' : duration(queue.oldest_ready_seconds * 1000);
   return [`${queue.workflow} v${queue.version}`, queue.queue, ...counts, oldest, queue.workers || badge('no_worker')];
 }
@@ -32,7 +32,7 @@ function queueRow(queue) {
 export async function workersPage() {
   const nobody = () => h('div', { class: 'empty' }, withCode('No worker is running. Start one with `tidegate worker`.'));
   const workers = region((/** @type {Worker[]} */ all) => (all.length > 0 ? h('div', { class: 'rows' }, all.map(workerRow)) : nobody()));
-  const columns = ['Workflow', 'Queue', 'Ready', 'Running', 'Due later', 'At a limit', 'Oldest ready', 'Workers'];
+  const columns = ['Workflow', 'Queue', 'Ready', 'Running', 'Due later', 'At a limit', 'Paused', 'Oldest ready', 'Workers'];
   const queues = region((/** @type {Queue[]} */ all) => (all.length > 0 ? table('Queues', columns, all.map(queueRow)) : h('div', { class: 'empty' }, 'No step is waiting or running.')));
   await keepCurrent(async () => {
     const [fleet, depths] = await Promise.all([get('/v1/workers'), get('/v1/queues')]);

@@ -9,6 +9,8 @@ import { field, gathered } from '../schema/fields.js';
 import { markdown } from '../schema/markdown.js';
 import { isBlank, isRecord, shapeOf } from '../schema/read.js';
 import { show } from '../schema/show.js';
+import { valueField } from '../schema/values.js';
+import { segments } from '../widgets.js';
 
 /** @typedef {'approve' | 'edit' | 'reject' | 'respond'} Choice */
 /** @typedef {{choice: Choice, args?: Json, message?: string}} Answer */
@@ -74,19 +76,20 @@ export function approvalFor({ requests, fields, answer }, draft) {
     verb.textContent = cards.length > 1 ? 'Send the decisions' : chosen[0] === 'edit' ? 'Approve with my edits' : label(chosen[0]);
   };
   const whole = { element: summary, draft: () => cards.map((each) => each.draft()), value: () => answer(cards.map((each) => each.value())) };
-  return { whole, verb, update, replaces: new Map(fields.map((name) => [name, null])), instead: cards.map(({ element }) => element) };
+  const unsent = () => cards.flatMap((each) => each.unsent());
+  return { whole, verb, update, unsent, replaces: new Map(fields.map((name) => [name, null])), instead: cards.map(({ element }) => element) };
 }
 
 /** @param {Request} request @param {Json} draft */
 function card(request, draft) {
   const { name, args, description, allowed, path, isOlder } = request;
-  const first = allowed.includes(draft?.choice) ? draft.choice : allowed[0];
-  const radios = allowed.map((choice) => h('input', { type: 'radio', name: path, value: choice, checked: choice === first }));
-  const choice = () => allowed[radios.findIndex((radio) => radio.checked)];
+  const choices = segments(`Decision on ${name}`, path, allowed, draft?.choice);
+  const choice = () => /** @type {Choice} */ (choices.chosen());
   /** @type {(key: string, title: string, isRequired: boolean) => Field} */
   const note = (key, title, isRequired) => field({ shape: shapeOf({ type: 'string', contentMediaType: 'text/plain' }), path: `${path}.${key}`, title, isRequired, draft: draft?.[key] });
   const [reason, response] = [note('reason', 'Reason, for the model', false), note('message', 'Answer in place of the tool', true)];
   const edited = argumentFields(isRecord(args) ? args : {}, `${path}.${isOlder ? 'args' : 'edited_action'}.args`, draft?.args);
+  const asProposed = JSON.stringify(argumentFields(isRecord(args) ? args : {}, '', undefined).draft());
   const proposed = h('div', {}, !isBlank(args) && show(args, shapeOf({})));
   const element = h(
     'section',
@@ -95,7 +98,7 @@ function card(request, draft) {
     typeof description === 'string' && (isOlder ? markdown(description) : h('p', { class: 'lines quiet' }, description.replace(/\n\nTool: .*\nArgs: .*$/, ''))),
     proposed,
     edited.element,
-    h('fieldset', { class: 'field' }, h('legend', { class: 'unseen' }, `Decision on ${name}`), h('div', { class: 'segments' }, radios.map((radio) => h('label', {}, radio, label(radio.value))))),
+    choices.element,
     reason.element,
     response.element,
   );
@@ -106,6 +109,12 @@ function card(request, draft) {
       [reason.element.hidden, response.element.hidden] = [choice() !== 'reject' || isOlder, choice() !== 'respond'];
       return choice();
     },
+    unsent: () =>
+      [
+        choice() !== 'edit' && JSON.stringify(edited.draft()) !== asProposed && `Your edits to ${name} are sent only with Edit.`,
+        choice() !== 'reject' && reason.draft().trim() && `Your reason against ${name} is sent only with Reject.`,
+        choice() !== 'respond' && response.draft().trim() && `Your answer in place of ${name} is sent only with Respond.`,
+      ].filter(Boolean),
     draft: () => ({ choice: choice(), args: edited.draft(), reason: reason.draft(), message: response.draft() }),
     value() {
       const message = [reason, response].find((each) => !each.element.hidden)?.value();
@@ -114,16 +123,10 @@ function card(request, draft) {
   };
 }
 
-/** A control for each argument, by the kind of its value. One that is not touched is sent as it was. @param {Json} args @param {string} path @param {Json} draft @returns {Field} */
+/** @param {Json} args @param {string} path @param {Json} draft @returns {Field} */
 function argumentFields(args, path, draft) {
   /** @type {[string, Field][]} */
-  const fields = Object.entries(args).map(([name, original]) => {
-    const isText = typeof original === 'string';
-    const shape = shapeOf({ type: typeof original === 'object' ? undefined : typeof original, contentMediaType: isText && /\n|.{80}/.test(original) ? 'text/plain' : undefined });
-    const ask = (/** @type {Json} */ typed) => field({ shape, path: `${path}.${name.replaceAll('.', ' ')}`, title: label(name), isRequired: true, draft: typed ?? original });
-    const [untouched, asked] = [ask(undefined).draft(), ask(draft?.own?.[name])];
-    return [name, { ...asked, value: () => (asked.draft() === untouched ? original : isText ? asked.draft() : asked.value()) }];
-  });
+  const fields = Object.entries(args).map(([name, original]) => [name, valueField({ original, path: `${path}.${name.replaceAll('.', ' ')}`, title: label(name), draft: draft?.own?.[name] })]);
   const more = field({ shape: shapeOf({ description: 'Such as {"limit": 5}.' }), path: `${path}.more`, title: 'More arguments', isRequired: false, draft: draft?.more });
   return {
     element: h('div', { class: 'stack' }, fields.map(([, each]) => each.element), more.element),

@@ -5,20 +5,20 @@
 import { h } from '../dom.js';
 import { field } from '../schema/fields.js';
 import { shapeOf } from '../schema/read.js';
-import { withCode } from '../widgets.js';
+import { segments, withCode } from '../widgets.js';
 
 /** @param {Shape} shape @param {Json} draft @returns {Field} */
 export function textOrJson({ description }, draft) {
-  const radios = ['Text', 'JSON'].map((kind) => h('input', { type: 'radio', name: 'kind', value: kind, checked: (kind === 'JSON') === Boolean(draft?.isJson) }));
+  const kinds = segments('Kind of answer', 'kind', ['Text', 'JSON'], draft?.isJson ? 'JSON' : 'Text');
   /** @type {(schema: Json, typed: Json) => Field} */
   const ask = (schema, typed) => field({ shape: shapeOf(schema), path: 'decision', title: 'Answer', isRequired: true, draft: typed });
   const [text, json] = [ask({ type: 'string', contentMediaType: 'text/plain' }, draft?.text), ask({ description: 'Such as true, 3 or {"approved": true}.' }, draft?.json)];
-  const isJson = () => radios[1].checked;
+  const isJson = () => kinds.chosen() === 'JSON';
   const follow = () => ([text.element.hidden, json.element.hidden] = [isJson(), !isJson()]);
   follow();
-  const kinds = h('fieldset', { class: 'field', onchange: follow }, h('legend', { class: 'unseen' }, 'Kind of answer'), h('div', { class: 'segments' }, radios.map((radio) => h('label', {}, radio, radio.value))));
+  kinds.element.addEventListener('change', follow);
   return {
-    element: h('div', { class: 'stack' }, description && h('p', { class: 'help' }, withCode(description)), kinds, text.element, json.element),
+    element: h('div', { class: 'stack' }, description && h('p', { class: 'help' }, withCode(description)), kinds.element, text.element, json.element),
     draft: () => ({ isJson: isJson(), text: text.draft(), json: json.draft() }),
     value: () => (isJson() ? json : text).value(),
   };

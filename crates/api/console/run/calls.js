@@ -6,7 +6,7 @@ import { duration, label, money, number } from '../format.js';
 import { growingList } from '../live.js';
 import { shapeOf } from '../schema/read.js';
 import { record } from '../schema/show.js';
-import { badge, folded, notice, section } from '../widgets.js';
+import { badge, folded, notice, section, withCode } from '../widgets.js';
 
 /** @param {string} title @param {string} text */
 function message(title, text) {
@@ -19,7 +19,7 @@ function callDetails({ detail, state }) {
   /** @type {{role: string, content: string}[]} */
   const prompt = Array.isArray(messages) ? messages : [];
   return [
-    error && notice('bad', String(error)),
+    error && notice('bad', withCode(String(error))),
     ...prompt.map(({ role, content }) => message(`${label(String(role))} message`, String(content))),
     typeof answer === 'string' && message('Answer', answer),
     prompt.length === 0 && h('p', { class: 'quiet' }, state === 'reserved' ? 'The call has not ended.' : 'No prompt or answer was logged.'),
@@ -41,6 +41,9 @@ function callRow(call) {
 
 /** @param {string} run @param {() => void} refresh */
 export function calls(run, refresh) {
-  const list = growingList({ path: `/v1/runs/${run}/calls`, step: 30, keyOf: (call) => call.id, draw: callRow, empty: 'It has called no model.', refresh });
-  return { element: section('Model calls', list.element), load: list.load, wanted: list.wanted };
+  const list = growingList({ path: `/v1/runs/${run}/calls`, step: 30, keyOf: (call) => call.id, draw: callRow, empty: '', refresh });
+  const element = section('Model calls', list.element);
+  // A call that has begun may not be listed yet, so an empty list says nothing.
+  const load = async () => void (element.hidden = (await list.load()).length === 0);
+  return { element, load, wanted: list.wanted };
 }

@@ -1,6 +1,7 @@
 // What running steps are writing, from the run's events.
 
 /** @import {Run, RunEvent} from '../types.js' */
+import { prefixed } from '../address.js';
 import { h } from '../dom.js';
 import { section } from '../widgets.js';
 
@@ -61,7 +62,7 @@ export function stream(id, changed) {
       [last, element.hidden] = [run.last_event_id, true];
     } else if (!source || source.readyState === EventSource.CLOSED) {
       last = Math.max(last ?? 0, run.last_event_id - EVENTS_BACK);
-      source = new EventSource(`/v1/runs/${id}/events?after=${last}`);
+      source = new EventSource(prefixed(`/v1/runs/${id}/events?after=${last}`));
       for (const kind of KINDS) source.addEventListener(kind, take);
     }
   }

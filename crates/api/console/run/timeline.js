@@ -1,14 +1,14 @@
 // A run's steps, with their attempts on one time axis and the state after each.
 
-/** @import {Attempt, Step, Tally} from '../types.js' */
+/** @import {Attempt, Graph, Step, Tally} from '../types.js' */
 import { get, may } from '../api.js';
 import { h, sync } from '../dom.js';
 import { duration, label } from '../format.js';
 import { growingList } from '../live.js';
 import { isBlank, shapeOf, withoutOwnFields } from '../schema/read.js';
 import { show } from '../schema/show.js';
-import { badge, folded, labelled, notice, section, select, table, time, toneOf } from '../widgets.js';
-import { forkButton } from './actions.js';
+import { badge, folded, labelled, notice, section, select, table, time, toneOf, withCode } from '../widgets.js';
+import { forkButton } from './fork.js';
 
 /** @param {Attempt} attempt @returns {[number, number]} */
 function span({ started_at, finished_at }) {
@@ -54,25 +54,25 @@ function placeBars(rows, steps) {
   }
 }
 
-/** @param {string} run @param {Step} step */
-async function stepDetails(run, step) {
+/** @param {string} run @param {Step} step @param {Graph} [graph] */
+async function stepDetails(run, step, graph) {
   const hasState = step.status === 'succeeded';
   const state = hasState ? await get(`/v1/runs/${run}/state`, { step: step.id }) : {};
-  const attempts = step.attempts.map((attempt) => [attempt.attempt, badge(attempt.outcome), time(attempt.started_at), lasted(attempt), attempt.error]);
+  const attempts = step.attempts.map((attempt) => [attempt.attempt, badge(attempt.outcome), time(attempt.started_at), lasted(attempt), h('span', {}, withCode(attempt.error ?? ''))]);
   const changed = withoutOwnFields(Object.fromEntries(step.changed.map((name) => [name, state[name]])));
   return [
-    step.error && notice('bad', step.error),
+    step.error && notice('bad', withCode(step.error)),
     step.blocked_on ? h('p', {}, 'It waits for ', h('code', {}, step.blocked_on), '.') : step.run_at && h('p', {}, 'Due ', time(step.run_at), '.'),
     step.child_run && h('p', {}, h('a', { href: `/runs/${step.child_run}` }, 'Open the child run')),
     attempts.length > 0 && table(`Attempts at step ${step.id}`, ['Attempt', 'Outcome', 'Began', 'Took', 'Error'], attempts),
     !isBlank(changed) && h('div', {}, h('h3', {}, 'What it changed'), show(changed, shapeOf({}))),
     hasState && folded('The whole state after this step', () => show(withoutOwnFields(state), shapeOf({}))),
-    step.kind !== 'hook' && may('admin') && forkButton(run, step),
+    step.kind !== 'hook' && may('admin') && forkButton(run, step, graph),
   ];
 }
 
-/** @param {string} run @param {Step} step */
-function stepRow(run, step) {
+/** @param {string} run @param {Step} step @param {Graph} [graph] */
+function stepRow(run, step, graph) {
   const last = step.attempts.at(-1);
   const summary = [
     h('span', { class: 'quiet' }, step.id),
@@ -81,11 +81,11 @@ function stepRow(run, step) {
     h('span', { class: 'quiet figure' }, step.attempts.length > 1 && `${step.attempts.length}× · `, last && lasted(last)),
     badge(step.status),
   ];
-  return folded(summary, () => stepDetails(run, step), 'step');
+  return folded(summary, () => stepDetails(run, step, graph), 'step');
 }
 
-/** @param {string} run @param {() => void} refresh */
-export function timeline(run, refresh) {
+/** @param {string} run @param {() => void} refresh @param {() => Graph | undefined} graph */
+export function timeline(run, refresh, graph) {
   const statuses = ['queued', 'running', 'succeeded', 'failed', 'cancelled'];
   const [node, status] = [select([], ''), select([['', 'Any'], ...statuses.map((name) => /** @type {[string, string]} */ ([name, label(name)]))], '')];
   const steps = growingList({
@@ -93,7 +93,7 @@ export function timeline(run, refresh) {
     filter: () => ({ node: node.value, status: status.value }),
     step: 100,
     keyOf: (step) => step.id,
-    draw: (step) => stepRow(run, step),
+    draw: (step) => stepRow(run, step, graph()),
     empty: 'No step matches.',
     refresh,
   });

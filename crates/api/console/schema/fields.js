@@ -20,6 +20,7 @@ import { fieldOf, itemOf, titleOf } from './read.js';
  * @property {string} path As the API names it in a refusal.
  * @property {string} title
  * @property {boolean} isRequired
+ * @property {boolean} [mayBeNeeded] Its object requires no field, so which are needed depends on the others.
  * @property {Json} draft
  */
 
@@ -46,14 +47,14 @@ export function field(question) {
 }
 
 /** @param {Question} question @param {HTMLElement} control @param {string} [howTo] */
-function framed({ shape, path, title, isRequired }, control, howTo) {
+function framed({ shape, path, title, isRequired, mayBeNeeded }, control, howTo) {
   const help = [shape.description, howTo].filter(Boolean).join(' ');
   const [isGroup, helpId] = [control instanceof HTMLDivElement, newId()];
   control.id = newId();
   if (!isGroup) control.setAttribute('name', path);
   if (!isGroup && help) control.setAttribute('aria-describedby', helpId);
   const isTick = control.matches('[type=checkbox]');
-  const name = h(isGroup ? 'legend' : 'label', { for: !isGroup && control.id }, title, !isRequired && !isTick && h('small', {}, ' optional'));
+  const name = h(isGroup ? 'legend' : 'label', { for: !isGroup && control.id }, title, !isRequired && !mayBeNeeded && !isTick && h('small', {}, ' optional'));
   const explained = help && h('p', { class: 'help', id: helpId }, withCode(help));
   const parts = isTick ? [control, name, explained] : [name, explained, control];
   return h(isGroup ? 'fieldset' : 'div', { class: isTick ? 'field tick' : 'field', 'data-path': path }, parts);
@@ -141,7 +142,7 @@ export function someOf(question, options) {
 /** The question for one property of an object. @param {Question} question @param {string} name @returns {Question} */
 export function questionFor({ shape, path, draft }, name) {
   const inner = fieldOf(shape, name);
-  return { shape: inner, path: `${path}.${name}`, title: titleOf(inner, name), isRequired: shape.required?.includes(name) ?? false, draft: draft?.[name] };
+  return { shape: inner, path: path ? `${path}.${name}` : name, title: titleOf(inner, name), isRequired: shape.required?.includes(name) ?? false, mayBeNeeded: !shape.required?.length, draft: draft?.[name] };
 }
 
 /** @param {[string, Field][]} fields @param {'draft' | 'value'} part @returns {Record<string, Json>} */

@@ -15,6 +15,7 @@ export function fieldFor(schema, path, draft) {
 }
 
 /**
+ * Enter in a field sends it only from a line of text, and never if `scope` is given: a decision is taken by its button.
  * @param {Child} content
  * @param {Child} submit The button's text.
  * @param {() => Promise<unknown>} send
@@ -23,11 +24,15 @@ export function fieldFor(schema, path, draft) {
 export function form(content, submit, send, scope) {
   const [button, general] = [h('button', { class: 'primary' }, submit), h('div', { role: 'alert' })];
   const element = h('form', { class: 'stack', novalidate: true }, content, general, button);
+  element.addEventListener('keydown', (event) => {
+    if (event.key === 'Enter' && /** @type {Element} */ (event.target).matches(scope ? 'input, select' : '[type=checkbox], [type=radio], select')) event.preventDefault();
+  });
   element.addEventListener('submit', async (event) => {
     event.preventDefault();
     if (button.ariaDisabled) return;
     button.ariaDisabled = 'true';
-    clearFaults(scope ?? element, general);
+    fill(general);
+    clearFaults(scope ?? element);
     try {
       await send();
     } catch (error) {
@@ -38,9 +43,8 @@ export function form(content, submit, send, scope) {
   return element;
 }
 
-/** @param {ParentNode} scope @param {Element} general */
-function clearFaults(scope, general) {
-  fill(general);
+/** @param {ParentNode} scope */
+function clearFaults(scope) {
   for (const fault of scope.querySelectorAll('.fault')) fault.remove();
   for (const control of scope.querySelectorAll('[aria-invalid]')) {
     control.removeAttribute('aria-invalid');
@@ -58,6 +62,7 @@ function placeFault(scope, { field: path = '', message }) {
   const place = path.slice(frame.dataset.path?.length).match(/^\[(\d+)\]/);
   const fault = h('p', { class: 'fault', id: newId(), role: 'alert' }, place && `Item ${Number(place[1]) + 1}: `, withCode(sentence(cause)));
   frame.append(fault);
+  frame.addEventListener('input', () => clearFaults(frame), { once: true });
   const control = /** @type {HTMLElement | null} */ (frame.querySelector('input, textarea, select'));
   control?.setAttribute('aria-invalid', 'true');
   control?.setAttribute('aria-errormessage', fault.id);

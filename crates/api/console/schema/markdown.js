@@ -2,6 +2,7 @@
 
 import { call } from '../api.js';
 import { h } from '../dom.js';
+import { notice } from '../widgets.js';
 
 /** @typedef {'close' | {open?: keyof HTMLElementTagNameMap, link?: string, numbered_from?: number, text?: string}} Piece */
 
@@ -23,13 +24,31 @@ function build(pieces) {
   return open[0];
 }
 
-/** It shows its source until the server has answered, and for good if that fails. @param {string} source */
-export function markdown(source) {
+/** @type {WeakMap<Element, Promise<unknown>>} */
+const drawing = new WeakMap();
+
+/** Resolves once what `markdown` made has its last form. @param {Element} element */
+export const drawn = async (element) => drawing.get(element);
+
+/** It shows its source until the server has answered, and for good if that fails. @param {string} source @param {(element: HTMLElement) => void} [finish] */
+export function markdown(source, finish) {
   const element = h('div', { class: 'prose', 'aria-busy': 'true' }, h('p', { class: 'lines' }, source));
-  void call('POST', '/console/markdown', source)
-    .then((pieces) => element.replaceChildren(build(pieces)), () => {})
-    .finally(() => element.removeAttribute('aria-busy'));
+  /** @param {Piece[]} pieces */
+  const draw = (pieces) => {
+    element.replaceChildren(build(pieces));
+    finish?.(element);
+  };
+  drawing.set(element, call('POST', '/console/markdown', source).then(draw, () => {}).finally(() => element.removeAttribute('aria-busy')));
   return element;
+}
+
+/** An outline, in which only headings count, however loosely they are typed. All else stands apart. @param {string} source */
+export function headings(source) {
+  const tidied = source.replaceAll(/^\s*```[^]*?^\s*```|^[ \t]*(#+)[^\S\n]*/gm, (found, marks) => (marks ? `${marks} ` : found));
+  return markdown(tidied, (element) => {
+    const others = Array.from(element.children).filter((block) => !block.matches('h3, h4, h5, h6'));
+    if (others.length > 0) element.append(notice('wary', h('b', {}, 'This is no heading, so it is not part of the outline. Begin a heading with ##.'), others));
+  });
 }
 
 /** @param {string} unified */

@@ -73,9 +73,24 @@ export function labelField(item, list) {
   return [list.hints.label, 'title', 'heading', 'name', 'label'].find((name) => name && typeof item?.[name] === 'string');
 }
 
-/** What a run is about, in a few words. @param {{workflow: string, input: Json}} run @param {Graph} [graph] */
-export function subjectOf({ workflow, input }, graph) {
-  const titles = hinted(input, shapeOf(graph?.input_schema), 'title').join(' ');
+/**
+ * `value`, with names in place of the ids by which it refers to the items of a payload's lists.
+ * @param {Json} value @param {Json} payload @param {Shape} shape The payload's.
+ * @param {Shape} [own] The value's, if its fields may `choose` from those lists.
+ */
+export function withNames(value, payload, shape, own) {
+  /** A field refers to the list that it chooses from or is called after. @type {(field: string, id: Json) => Json} */
+  const rename = (field, id) => {
+    const list = [own && fieldOf(own, field).hints.choose, field, `${field}s`].find((name) => name && Array.isArray(payload?.[name]));
+    const item = list && typeof id === 'string' && payload[list].find((/** @type {Json} */ each) => each?.id === id);
+    return (item && item[labelField(item, fieldOf(shape, list)) ?? '']) || id;
+  };
+  return JSON.parse(JSON.stringify(value ?? null), (field, inner) => (Array.isArray(inner) ? inner.map((id) => rename(field, id)) : rename(field, inner)));
+}
+
+/** What a run is about, in a few words. @param {{workflow: string, input: Json, title?: string | null}} run @param {Graph} [graph] */
+export function subjectOf({ workflow, input, title }, graph) {
+  const titles = title ?? hinted(input, shapeOf(graph?.input_schema), 'title').join(' ');
   const values = (isRecord(input) ? Object.values(input) : [input]).map((value) => (isConversation(value) ? textOf(value.at(-1)).slice(0, 200) : value));
   const texts = values.flat().filter((value) => typeof value === 'string');
   return clipped(titles || texts.find((text) => text.trim() && text.length < 300) || label(workflow), 140);

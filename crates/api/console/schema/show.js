@@ -2,9 +2,9 @@
 
 /** @import {Child, Json, Shape} from '../types.js' */
 import { h } from '../dom.js';
-import { clipped, label, number } from '../format.js';
-import { badge, bar, folded, notice } from '../widgets.js';
-import { diff, markdown, outwardLink } from './markdown.js';
+import { clipped, label, moment, money, number } from '../format.js';
+import { badge, bar, folded, notice, withCode } from '../widgets.js';
+import { diff, headings, markdown, outwardLink } from './markdown.js';
 import { conversation, isConversation } from './messages.js';
 import { fieldOf, isBlank, isRecord, itemOf, labelField, shapeOf, titleOf } from './read.js';
 
@@ -17,7 +17,7 @@ const LONGEST_OPEN_TEXT = 3000;
 export function show(value, shape, depth = 0) {
   if (isBlank(value)) return h('span', { class: 'quiet' }, 'None');
   if (shape.hints.show === 'alert' && typeof value !== 'boolean') {
-    return h('div', { class: 'stack' }, [value].flat().map((alert) => notice('wary', show(alert, itemOf(shape), depth + 1))));
+    return h('div', { class: 'stack' }, [value].flat().map((alert) => notice('wary', typeof alert === 'string' ? h('span', { class: 'lines' }, withCode(alert)) : show(alert, itemOf(shape), depth + 1))));
   }
   if (typeof value === 'string') return text(value, shape);
   if (typeof value === 'number') return shape.hints.show === 'score' ? score(value, shape) : h('span', {}, plainNumber(value));
@@ -29,15 +29,17 @@ export function show(value, shape, depth = 0) {
 
 /** A year or an id takes no separator, and a small fraction keeps its digits. @param {number} value */
 function plainNumber(value) {
-  return Number.isInteger(value) || Math.abs(value) < 0.01 ? String(value) : number(value);
+  return Number.isInteger(value) ? String(value) : Math.abs(value) < 0.01 ? String(Number(value.toPrecision(3))) : number(value);
 }
 
 /** @param {string} value @param {Shape} shape */
 function text(value, shape) {
+  if (shape.hints.show === 'headings') return headings(value);
   if (shape.contentMediaType === 'text/markdown') return markdown(value);
   if (shape.contentMediaType === 'text/x-diff') return diff(value);
   if (shape.hints.show === 'quote') return h('blockquote', { class: 'lines' }, value);
   if (shape.enum) return badge(value);
+  if (shape.format === 'date-time' && !Number.isNaN(Date.parse(value))) return h('span', { title: value }, moment(value));
   if (/^https?:\/\/\S+$/.test(value)) return outwardLink(value, value);
   const whole = () => (shape.contentMediaType ? h('pre', { class: 'scrolls', tabindex: 0 }, value) : h('span', { class: 'lines' }, value));
   return value.length > LONGEST_OPEN_TEXT ? folded(clipped(value, 120), whole) : whole();
@@ -68,7 +70,8 @@ export function record(value, shape, depth, shownElsewhere = []) {
   const pairs = fields.filter((field) => !isFlag(field)).map((field) => {
     const speaksForItself = field.shape.hints.show === 'quote' || field.shape.contentMediaType === 'text/x-diff';
     const name = h('dt', { class: speaksForItself && 'unseen' }, titleOf(field.shape, field.name));
-    return h('div', { class: isBrief(field.value, field.shape) ? 'brief' : 'wide' }, name, h('dd', {}, show(field.value, field.shape, depth + 1)));
+    const isMoney = typeof field.value === 'number' && /(^|_)usd$/.test(field.name);
+    return h('div', { class: isBrief(field.value, field.shape) ? 'brief' : 'wide' }, name, h('dd', {}, isMoney ? money(field.value) : show(field.value, field.shape, depth + 1)));
   });
   const badges = flags.map((flag) => badge(titleOf(flag.shape, flag.name), flag.shape.hints.show === 'alert' ? 'bad' : 'plain'));
   return h('div', { class: 'record' }, badges.length > 0 && h('div', { class: 'buttons' }, badges), pairs.length > 0 && h('dl', {}, pairs));
@@ -101,7 +104,7 @@ function check(item, list, depth) {
   /** @type {Child[]} */
   const body = [
     h('div', { class: 'spread' }, h('b', {}, label(name ? item[name] : 'check')), scored && show(scored.value, scored.shape)),
-    hasDetail && h('div', { class: 'quiet' }, item.detail),
+    hasDetail && h('div', { class: 'quiet' }, withCode(item.detail)),
     record(item, inner, depth, [name, 'passed', scored?.name, hasDetail ? 'detail' : '', isRepeated ? 'status' : '']),
   ];
   return h('li', {}, mark, h('div', {}, ...body));

@@ -82,6 +82,27 @@ pub struct Upload {
     pub file: String,
     /// Its bytes.
     pub content: Vec<u8>,
+    /// Whether a date like 03/04/2025 has its day first, if the sender said.
+    pub is_day_first: Option<bool>,
+    /// Whether others wrote its texts.
+    pub is_external: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Reading {
+    /// How to read a date like 03/04/2025.
+    date_order: Option<DateOrder>,
+    /// Whether others wrote the texts.
+    #[serde(default)]
+    external: bool,
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum DateOrder {
+    Dmy,
+    Mdy,
 }
 
 /// What became of a file's documents.
@@ -194,6 +215,7 @@ pub(crate) async fn upload(
     State(api): State<Api>,
     caller: Caller,
     Path((collection, file)): Path<(String, String)>,
+    Query(reading): Query<Reading>,
     request: Request,
 ) -> Result<Json<Uploaded>, Problem> {
     if file.len() > 200 || file.starts_with('.') || file.contains(|c: char| c.is_control() || "/\\".contains(c)) {
@@ -203,7 +225,9 @@ pub(crate) async fn upload(
     let content = read_body(request, &api, api.engine.limits().fetched_bytes, "limits.fetched_bytes").await?.into();
     let detail = serde_json::json!({ "collection": collection, "file": file });
     let collections = api.collections.as_ref().ok_or_else(takes_no_uploads)?;
-    let uploaded = collections.upload(&caller.client, Upload { collection, file, content }).await?;
+    let is_day_first = reading.date_order.map(|order| order == DateOrder::Dmy);
+    let upload = Upload { collection, file, content, is_day_first, is_external: reading.external };
+    let uploaded = collections.upload(&caller.client, upload).await?;
     caller.client.note_action("collection.upload", detail).await?;
     Ok(Json(uploaded))
 }

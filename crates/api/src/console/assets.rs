@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::LazyLock};
 
 use axum::{
-    http::{StatusCode, header},
+    http::{StatusCode, Uri, header},
     response::{IntoResponse, Response},
 };
 use include_dir::{Dir, File, include_dir};
@@ -57,12 +57,15 @@ static VERSION: LazyLock<String> = LazyLock::new(|| {
 });
 
 /// Every page is this one. It holds no data, so a link from a mail needs no cookie to open it.
-pub(super) async fn shell() -> Response {
+/// Its addresses are relative, so it works under whatever prefix a proxy has taken off.
+pub(super) async fn shell(uri: Uri) -> Response {
+    let root = format!("./{}", "../".repeat(uri.path().matches('/').count().saturating_sub(1)));
     let link = |(name, file): (&&str, &Asset)| {
-        format!("<link rel=\"{}\" href=\"/console/{}/{name}\">\n", file.relation, *VERSION)
+        format!("<link rel=\"{}\" href=\"ROOT/console/VERSION/{name}\">\n", file.relation)
     };
     let page = include_str!("../../console/index.html")
         .replace("<!-- files -->\n", &FILES.iter().map(link).collect::<String>())
+        .replace("ROOT/", &root)
         .replace("VERSION", &VERSION);
     let headers = [
         (header::CONTENT_TYPE, "text/html; charset=utf-8"),

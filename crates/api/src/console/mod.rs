@@ -2,7 +2,10 @@
 //! here is for those scripts alone, and is no part of the API's contract.
 
 mod assets;
+mod claims;
+mod html;
 mod markdown;
+mod oidc;
 mod sign_in;
 
 use axum::{
@@ -12,9 +15,15 @@ use axum::{
 
 use crate::{Api, collections};
 
-const PAGES: [&str; 12] = [
+pub use claims::OidcConfig;
+pub(crate) use oidc::Provider;
+
+const PAGES: &[&str] = &[
     "/",
-    "/sign-in",
+    "/keys",
+    "/budget",
+    "/audit",
+    "/deliveries",
     "/gates/{id}",
     "/runs",
     "/runs/{id}",
@@ -23,16 +32,21 @@ const PAGES: [&str; 12] = [
     "/workers",
     "/schedules",
     "/usage",
+    "/quality",
+    "/backtests/{id}",
     "/collections",
     "/collections/{name}",
 ];
 
 pub(crate) fn routes() -> Router<Api> {
     PAGES
-        .into_iter()
+        .iter()
         .fold(Router::new(), |router, path| router.route(path, get(assets::shell)))
         .route("/console/{version}/{*file}", get(assets::file))
-        .route("/console/sign-in", get(sign_in::whoami).post(sign_in::begin).delete(sign_in::end))
+        .route("/sign-in", get(assets::shell).post(sign_in::begin).delete(sign_in::end))
+        .route("/console/me", get(sign_in::whoami))
+        .route("/console/provider", get(sign_in::has_provider).post(sign_in::way_to_provider))
+        .route("/console/html", get(html::show))
         .route("/console/markdown", post(markdown::render))
         .route("/console/collections", get(collections::purposes))
 }

@@ -1,4 +1,4 @@
-//! Trading a key or a link for a cookie.
+//! Trading a key, a link or an identity provider's code for a cookie.
 
 use axum::{
     Json,
@@ -12,6 +12,7 @@ use tidegate_engine::{
     json,
 };
 
+use super::oidc::{Provider, Return};
 use crate::{
     Api,
     auth::{COOKIE, Caller, Credential},
@@ -24,17 +25,36 @@ use crate::{
 enum Proof {
     Key(String),
     Link(String),
+    Provider(Return),
 }
 
 #[derive(Serialize)]
 pub(super) struct Me {
     #[serde(flatten)]
     key: ApiKey,
+    raises_budgets: bool,
     csrf_token: Option<String>,
 }
 
-pub(super) async fn whoami(caller: Caller) -> impl IntoResponse {
-    ([(header::CACHE_CONTROL, "no-store")], Json(Me { csrf_token: caller.credential.csrf_token(), key: caller.key }))
+pub(super) async fn whoami(State(api): State<Api>, Caller { key, credential, .. }: Caller) -> impl IntoResponse {
+    let me = Me { raises_budgets: key.is_among(&api.budget_groups), csrf_token: credential.csrf_token(), key };
+    ([(header::CACHE_CONTROL, "no-store")], Json(me))
+}
+
+pub(super) async fn has_provider(State(api): State<Api>) -> Json<bool> {
+    Json(api.provider.is_some())
+}
+
+/// The body is the tab's secret.
+pub(super) async fn way_to_provider(
+    State(api): State<Api>,
+    JsonBody(body): JsonBody,
+) -> Result<Json<url::Url>, Problem> {
+    Ok(Json(provider(&api)?.way_there(&json::decode::<String>("body", &body)?).await?))
+}
+
+fn provider(api: &Api) -> Result<&Provider, Problem> {
+    api.provider.as_deref().ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, "no identity provider is set; use a key"))
 }
 
 /// No other site can sign a browser in: a form cannot send JSON, and a script would need CORS.
@@ -43,18 +63,21 @@ pub(super) async fn begin(
     headers: HeaderMap,
     JsonBody(body): JsonBody,
 ) -> Result<impl IntoResponse, Problem> {
-    let (key, refusal) = match json::decode("", &body)? {
-        Proof::Key(secret) => (
+    let held = |key: Option<ApiKey>, refusal: &str| {
+        key.map(|key| (key, SIGN_IN_LIFETIME)).ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, refusal))
+    };
+    let (key, lifetime) = match json::decode("", &body)? {
+        Proof::Key(secret) => held(
             api.engine.authenticate(secret.trim()).await?,
             "that key is unknown or revoked; ask an admin for a new one",
-        ),
-        Proof::Link(secret) => (
+        )?,
+        Proof::Link(secret) => held(
             api.engine.redeem_link(&secret).await?,
             "that link has been used or has expired; use a key, or get a new link from `tidegate keys link`",
-        ),
+        )?,
+        Proof::Provider(back) => (provider(&api)?.admit(&api.engine, &back).await?, provider(&api)?.lifetime()),
     };
-    let secret = api.engine.sign_in(&key.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, refusal))?).await?;
-    Ok(set_cookie(&headers, &secret, SIGN_IN_LIFETIME.as_secs()))
+    Ok(set_cookie(&headers, &api.engine.sign_in(&key, lifetime).await?, lifetime.as_secs()))
 }
 
 pub(super) async fn end(
@@ -72,6 +95,7 @@ fn set_cookie(request: &HeaderMap, secret: &str, seconds: u64) -> impl IntoRespo
     // The browser says how it reached the server, whatever proxy is between them.
     let is_secure = request.get(header::ORIGIN).is_some_and(|origin| origin.as_bytes().starts_with(b"https://"));
     let secure = if is_secure { "; Secure" } else { "" };
-    let cookie = format!("{COOKIE}={secret}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Strict{secure}");
+    // With no `Path`, it holds for the folder of `/sign-in`, which is the console's root under any prefix.
+    let cookie = format!("{COOKIE}={secret}; Max-Age={seconds}; HttpOnly; SameSite=Strict{secure}");
     (StatusCode::NO_CONTENT, [(header::SET_COOKIE, cookie)])
 }
