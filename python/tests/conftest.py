@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from browser import browser, chromium  # noqa: F401
 from mock_provider import Provider
 from shell import Shell
 from tidegate.testing import tidegate_database, tidegate_kit  # noqa: F401

@@ -14,7 +14,7 @@ class Provider(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
         self.script = []
-        """For each request: a text, a tool call as a dict, a status, or "break". After those, `Answer N`."""
+        """For each request: a text, a tool call as a dict, a status, "break", or a function of it. Then `Answer N`."""
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -33,6 +33,7 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         self.server.requests.append(body)
         said = self.server.script.pop(0) if self.server.script else f"Answer {len(self.server.requests)}"
+        said = said(body) if callable(said) else said
         if isinstance(said, int):
             refusal = {"error": {"message": "Extra inputs are not permitted: stream_options" if said == 422 else "No"}}
             return self.reply(said, "application/json", json.dumps(refusal))

@@ -258,3 +258,21 @@ def test_what_cannot_be_stored_fails_its_step_by_name(tidegate_kit):
         run = kit.start(flow, {"count": count, "thing": None})
         assert run.status == "failed" and expected in run.error.message
         assert kit.trace(run)["steps"][0]["attempts"][-1]["outcome"] == "failed"
+
+
+def test_a_title_and_an_outcome_follow_the_state(tidegate_kit):
+    noted = Workflow("noted", state=Plain, title=["About {notes.1}", "About {notes.0}"], outcome="{verdict}")
+
+    @noted.node(to=["review"])
+    def add(ctx, state):
+        state["notes"].append("two\nlines")
+        return Next.gate("review")
+
+    @noted.gate(to=[END])
+    def review(ctx, state, verdict: str):
+        return Next.end({"verdict": verdict})
+
+    kit = tidegate_kit(noted)
+    run = kit.start("noted", {"notes": ["one"]})
+    assert (run.title, run.gates[0].title, run.outcome) == ("About two lines", "About two lines", None)
+    assert kit.answer(run.gates[0], "rejected").outcome == "rejected"

@@ -158,6 +158,7 @@ def test_the_threads_of_a_postgres_saver_go_on_here(shell, tidegate_database):
         stray = line(("unknown", asking("unknown")), state=State).compile(saver)
         stray.invoke({}, {"configurable": {"thread_id": "stray", **context()}})
 
+    shell.write("random.py", "raise SystemExit('a file of the user stood in for a module of Python')")
     command = ["import-threads", "--app", "langgraph.json", "--from", source, "--json"]
     report = json.loads(shell.run(*command, code=1).stdout)
     assert (report["imported"], report["waiting"], list(report["refused"])) == (5, 3, ["stray"])

@@ -8,7 +8,7 @@ from corpus import Path as State
 from corpus import line
 from langchain_anthropic import ChatAnthropic
 from langchain_core.output_parsers import JsonOutputParser
-from langchain_openai import ChatOpenAI
+from langchain_openai import ChatOpenAI, OpenAIEmbeddings
 from langgraph.graph import START, StateGraph
 from langgraph.types import Send, interrupt
 from mock_provider import INPUT, OUTPUT
@@ -95,6 +95,23 @@ def test_a_run_parks_at_its_budget_even_if_its_node_swallows_errors(tidegate_kit
     run = kit.answer(gate, {"action": "raise", "tokens": 100_000})
     assert sorted(run.output["path"]) == ["Answer 1", "Answer 2", "Answer 3"]
     assert sorted(tokens(kit, run).replace("\n\n", "").split("Answer ")) == ["", "1", "2", "3"]
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_embeddings_are_entered_and_held_to_the_budget(tidegate_kit, provider, is_async):
+    embedder = OpenAIEmbeddings(model="text-embedding-3-small", check_embedding_ctx_length=False)
+
+    def embed(state):
+        return {"path": embedder.embed_query("tides")}
+
+    async def aembed(state):
+        return {"path": await embedder.aembed_query("tides")}
+
+    kit = tidegate_kit(adopt("g", line(("first", lambda _: {}), ("embed", aembed if is_async else embed))))
+    [gate] = kit.start("g", {}, budget={"tokens": 1}).gates
+    assert gate.name == "over_budget" and not provider.requests
+    run = kit.answer(gate, {"action": "raise", "tokens": 100_000})
+    assert run.output["path"][-2:] == [0.5, 0.25] and run.usage.input_tokens == INPUT
 
 
 @pytest.mark.parametrize("tags", [[], ["nostream"]])

@@ -37,6 +37,14 @@ async def hog(ctx, state):
     return Next.end(ctx.attempt)
 
 @flow()
+async def blunt(ctx, state):
+    thread = ctx.thread().result()
+    announce(ctx)
+    while not Path("go").exists():
+        time.sleep(0.01)
+    return Next.end([thread, "x" * 900_000])
+
+@flow()
 async def crash(ctx, state):
     ctypes.string_at(0)
 
@@ -93,6 +101,18 @@ def test_a_node_that_holds_the_gil_for_two_leases_keeps_its_step(serve, shell):
     _, client = serve()
     shell.spawn("worker", "--app", "app.py").logged("the worker is ready")
     assert client.wait(client.submit("hog")).output == 1
+
+
+@pytest.mark.parametrize("loop", ["", "import uvloop; asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())"])
+def test_replies_and_checks_get_through_while_a_node_blocks_the_loop(shell, loop):
+    shell.write("app.py", APP + loop)
+    server, client = shell.serve("--app", "app.py")
+    blocking = client.submit("blunt", thread="ticket")
+    process_of(server, blocking)
+    checked_meanwhile = client.submit("bystander")
+    Path("go").touch()
+    assert client.wait(blocking).output == ["ticket", "x" * 900_000]
+    assert client.wait(checked_meanwhile).output["attempt"] == 1
 
 
 def test_a_crash_fails_only_the_step_that_causes_it(serve):

@@ -12,6 +12,7 @@ from ._next import END, GateTerms, Next
 from ._node import RetryPolicy
 from ._pending import Pending
 from ._runs import Event, GateVisit, Run, RunError
+from ._upgrade import Upgrade
 from ._values import hint
 from ._wire import VERSION
 from ._workflow import Workflow
@@ -41,6 +42,7 @@ __all__ = [
     "StepError",
     "Tool",
     "ToolCall",
+    "Upgrade",
     "Usage",
     "Wait",
     "Workflow",

@@ -1,6 +1,7 @@
 """What the worker starts: `python -m tidegate APP…`, with a socket as its input."""
 
 import asyncio
+import gc
 import os
 import signal
 import socket
@@ -15,6 +16,9 @@ from ._logs import forward_logs
 from ._step import current_step
 from ._wire import HELLO, Connection, frame
 
+# With Python's own 700, the objects of a hundred steps in flight are looked at again and again.
+_OBJECTS_PER_COLLECTION = 50_000
+
 
 def main() -> None:
     if not stat.S_ISSOCK(os.fstat(0).st_mode):
@@ -27,6 +31,8 @@ def main() -> None:
     os.register_at_fork(after_in_child=_leave_the_step)
     names, sys.argv[1:] = sys.argv[1:], []
     _folder.put_back()
+    # Before the app is loaded, which may set its own.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         workflows = load(names)
         greeting = frame(HELLO, 0, hello(workflows))
@@ -34,6 +40,8 @@ def main() -> None:
         connection.send(frame(HELLO, 0, {**identity(), "error": describe(error)}))
         sys.exit(1)
     connection.send(greeting)
+    # What was imported stays for good, and each full collection would go through all of it.
+    gc.freeze()
     forward_logs(connection)
     # Made only now, since the app may have chosen another kind, such as uvloop's.
     loop = asyncio.new_event_loop()

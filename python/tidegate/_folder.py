@@ -3,7 +3,7 @@
 import os
 import sys
 
-_is_hosting = sys.argv[:1] == ["-m"] and sys.orig_argv[-len(sys.argv)] == "tidegate"
+_is_hosting = sys.argv[:1] == ["-m"] and sys.orig_argv[-len(sys.argv)].partition(".")[0] == "tidegate"
 _put_aside = [sys.path.pop(0)] if _is_hosting and sys.path[0] == os.getcwd() else []
 
 

@@ -17,6 +17,7 @@ from ._next import Next
 from ._node import Node, at, caller
 from ._runs import RunError
 from ._step import Step
+from ._upgrade import Upgrade, described, rewritten
 from ._values import Shape, subschemas
 
 
@@ -41,7 +42,9 @@ class Graph(Hosted):
         self._input_type, self._state_type, self._output_type = types
         self._start, self._remembers, self._deadlines = start, remembers, deadlines
         self._place = caller()
+        self._captions: dict[str, list[str]] = {}
         self._nodes: list[Node] = []
+        self._upgrades: list[Upgrade] = []
         self._checks: dict[tuple[str, str | None], tuple[Callable[..., Any], str]] = {}
 
     # Made late, so that a type may name another that is defined after the workflow.
@@ -64,8 +67,16 @@ class Graph(Hosted):
     def places(self) -> dict[str, str]:
         return {"": self._place} | {node.name: node.place for node in self._nodes}
 
+    def upgrades(self) -> list[dict[str, Any]]:
+        for upgrade in self._upgrades:
+            branches = [branch for _, branch in upgrade.rewrites if branch]
+            if unknown := [name for name in (*upgrade.nodes.values(), *branches) if name not in self._named]:
+                raise AppError(f"{self._place}: an upgrade names `{unknown[0]}`; name a node of this version")
+        return [described(upgrade) for upgrade in self._upgrades]
+
     def manifest(self) -> dict[str, Any]:
         manifest: dict[str, Any] = {"name": self.name, "version": self.version, "remembers": self._remembers}
+        manifest |= {key: templates for key, templates in self._captions.items() if templates}
         with at(self._place, f"the state of `{self.name}`"):
             manifest["state_schema"] = self._state_schema()
         with at(self._place, f"the input or the output of `{self.name}`"):
@@ -183,6 +194,9 @@ class Graph(Hosted):
     def check(self, question: dict[str, Any]) -> Any:
         about, name, value = question["about"], question.get("name"), question["value"]
         own, _ = self._checks.get((about, name), (None, None))
+        if about == "upgrade":
+            version, part = question["payload"]
+            return rewritten(next(found for found in self._upgrades if found.version == version), part, name, value)
         if about == "first_state":
             return from_json(self.write_state(self._first_state(value, to_json(question["payload"]))))
         if about == "state":

@@ -3,7 +3,7 @@
 import asyncio
 import contextvars
 import inspect
-import threading
+from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -35,20 +35,19 @@ class _Threads(ThreadPoolExecutor):
 
 
 class Host:
-    """The socket is read on a thread of its own, so replies and checks get through while a node blocks the loop."""
-
     def __init__(self, connection: Connection, workflows: Sequence[Hosted], loop: asyncio.AbstractEventLoop) -> None:
         self._connection, self._loop = connection, loop
         self._workflows = {(workflow.name, workflow.version): workflow for workflow in workflows}
         self._steps: dict[int, Step] = {}
         self._tasks: dict[int, asyncio.Task[None]] = {}
+        self._for_the_loop: deque[Frame] = deque()
         self._unsent: list[bytes] = []
         self._threads = _Threads(_MOST_THREADS, "tidegate")
         loop.set_default_executor(self._threads)
 
     def serve(self) -> None:
         """Runs the loop on this thread until the worker has gone."""
-        threading.Thread(target=self._read, name="tidegate-reader", daemon=True).start()
+        self._connection.listen(self._loop, self._take_all)
         self._loop.run_forever()
         self._threads.shutdown(wait=False)
 
@@ -58,15 +57,16 @@ class Host:
     def take_other(self, request: Frame) -> None:
         """A frame of a kind that this version does not know is passed over."""
 
-    def _read(self) -> None:
-        try:
-            for batch in self._connection.batches():
-                if for_the_loop := [request for request in batch if self._take(request)]:
-                    self._loop.call_soon_threadsafe(self._dispatch, for_the_loop)
-        finally:
+    def _take_all(self, requests: list[Frame]) -> None:
+        self._for_the_loop.extend(filter(self._take, requests))
+        if not self._connection.is_open:
             for step in list(self._steps.values()):
                 step.end()
             self._loop.call_soon_threadsafe(self._loop.stop)
+        elif asyncio._get_running_loop() is self._loop:
+            self._dispatch()
+        elif self._for_the_loop:
+            self._loop.call_soon_threadsafe(self._dispatch)
 
     def _take(self, request: Frame) -> bool:
         """Does what needs no loop, and returns whether more is to be done on it."""
@@ -81,8 +81,9 @@ class Host:
             step.take_reply(parts) if kind == REPLY else step.end()
         return kind in (STEP, CANCEL, PING)
 
-    def _dispatch(self, requests: list[Frame]) -> None:
-        for kind, job, _ in requests:
+    def _dispatch(self) -> None:
+        while self._for_the_loop:
+            kind, job, _ = self._for_the_loop.popleft()
             if kind == STEP:
                 self._tasks[job] = self._loop.create_task(self._run(self._steps[job]))
             elif kind == PING:

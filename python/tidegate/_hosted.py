@@ -32,6 +32,10 @@ class Hosted(ABC):
         """`file:line` of each node, and under `""` of the workflow, for the worker's refusals."""
         return {}
 
+    def upgrades(self) -> list[dict[str, Any]]:
+        """What takes the runs of earlier versions to this one."""
+        return []
+
     @abstractmethod
     async def step(self, step: Step) -> Produced:
         """Runs as a task on the app's event loop, which is cancelled when the attempt is over."""

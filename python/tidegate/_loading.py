@@ -65,7 +65,7 @@ def import_app(source: str) -> ModuleType:
 
 
 def hello(workflows: Sequence[Hosted]) -> dict[str, Any]:
-    held = [{"manifest": workflow.manifest(), "places": workflow.places()} for workflow in workflows]
+    held = [{"manifest": each.manifest(), "places": each.places(), "upgrades": each.upgrades()} for each in workflows]
     return {**identity(), "workflows": held, "files": _own_files()}
 
 

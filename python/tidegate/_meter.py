@@ -75,6 +75,7 @@ async def begin(
     answers: int = 1,
     is_whole: bool = True,
     address: str | None = None,
+    settings: str = "",
     scope: str = "",
 ) -> Recorded | Reserved:
     """Finds the answer on record, or else reserves the call's worst case. Past a budget it raises `Wait`.
@@ -82,9 +83,10 @@ async def begin(
     `model` is `provider/model`. `request` is all that is sent, and must be the same in each attempt. It is not
     `is_whole` if the provider adds input of its own, such as a stored conversation. An `address` that is a known provider's
     names the provider. Like requests of different `scope`s have records of their own, whichever comes first.
+    A backtest tells requests apart by their `settings`, and not by their scopes.
     """
-    digest, mine = hashlib.sha256(f"{scope}\n{model}\n{request}".encode()).hexdigest(), object()
-    keys = (f"own:{digest}#{number}" for number in itertools.count(1))
+    digest, mine = hashlib.sha256(f"{settings}\n{model}\n{request}".encode()).hexdigest(), object()
+    keys = (f"own:{digest}{scope and '/'}{scope}#{number}" for number in itertools.count(1))
     key = next(key for key in keys if step.notes.setdefault(key, mine) is mine)
     asked = {"model": model, "request": request, "max_tokens": max_tokens, "answers": answers, "is_whole": is_whole}
     answer = (await step.call("meter", {"key": key, "address": address, **asked})).value

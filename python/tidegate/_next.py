@@ -26,6 +26,21 @@ class GateTerms:
         """Only reviewers in `group` may decide, beside admins."""
         return self._with(group=group)
 
+    def quorum(self, people: int) -> "GateTerms":
+        """An approval takes effect once so many different `people` have given the same one, notes aside.
+
+        Every decision is an approval but for `False` and the actions `reject` and `abandon`.
+        """
+        return self._with_four_eyes(quorum=people)
+
+    def not_by_submitter(self) -> "GateTerms":
+        """Whoever submitted the run may not approve, even as an admin."""
+        return self._with_four_eyes(not_by_submitter=True)
+
+    def one_may(self, action: str) -> "GateTerms":
+        """Like `reject`, `action` is no approval: one person may take it, and so may the submitter."""
+        return self._with_four_eyes(one_may=[*self.terms.get("four_eyes", {}).get("one_may", []), action])
+
     def remind_every(self, interval: Time) -> "GateTerms":
         """Sends a `gate_reminder` event this often."""
         return self._with(remind_every=_duration(interval))
@@ -45,6 +60,9 @@ class GateTerms:
     def then_execute_within(self, time: Time) -> "GateTerms":
         """After the decision, a run with a limit on its executing time has `time` left, or at most its whole limit."""
         return self._with(then_execute_within=_duration(time))
+
+    def _with_four_eyes(self, **rule: Any) -> "GateTerms":
+        return self._with(four_eyes=self.terms.get("four_eyes", {}) | rule)
 
     def _with(self, **terms: Any) -> "GateTerms":
         return GateTerms(self.terms | terms)

@@ -10,7 +10,7 @@ from typing import Any, ParamSpec, TypeVar
 T = TypeVar("T")
 P = ParamSpec("P")
 
-_blocks: ContextVar[bool] = ContextVar("blocks", default=False)
+blocks: ContextVar[bool] = ContextVar("blocks", default=False)
 
 
 class Pending(Coroutine[Any, Any, T]):
@@ -21,14 +21,14 @@ class Pending(Coroutine[Any, Any, T]):
 
     def result(self) -> T:
         """Makes the call, and blocks this thread until it has ended."""
-        before = _blocks.set(True)
+        before = blocks.set(True)
         try:
             self._work.send(None)
         except StopIteration as end:
             value: T = end.value
             return value
         finally:
-            _blocks.reset(before)
+            blocks.reset(before)
         self._work.close()
         raise TypeError("`result()` cannot wait for async work; `await` this call in an `async def`")
 
@@ -56,7 +56,7 @@ def pending(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Pendin
 
 
 async def outcome(future: Future[T]) -> T:
-    return future.result() if _blocks.get() else await asyncio.wrap_future(future)
+    return future.result() if blocks.get() else await asyncio.wrap_future(future)
 
 
 def promise() -> Future[Any]:

@@ -23,6 +23,7 @@ class GateVisit(_Answer):
     id: str
     name: str
     run_id: str
+    title: str | None = None
     payload: Any
     decision_schema: Any = None
     status: Literal["open", "decided", "expired", "cancelled"]
@@ -31,6 +32,8 @@ class GateVisit(_Answer):
     deadline_at: datetime | None = None
     decision: Any = None
     decided_by: str | None = None
+    decided_by_key: str | None = None
+    approvals: list[dict[str, Any]] = []
 
 
 class RunUsage(_Answer):
@@ -45,10 +48,19 @@ class ArtifactInfo(_Answer):
     size: int
 
 
+class ResultDelivery(_Answer):
+    destination: str
+    status: Literal["pending", "delivered", "failed"]
+    address: str | None = None
+    error: str | None = None
+
+
 class Run(_Answer):
     id: str
     workflow: str
     version: int
+    title: str | None = None
+    outcome: str | None = None
     status: Literal["queued", "running", "waiting", "paused", "succeeded", "failed", "cancelled"]
     current_stages: list[str]
     waiting_for: dict[str, Any] | None = None
@@ -59,6 +71,7 @@ class Run(_Answer):
     gates: list[GateVisit]
     usage: RunUsage
     artifacts: list[ArtifactInfo]
+    deliveries: list[ResultDelivery] = []
     created_at: datetime
     finished_at: datetime | None = None
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json
 
 from ._errors import StepError, Wait
-from ._pending import outcome, pending, promise
+from ._pending import blocks, outcome, pending, promise
 from ._wire import CALL, Connection, Frame, frame
 
 
@@ -50,6 +50,8 @@ class Step:
         reply: Reply | None = None
         if not self.is_over:
             self._connection.send(request)
+            if blocks.get():
+                self._connection.read_until(future)
             reply = await outcome(future)
         if reply is None:
             raise asyncio.CancelledError("the attempt is over")

@@ -11,6 +11,7 @@ from ._graph import Check, Graph
 from ._next import Next
 from ._node import Node, Options, caller
 from ._runs import RunError
+from ._upgrade import Upgrade
 
 S = TypeVar("S")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -35,6 +36,8 @@ class Workflow(Graph, Generic[S]):
         start: Callable[..., S] | None = None,
         output: Any = Any,
         remembers: bool = False,
+        title: str | Sequence[str] = (),
+        outcome: str | Sequence[str] = (),
         deadline: Time | None = None,
         execution_deadline: Time | None = None,
     ) -> None:
@@ -42,9 +45,14 @@ class Workflow(Graph, Generic[S]):
 
         With `remembers`, a run begins from its thread's last state, with the input's fields over it; a `start` gets
         that state, or None, as its second argument.
+
+        `title` and `outcome` are templates such as `"Refund of {order.amount}"`, filled in from the output, the state
+        or, before that, the input. Of several, the first whose fields all have a value holds.
         """
         deadlines = {"deadline_seconds": deadline, "execution_seconds": execution_deadline}
         super().__init__(name, version, (state if input is ... else input, state, output), start, remembers, deadlines)
+        for key, templates in ("titles", title), ("outcomes", outcome):
+            self._captions[key] = [templates] if isinstance(templates, str) else list(templates)
 
     def node(self, *, to: Sequence[str], **options: Unpack[Options]) -> Callable[[Plain], Plain]:
         """Adds `function(ctx, state)`."""
@@ -113,6 +121,10 @@ class Workflow(Graph, Generic[S]):
     def needs_person(self, gate: str) -> Callable[[Objection], Objection]:
         """Adds `function(payload)`. A reason that it returns keeps the visit from `--yes`."""
         return self._checking("needs_person", gate)
+
+    def upgrade(self, upgrade: Upgrade) -> None:
+        """Takes up the runs of an earlier version. Give one for each version since, the oldest first."""
+        self._upgrades.append(upgrade)
 
     def _adding(self, kind: str, to: Sequence[str], options: Options, **more: Any) -> Callable[[F], F]:
         def add(function: F) -> F:

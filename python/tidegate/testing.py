@@ -86,6 +86,10 @@ class _TestHost(Host):
 
     def serve(self) -> None:
         super().serve()
+        if left := asyncio.all_tasks(self._loop):
+            for task in left:
+                task.cancel()
+            self._loop.run_until_complete(asyncio.wait(left, timeout=1))
         self._loop.close()
         self.replies.put(None)
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tidegate_engine::{
     Commit, Error, Graph, NodeKind, OrFatal, RunId, StepContext, StepError, StepResult,
-    foreign::{About, Checks, Code, Fields, Given, Produced, Question, Route},
+    foreign::{About, Checks, Code, Fields, Given, Produced, Question, Rewrite, Route},
 };
 use tidegate_models::Models;
 use tokio::time::timeout;
@@ -49,6 +49,9 @@ struct Step<'a> {
     run_input: Option<Value>,
     input: Value,
     results: Vec<BranchResult>,
+    /// In a backtest, the nodes that may run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    safe: Option<&'a [String]>,
 }
 
 #[derive(Serialize)]
@@ -78,11 +81,21 @@ struct Failed {
 }
 
 impl Hosted {
-    pub fn code(graph: &Graph, pool: &Arc<Pool>, models: &Models) -> Arc<dyn Code> {
+    pub fn new(graph: &Graph, pool: &Arc<Pool>, models: &Models) -> Self {
         let (workflow, pool, models) = (graph.name.as_str().into(), pool.clone(), models.clone());
         let shortest = graph.nodes.iter().map(|node| node.timeout_seconds).fold(f64::INFINITY, f64::min);
         let patience = Duration::try_from_secs_f64(shortest / 10.0).unwrap_or(CHECK_WITHIN);
-        Arc::new(Self { workflow, version: graph.version, is_sticky: graph.dynamic, patience, pool, models })
+        Self { workflow, version: graph.version, is_sticky: graph.dynamic, patience, pool, models }
+    }
+
+    /// That of the upgrade `from` a version, for `part`: the state, or an item or a result of `branch`.
+    pub fn rewrite(&self, from: i32, part: &'static str, branch: Option<&str>) -> Rewrite {
+        let (app, question) = (self.clone(), json!({ "about": "upgrade", "name": branch, "payload": [from, part] }));
+        Rewrite::new(move |value| {
+            let mut question = question.clone();
+            question["value"] = value;
+            app.clone().ask(part, question).boxed()
+        })
     }
 
     async fn attempt(self, ctx: StepContext, given: Given) -> StepResult<Commit<Produced>> {
@@ -137,6 +150,7 @@ impl Hosted {
             tenant: ctx.tenant(),
             run_input: given.run_input,
             input: given.input,
+            safe: ctx.sandbox().map(|sandbox| sandbox.terms.safe.as_slice()),
             results: results
                 .map(|result| result.map_or_else(|error| BranchResult::Error(error.message), BranchResult::Value))
                 .collect(),

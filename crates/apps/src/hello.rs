@@ -1,10 +1,13 @@
 //! What an app says first: its version, and its workflows.
 
-use std::{collections::HashMap, path::PathBuf, sync::Arc, time::SystemTime};
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::PathBuf,
+    time::SystemTime,
+};
 
 use serde::Deserialize;
 use serde_json::Value;
-use tidegate_engine::{Definition, Graph, foreign::Code, json};
 
 use crate::{
     Error,
@@ -29,9 +32,19 @@ pub struct Hello {
 
 #[derive(Deserialize)]
 pub struct Held {
-    manifest: Value,
+    pub manifest: Value,
     #[serde(default)]
     places: HashMap<String, String>,
+    #[serde(default)]
+    pub upgrades: Vec<HeldUpgrade>,
+}
+
+#[derive(Deserialize)]
+pub struct HeldUpgrade {
+    pub from: i32,
+    pub state: bool,
+    pub nodes: BTreeMap<String, String>,
+    pub branches: Vec<String>,
 }
 
 impl Hello {
@@ -74,24 +87,11 @@ impl Hello {
 }
 
 impl Held {
-    pub fn definition(&self, code: impl FnOnce(&Graph) -> Arc<dyn Code>) -> Result<Definition, Error> {
-        let defined = json::decode::<Graph>("workflow", &self.manifest).and_then(|graph| {
-            let code = code(&graph);
-            Definition::foreign(graph, code)
-        });
-        defined.map_err(|error| {
-            let fault = if let tidegate_engine::Error::Graph { fault, .. } = &error { fault } else { "" };
-            // A refusal quotes the node at fault first.
-            let place = self.place(fault.split('`').nth(1).unwrap_or_default());
-            Error(format!("{place}{error}").replace("`.to(…)`", "`to=[…]`").replace("`.to(END)`", "`to=[END]`"))
-        })
-    }
-
     fn key(&self) -> (&Value, &Value) {
         (&self.manifest["name"], &self.manifest["version"])
     }
 
-    fn place(&self, node: &str) -> String {
+    pub fn place(&self, node: &str) -> String {
         self.places.get(node).or(self.places.get("")).map(|place| format!("{place}: ")).unwrap_or_default()
     }
 }

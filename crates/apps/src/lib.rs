@@ -5,6 +5,7 @@
 
 mod calls;
 mod code;
+mod definitions;
 mod hello;
 mod import;
 mod kit;
@@ -15,16 +16,12 @@ mod reload;
 mod schema;
 mod wire;
 
-use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::SystemTime,
-};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tidegate_engine::Definition;
 use tidegate_models::Models;
 
-use code::Hosted;
-use hello::{Held, Hello};
+use definitions::definitions;
 pub use import::{ImportedThreads, ThreadSource, import_threads};
 pub use kit::Kit;
 use pool::Pool;
@@ -65,12 +62,6 @@ impl Apps {
     pub fn definitions(&self) -> Result<Vec<Definition>, Error> {
         definitions(&self.pool.hello, &self.pool, &self.models)
     }
-}
-
-fn definitions(hello: &Hello, pool: &Arc<Pool>, models: &Models) -> Result<Vec<Definition>, Error> {
-    let written = hello.times.iter().flatten().max().copied().unwrap_or_else(SystemTime::now);
-    let define = |held: &Held| Ok(held.definition(|graph| Hosted::code(graph, pool, models))?.written_at(written));
-    hello.workflows.iter().map(define).collect()
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Apps, process::Process};
+use crate::{Apps, definitions::definitions, process::Process};
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
@@ -18,7 +18,7 @@ impl Apps {
                 continue;
             }
             let trial = Process::start(&self.launch).await;
-            match trial.and_then(|(_, hello)| crate::definitions(&hello, &self.pool, &self.models)) {
+            match trial.and_then(|(_, hello)| definitions(&hello, &self.pool, &self.models)) {
                 Ok(_) => return,
                 Err(error) => tracing::error!("the app goes on as it was: {error}"),
             }

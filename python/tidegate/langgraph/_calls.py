@@ -117,6 +117,7 @@ class Call:
                 answers=self._settings.get("n") or 1,
                 is_whole=not self._settings.get("previous_response_id"),
                 address=self._address,
+                settings=encoded(self._settings).decode(),
                 scope=self._key,
             )
         except Wait as refusal:

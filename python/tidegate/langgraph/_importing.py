@@ -16,6 +16,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.constants import START
 
+from .. import _folder
 from .._errors import AppError, describe
 from .._loading import load
 from ._context import Context
@@ -112,6 +113,7 @@ def main() -> None:
         from langgraph.checkpoint.postgres import PostgresSaver
     except ImportError:
         sys.exit("reading a PostgresSaver needs `pip install langgraph-checkpoint-postgres 'psycopg[binary]'`")
+    _folder.put_back()
     try:
         held = {found.name: found.graph for found in load(asked["apps"]) if isinstance(found, GraphWorkflow)}
         graphs = {name: graph for name, graph in held.items() if asked["workflow"] in (None, name)}

@@ -4,7 +4,7 @@ The loop announces each checkpoint, with the nodes that come next, before it run
 """
 
 import copy
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import AsyncExitStack
 from typing import Any, cast
 
@@ -12,6 +12,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph import errors
 from langgraph._internal._config import ensure_config
 from langgraph._internal._constants import CONFIG_KEY_RUNTIME, CONFIG_KEY_STREAM
+from langgraph.constants import START
 from langgraph.pregel.protocol import StreamProtocol
 from langgraph.runtime import Runtime
 from langgraph.store.base import BaseStore
@@ -93,6 +94,8 @@ class Invocation:
                     break
                 self.calls.answered.clear()
                 self.saver.begin_superstep(task["id"] for task in event["tasks"] if "result" not in task)
+                if before is None:
+                    self._require_safe(event["next"])
                 if before is None or not event["next"]:
                     continue
                 self.calls.earlier = {}
@@ -100,6 +103,7 @@ class Invocation:
                     continue
                 if self._untracked and not self._untracked.isdisjoint(event["values"]):
                     # Another process could not take that value over, so the step goes on.
+                    self._require_safe(event["next"])
                     await self.saver.secure([self.checkpoint], is_async=True)
                     continue
                 return await self._produced({"to": "node", "node": _gates.step_name(event["next"])})
@@ -114,6 +118,14 @@ class Invocation:
         if self._last["next"]:
             return await self.park(stop, asking=self.saver.progress.interrupted)
         return await self._produced({"to": "end"}, [view(self._output(self._last["values"]))])
+
+    def _require_safe(self, nodes: Sequence[str]) -> None:
+        """A step may run other nodes than it is named for, which the worker cannot know."""
+        safe = self.rows.step.given.get("safe") if self.rows.step else None
+        if safe is not None and "all" not in safe and (others := set(nodes) - {START, *safe}):
+            raise StepError.fatal(
+                f"the backtest stops here: `{min(others)}` would have to run, and is not named as safe"
+            )
 
     async def park(self, stop: str | None, *, asking: set[str] | None = None, refusal: str = "") -> Produced:
         """Opens the gates of the last checkpoint. `stop` is the node whose breakpoint it stands at, if any."""

@@ -11,13 +11,14 @@ from langchain_core.messages.ai import add_ai_message_chunks
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langgraph.pregel._loop import PregelLoop
 
-from .._clients import _patch_thread_pools
+from .._clients import meter_clients
 from ._calls import Call, current_calls
 
 
 @functools.cache
 def install() -> None:
-    _patch_thread_pools()
+    # For embeddings, text completions and a provider's own client. A chat model's call is not counted twice.
+    meter_clients()
     for owner, name, wrap in (
         (BaseChatModel, "_generate_with_cache", _generate),
         (BaseChatModel, "_agenerate_with_cache", _agenerate),

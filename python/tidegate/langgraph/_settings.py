@@ -22,6 +22,8 @@ class _Table(BaseModel):
 
 class Terms(_Table):
     group: _Group | None = None
+    quorum: int = Field(default=1, ge=1)
+    not_by_submitter: bool = False
     remind_hours: _Hours | None = None
     escalate_hours: _Hours | None = None
     escalate_to: _Group | None = None
@@ -64,6 +66,7 @@ class Settings(_Table):
         hours = deadline.decide_hours or deadline.abandon_hours
         return {
             "group": terms.group,
+            "four_eyes": {"quorum": terms.quorum, "not_by_submitter": terms.not_by_submitter},
             "remind_every": terms.remind_hours and _time(terms.remind_hours),
             "escalation": terms.escalate_hours and [_time(terms.escalate_hours), terms.escalate_to],
             "deadline": hours and [_time(hours), expiry],

@@ -118,6 +118,25 @@ class Store(BaseStore):
         return (await self._rows.step.call("langgraph.store", {"op": op, **arguments})).value
 
 
+class Unwritten(BaseStore):
+    """An app's own store, as a backtest sees it: writes are dropped, and reads renew no lifetime."""
+
+    supports_ttl = True
+
+    def __init__(self, own: BaseStore) -> None:
+        self._own = own
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        return [None if isinstance(op, PutOp) else self._own.batch([_reading(op)])[0] for op in ops]
+
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        return [None if isinstance(op, PutOp) else (await self._own.abatch([_reading(op)]))[0] for op in ops]
+
+
+def _reading(op: Op) -> Op:
+    return op._replace(refresh_ttl=False) if isinstance(op, GetOp | SearchOp) else op
+
+
 def _conditions(path: list[str], wanted: Any) -> Iterator[dict[str, Any]]:
     if not isinstance(wanted, dict):
         yield {"path": path, "test": "$eq", "operand": wanted}

@@ -26,7 +26,7 @@ from ._invocation import CHECKPOINT, Invocation
 from ._rows import Rows
 from ._settings import ABANDON, Settings
 from ._source import Graph, Source
-from ._store import Store, StoreSettings
+from ._store import Store, StoreSettings, Unwritten
 from ._taking_up import take_up
 
 # An invocation that is let go costs its run one read, should its next step come here after all.
@@ -112,10 +112,14 @@ class GraphWorkflow(Hosted):
     async def _take_up(self, call: Invocation, step: Step, run: dict[str, Any]) -> Produced | None:
         context, store = Context(run["context"]), Store(self._store, call.rows)
         graph = await self._source.open(context.config(call.thread), store, call.closing)
-        if isinstance(graph.store, InMemoryStore) and step.given["tenant"] not in self._seeded:
+        is_sandboxed = "safe" in step.given
+        if isinstance(graph.store, InMemoryStore) and step.given["tenant"] not in self._seeded and not is_sandboxed:
             await _seed(store, graph.store)
             self._seeded.add(step.given["tenant"])
-        call.use(graph, context, store if isinstance(graph.store, InMemoryStore | None) else graph.store)
+        if isinstance(graph.store, InMemoryStore | None):
+            call.use(graph, context, store)
+        else:
+            call.use(graph, context, Unwritten(graph.store) if is_sandboxed else graph.store)
         return await take_up(call, step, run, self._inputs)
 
     async def _first_graph(self) -> Graph:

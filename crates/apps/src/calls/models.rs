@@ -69,7 +69,15 @@ impl Calls {
 
     /// The answer on record, or else none, once the call is reserved.
     pub(super) async fn meter(&self, Begun { key, request }: Begun) -> StepResult<Option<Value>> {
-        let recorded = self.ctx.recall(&key).await?;
+        if !self.models.logs_messages() {
+            self.ctx.forget_records();
+        }
+        let mut recorded = self.ctx.recall(&key).await?;
+        if let Some(sandbox) = self.ctx.sandbox().filter(|_| recorded.is_none()) {
+            // What follows the slash says where in the run it was asked, by ids that a replay makes anew.
+            recorded =
+                sandbox.record(self.ctx.own_pool(), &key, key.split_once('/').map(|(request, _)| request)).await?;
+        }
         if recorded.is_none() {
             let call = self.models.reserve_own(&self.ctx, request).await?;
             lock(&self.held).own_calls.insert(key, call);
@@ -81,7 +89,7 @@ impl Calls {
         let call = lock(&self.held).own_calls.remove(&key);
         call.ok_or_else(|| StepError::fatal("this call is settled already; do it once"))?.settle(outcome).await?;
         if let Some(answer) = answer {
-            self.ctx.once(&key, async { Ok(answer) }).await?;
+            self.ctx.once_harmless(&key, false, async { Ok(answer) }).await?;
         }
         Ok(())
     }

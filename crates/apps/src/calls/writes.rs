@@ -30,6 +30,10 @@ pub struct Statement {
 
 impl Calls {
     pub(super) fn at_commit(&self, write: Write) {
+        // A backtest would roll it back, but a statement may itself commit, or act outside the database.
+        if self.ctx.is_sandboxed() && matches!(write, Write::Statement(_)) {
+            return;
+        }
         lock(&self.held).writes.push(write);
     }
 

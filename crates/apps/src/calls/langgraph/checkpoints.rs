@@ -26,7 +26,11 @@ pub async fn run(ctx: &StepContext) -> StepResult<Value> {
                        AND json_typeof(e.data -> 'patch') = 'object'))
          FROM tidegate.runs r WHERE id = $1",
     );
-    Ok(query.bind(ctx.run_id()).fetch_one(ctx.pool()).await?)
+    let mut run: Value = query.bind(ctx.run_id()).fetch_one(ctx.pool()).await?;
+    if ctx.is_sandboxed() {
+        run["context"] = ctx.thread_and_context().await?.1.into();
+    }
+    Ok(run)
 }
 
 /// The last `limit` blobs of each range.

@@ -21,7 +21,7 @@ pub(super) async fn call(ctx: &StepContext, method: &str, args: Args<'_>, blobs:
 
 /// A transaction during which no other worker can take the step.
 async fn fenced(ctx: &StepContext) -> StepResult<PgTransaction<'static>> {
-    let mut tx = ctx.pool().begin().await?;
+    let mut tx = ctx.own_pool().begin().await?;
     let hold = sqlx::query(
         "SELECT FROM tidegate.jobs WHERE (run_id, step_id, epoch) = ($1, $2, $3) AND worker_id IS NOT NULL FOR SHARE",
     );

@@ -50,6 +50,7 @@ pub struct Namespaces {
 
 pub async fn apply(ctx: &StepContext, op: Op) -> StepResult<Value> {
     match op {
+        Op::Put(_) if ctx.is_sandboxed() => Ok(Value::Null),
         Op::Put(item) => put(ctx, item).await.map(|()| Value::Null),
         Op::Search(wanted) => search(ctx, wanted).await,
         Op::Namespaces(wanted) => namespaces(ctx, wanted).await,
@@ -111,8 +112,8 @@ async fn search(ctx: &StepContext, wanted: Search) -> StepResult<Value> {
           SELECT coalesce(json_agg(found ORDER BY score DESC NULLS LAST, updated_at DESC, namespace, key), '[]') FROM found"
     );
     let query = sqlx::query_scalar(AssertSqlSafe(query)).bind(ctx.tenant()).bind(prefix).bind(end).bind(key);
-    let query = query.bind(conditions).bind(limit).bind(offset).bind(refresh).bind(vector);
-    Ok(query.fetch_one(ctx.pool()).await?)
+    let query = query.bind(conditions).bind(limit).bind(offset).bind(refresh && !ctx.is_sandboxed()).bind(vector);
+    Ok(query.fetch_one(ctx.own_pool()).await?)
 }
 
 /// SQL for the best of an item's embeddings. Those of another length, from another model, cannot be compared.
