@@ -2,6 +2,7 @@
 
 mod api;
 mod author;
+mod backtests;
 mod cli;
 mod console;
 mod digest;

@@ -181,7 +181,7 @@ async fn the_database_of_every_release_is_migrated_read_whole_and_finished() {
     }
 }
 
-/// The first release is `author` and `research` at version 1, whose graphs are gone.
+/// The first release has every pipeline at version 1, whose graphs are gone.
 #[tokio::test(flavor = "multi_thread")]
 async fn parked_queued_failed_and_forked_runs_of_the_first_release_go_on_in_todays_graphs() {
     let read = |name: &str| std::fs::read_to_string(fixtures().join("0.1.0").join(name)).unwrap();
@@ -194,25 +194,46 @@ async fn parked_queued_failed_and_forked_runs_of_the_first_release_go_on_in_toda
         SELECT tidegate.submit('author', input) FROM tidegate.runs WHERE workflow = 'author'";
     site.postgres("psql", &["--quiet", "--set=ON_ERROR_STOP=1", "--command", more]).await;
     let (api, _server) = site.serve(&serde_json::from_str::<Record>(&record).unwrap().key).await;
-    let mut old = runs(&api).await;
-    old.retain(|run| run["workflow"] == "author" || run["workflow"] == "research");
+    let old = runs(&api).await;
+    let mut standing = Vec::from_iter(old.iter().map(|run| json!([run["workflow"], run["status"], run["version"]])));
+    standing.sort_by_key(Value::to_string);
     assert_eq!(
-        Value::from_iter(old.iter().map(|run| json!([run["status"], run["version"]]))),
-        json!([["queued", 1], ["failed", 1], ["waiting", 1]])
+        Value::from(standing),
+        json!([
+            ["author", "queued", 1],
+            ["author", "waiting", 1],
+            ["digest", "succeeded", 1],
+            ["research", "failed", 1],
+            ["study", "queued", 1],
+            ["study", "waiting", 1],
+            ["validate", "waiting", 1]
+        ])
     );
 
     let mut forks = Vec::new();
-    for run in &old[1..] {
+    for run in old.iter().filter(|run| run["status"] != "queued") {
         let mut steps = api.of_run(run, "/steps").await.expect(200)["items"].as_array().unwrap().clone();
+        if run["workflow"] == "digest" {
+            // Its feed and its pages were on a server that is gone.
+            steps.drain(..=steps.iter().rposition(|step| step["kind"] == "branch").unwrap());
+        }
         steps.dedup_by_key(|step| step["node"].clone());
         for step in steps {
             forks.push(api.post(&format!("{}/fork", run_path(run)), json!({ "step": step["id"] })).await.expect(201));
         }
     }
-    api.post(&format!("{}/retry", run_path(&old[1])), json!({})).await.expect(200);
+    // Version 2 of `research` only added fields that may be missing, so the failed run can stand for one of those.
+    let second = "
+        INSERT INTO tidegate.workflows SELECT (json_populate_record(w, json_build_object('version', 2, 'graph', jsonb_set(graph::jsonb, '{version}', '2')))).*
+        FROM tidegate.workflows w WHERE (name, version) = ('research', 1);
+        UPDATE tidegate.runs SET version = 2 WHERE (workflow, status) = ('research', 'failed')";
+    site.postgres("psql", &["--quiet", "--set=ON_ERROR_STOP=1", "--command", second]).await;
+    let failed = old.iter().find(|run| run["status"] == "failed").unwrap();
+    api.post(&format!("{}/retry", run_path(failed)), json!({})).await.expect(200);
     let _worker = site.shell.spawn(&["worker"]);
-    assert!(forks.len() > 12);
-    for run in old.iter().chain(&forks) {
-        assert_eq!(finish(&api, run).await["version"], 2);
+    assert!(forks.len() > 22);
+    for run in old.iter().filter(|run| run["status"] != "succeeded").chain(&forks) {
+        let newest = if run["workflow"] == "author" || run["workflow"] == "research" { 3 } else { 2 };
+        assert_eq!(finish(&api, run).await["version"], newest);
     }
 }

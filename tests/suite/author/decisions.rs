@@ -21,7 +21,13 @@ async fn a_bad_input_is_refused_at_submit() {
         (json!(["Queues", ["a"], "en"]), "[input] input: must be a JSON object"),
         (json!({ "topic": "Queues", "keywords": ["a", " "] }), "[input.keywords[1]]"),
         (json!({ "topic": "Queues", "keywords": ["a"], "language": "../x" }), "[input.language]"),
-        (json!({ "topic": "Queues", "keywords": ["a"], "sources": "/etc" }), "sources"),
+        (json!({ "topic": "Queues", "keywords": ["a"], "sources": ["/etc"] }), "[input.sources[0]]"),
+        (
+            json!({ "topic": "Queues", "keywords": ["a"], "links": ["https://a.b.example"], "avoid": ["b.example"] }),
+            "in `avoid`",
+        ),
+        (json!({ "topic": "Queues", "keywords": ["a"], "words": 5 }), "[input.words]"),
+        (json!({ "revises": "no-such-article" }), "[input.revises]"),
     ] {
         assert_mentions(
             &room.api.post("/v1/runs", json!({ "workflow": "author", "input": input })).await.problem(422),
@@ -97,7 +103,8 @@ async fn the_editors_own_text_is_published_as_it_stands_and_stays_text() {
     let run = room.api.decide(&run, json!({ "action": "approve", "draft": own })).await;
     let (markdown, html) = (room.artifact(&run, "article.md").await, room.artifact(&run, "article.html").await);
     assert!(
-        markdown.starts_with("---\ntitle: \"Job queue: \\\"yes\\\" & no\"\n") && markdown.ends_with(own),
+        markdown.starts_with("---\ntitle: \"Job queue: \\\"yes\\\" & no\"\n")
+            && markdown.ends_with(&own[own.find("Mine").unwrap()..]),
         "{markdown}"
     );
     assert!(html.contains("Mine.") && !html.contains("<script") && !html.contains("javascript:"), "{html}");
@@ -167,7 +174,7 @@ async fn a_fork_keeps_the_pages_that_were_read_before_its_step_and_no_later_ones
 
 #[tokio::test]
 async fn a_gate_that_nobody_decides_can_be_set_to_abandon_the_run() {
-    let settings = json!({ "author": { "gates": { "group": "editors", "abandon_hours": 24 } } });
+    let settings = json!({ "author": { "judge": "chat", "gates": { "group": "editors", "abandon_hours": 24 } } });
     let room = Newsroom::set_up(BLOG, settings, &[]).await;
     let run = room.submit().await;
     assert_eq!(run["gates"][0]["groups"], json!(["editors"]));

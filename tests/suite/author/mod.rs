@@ -1,3 +1,4 @@
+mod briefs;
 mod decisions;
 mod duplicates;
 mod editors;
@@ -6,3 +7,4 @@ pub mod newsroom;
 mod research;
 mod scenarios;
 mod style;
+mod upgrade;

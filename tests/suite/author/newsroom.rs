@@ -73,6 +73,7 @@ pub struct Newsroom {
     pub blog: &'static Blog,
     pub api: Api,
     pub engine: Engine,
+    pub url: String,
     pub provider: Provider,
     /// That of the role `fact_check`. It finds every sentence supported.
     pub judge: Provider,
@@ -111,9 +112,10 @@ impl Newsroom {
         let own = config.get("author").cloned().unwrap_or(json!({ "judge": "chat" }));
         let (search, own) = (serde_json::from_value(search).unwrap(), serde_json::from_value(own).unwrap());
         let workflow = author::workflow(models, own, search, Fetcher::new(allowed_hosts, 1 << 20));
-        let engine = engine_at(&database().await, workflow.unwrap()).await;
+        let url = database().await;
+        let engine = engine_at(&url, workflow.unwrap()).await;
         tidegate_models::migrate(engine.pool()).await.unwrap();
-        Self { blog, api: Api::serve(&engine).await, worker: worker(&engine).await, engine, provider, judge, exa }
+        Self { blog, api: Api::serve(&engine).await, worker: worker(&engine).await, engine, url, provider, judge, exa }
     }
 
     /// The same database, worked by a program that has no provider.
@@ -128,6 +130,11 @@ impl Newsroom {
         );
         self.engine =
             Engine::builder().workflow(workflow.unwrap()).with_pool(self.engine.pool().clone()).await.unwrap();
+        Self { worker: worker(&self.engine).await, ..self }
+    }
+
+    pub async fn with_a_new_worker(self) -> Self {
+        self.worker.stop_now().await;
         Self { worker: worker(&self.engine).await, ..self }
     }
 
@@ -200,6 +207,10 @@ pub fn fragments(call: &Call) -> Vec<&str> {
 /// The bytes of a draft, cut before each heading.
 pub fn sections(review: &Value) -> Vec<&str> {
     text(&review["draft"]).split("\n#").collect()
+}
+
+pub fn below_the_title(review: &Value) -> &str {
+    text(&review["draft"]).split_once("\n\n").unwrap().1
 }
 
 #[track_caller]

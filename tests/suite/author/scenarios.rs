@@ -102,13 +102,13 @@ async fn an_approved_article_is_published_and_logged(blog: &'static Blog, corpus
     );
 
     let date = &text(&run["finished_at"])[..10];
-    let row = json!({ "topic": blog.topic, "title": blog.title, "date": date, "mode": "author", "run_id": run["id"], "dimensions": 384 });
+    let row = json!({ "topic": blog.topic, "title": blog.title, "date": date, "mode": "author", "run_id": run["id"], "slug": tidegate_engine::runs::slug(blog.title), "dimensions": 384 });
     assert_eq!(log(&room.engine).await, [row]);
     let article = room.artifact(&run, "article.md").await;
     assert!(
         article.starts_with(&format!("---\ntitle: \"{}\"\ndescription: \"{}\"\n", blog.title, blog.meta_description))
     );
-    assert!(article.ends_with(&format!("---\n\n{}", text(&review["draft"]))));
+    assert!(article.ends_with(&format!("---\n\n{}", below_the_title(&review))));
     assert_mentions(
         &room.artifact(&run, "article.html").await,
         &[&format!("<h1>{}</h1>", blog.title), &format!("lang=\"{}\"", blog.code)],
@@ -238,7 +238,7 @@ async fn a_revised_section_leaves_the_rest_byte_for_byte(blog: &'static Blog, co
     );
 
     let run = room.api.approve(&second).await;
-    assert!(room.artifact(&run, "article.md").await.ends_with(text(&after["draft"])));
+    assert!(room.artifact(&run, "article.md").await.ends_with(below_the_title(after)));
 }
 
 async fn the_third_rejection_brings_a_warning_and_no_stop(blog: &'static Blog, corpus: Corpus) {

@@ -1,12 +1,14 @@
 //! The quick workloads of `tidegate bench` run to their end, at a small size. No time is judged here.
 
+use tidegate_embedded::testing::TemporaryHome;
 use tidegate_engine::Engine;
 
 use crate::support::{process::Shell, *};
 
 #[tokio::test]
 async fn each_workload_gives_its_figure_and_leaves_the_users_database_alone() {
-    let url = database().await;
+    let home = TemporaryHome::create().unwrap();
+    let url = home.postgres().start().await.unwrap();
     let shell = Shell::on(&url);
     for (workload, size, figure) in [
         ("chain", "20", "steps_per_s"),

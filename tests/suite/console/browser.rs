@@ -18,6 +18,9 @@ pub const DOWN: &str = "\u{e015}";
 const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
 const WIDE: u32 = 1280;
 const PHONE: u32 = 360;
+/// The texts that hold a backtick, a flag, a section's id, "(s)" or an unrounded number.
+const JARGON: &str = r"Array.from(document.querySelectorAll(':is(main, dialog) :not(pre, code, textarea)'))
+    .flatMap(e => [...e.childNodes]).map(node => node.data ?? '').filter(text => /`|(^|\s)--[a-z]|section-\d|\w\(s\)|\d\.\d{10}/.test(text))";
 
 pub struct Browser {
     driver: Api,
@@ -39,6 +42,7 @@ impl Browser {
             "--disable-gpu",
             "--disable-dev-shm-usage",
             "--disable-component-update",
+            "--disable-features=SpareRendererForSitePerProcess,RenderDocument,BackForwardCache",
             "--no-proxy-server",
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
             // Over a pipe, the browser ends with its driver.
@@ -58,13 +62,18 @@ impl Browser {
         browser
     }
 
-    /// Opens `path`, signs in where it is asked to, and so comes back to `path`.
     pub async fn signed_in(api: &Api, path: &str) -> Self {
-        let browser = Self::start(&api.base).await;
-        browser.go(path).await;
-        browser.type_in("[name=key]", &format!("{}{ENTER}", api.key)).await;
-        browser.see("Sign out").await;
+        let mut browser = Self::start(&api.base).await;
+        browser.sign_in(api, path).await;
         browser
+    }
+
+    /// Opens `path` of `api`, signs in where it is asked to, and so comes back to `path`.
+    pub async fn sign_in(&mut self, api: &Api, path: &str) {
+        self.site.clone_from(&api.base);
+        self.go(path).await;
+        self.type_in("[name=key]", &format!("{}{ENTER}", api.key)).await;
+        self.see("Sign out").await;
     }
 
     async fn command(&self, path: &str, body: Value) -> Value {
@@ -86,8 +95,10 @@ impl Browser {
         self.command("/url", json!({ "url": format!("{}{path}", self.site) })).await;
     }
 
-    pub async fn enter_frame(&self) {
+    pub async fn see_in_frame(&self, text: &str) {
         self.command("/frame", json!({ "id": 0 })).await;
+        self.see(text).await;
+        self.command("/frame/parent", json!({})).await;
     }
 
     pub async fn reload(&self) {
@@ -107,7 +118,7 @@ impl Browser {
                 if reply.status == 200 && !reply.expect(200)["value"].is_null() {
                     return reply.expect(200)["value"].take();
                 }
-                tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+                tokio::time::sleep(std::time::Duration::from_millis(100)).await;
             }
         };
         match tokio::time::timeout(PATIENCE, look).await {
@@ -204,35 +215,46 @@ impl Browser {
         Reply::to(self.driver.request(Method::GET, "/cookie/tidegate")).await.expect(200)["value"].take()
     }
 
-    /// Holds the page, wide in light and at phone width in dark, to what every page must meet. With
-    /// `TIDEGATE_TEST_SCREENSHOTS` set to a folder, it also leaves a picture of each there.
+    /// Leaves a picture at each width and in each scheme, if `TIDEGATE_TEST_SCREENSHOTS` names a folder.
+    async fn photograph(&self, name: &str) {
+        let Some(folder) = std::env::var_os("TIDEGATE_TEST_SCREENSHOTS") else { return };
+        for (width, scheme) in [(PHONE, "light"), (PHONE, "dark"), (WIDE, "dark"), (WIDE, "light")] {
+            self.emulate(width, scheme).await;
+            let height = self.eval("Math.min(document.documentElement.scrollHeight, 2400)").await;
+            let clip = json!({ "x": 0, "y": 0, "width": width, "height": height, "scale": 1 });
+            let shot =
+                self.devtools("Page.captureScreenshot", json!({ "clip": clip, "captureBeyondViewport": true })).await;
+            let file = std::path::Path::new(&folder).join(format!("{name}-{width}-{scheme}.png"));
+            std::fs::write(file, BASE64_STANDARD.decode(shot["data"].as_str().unwrap()).unwrap()).unwrap();
+        }
+    }
+
+    /// Holds the page, wide in light and at phone width in dark, to what every page must meet.
     pub async fn inspect(&self, name: &str) {
         self.wait_for("!document.querySelector('[aria-busy]')").await;
+        self.photograph(name).await;
         assert_eq!(self.faults().await, [Value::Null; 0], "on {name}");
         assert_eq!(
             self.eval("window.planted ?? document.querySelector('main :is(script, img, [onerror])')").await,
             Value::Null,
             "on {name}"
         );
-        self.eval(&format!(
-            "void function() {{ {}\n }}.call(window)",
-            std::fs::read_to_string(tool("axe.min.js")).unwrap()
-        ))
-        .await;
-        for (width, scheme) in [(PHONE, "dark"), (WIDE, "light")] {
+        assert_eq!(self.eval(JARGON).await, json!([]), "on {name}");
+        if self.eval("!window.axe").await == true {
+            let axe = std::fs::read_to_string(tool("axe.min.js")).unwrap();
+            self.eval(&format!("void function() {{ {axe}\n }}.call(window)")).await;
+        }
+        // Only these rules depend on the width or the colours.
+        for (width, scheme, rules) in
+            [(PHONE, "dark", "['color-contrast', 'scrollable-region-focusable']"), (WIDE, "light", "undefined")]
+        {
             self.emulate(width, scheme).await;
-            if let Some(folder) = std::env::var_os("TIDEGATE_TEST_SCREENSHOTS") {
-                let height = self.eval("Math.min(document.documentElement.scrollHeight, 2400)").await;
-                let clip = json!({ "x": 0, "y": 0, "width": width, "height": height, "scale": 1 });
-                let shot = self
-                    .devtools("Page.captureScreenshot", json!({ "clip": clip, "captureBeyondViewport": true }))
-                    .await;
-                let file = std::path::Path::new(&folder).join(format!("{name}-{scheme}.png"));
-                std::fs::write(file, BASE64_STANDARD.decode(shot["data"].as_str().unwrap()).unwrap()).unwrap();
-            }
-            let found = "axe.run({iframes: false, preload: false}).then(r => r.violations.filter(v => ['serious', 'critical'].includes(v.impact))
-                .map(v => [v.id, v.nodes.slice(0, 3).map(n => n.html + n.failureSummary)]))";
-            assert_eq!(self.eval(found).await, json!([]), "axe, on {name} in {scheme}");
+            let found = format!(
+                "axe.run({{iframes: false, preload: false, resultTypes: ['violations'], runOnly: {rules}}})
+                .then(r => r.violations.filter(v => ['serious', 'critical'].includes(v.impact))
+                .map(v => [v.id, v.nodes.slice(0, 3).map(n => n.html + n.failureSummary)]))"
+            );
+            assert_eq!(self.eval(&found).await, json!([]), "axe, on {name} in {scheme}");
             assert_eq!(
                 self.eval("document.documentElement.scrollWidth <= innerWidth").await,
                 true,

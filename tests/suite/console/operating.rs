@@ -11,14 +11,14 @@ use crate::{
     operations::Drill,
     support::{
         http::run_path,
-        process::{Shell, example},
+        process::{Process, Shell, example},
         *,
     },
 };
 
 #[tokio::test]
 #[ignore = "needs Chromium"]
-async fn the_printed_link_opens_an_empty_console_in_which_files_and_schedules_are_added() {
+async fn the_printed_link_opens_an_empty_console_that_takes_files_and_schedules_and_outlives_its_server() {
     let drill = Drill::serve(Shell::on(&database().await), "0").await;
     let printed = drill.run(&["--json", "keys", "link"]).await.json(0);
     let link = format!("/sign-in#{}", printed["link"].as_str().unwrap().split_once("/sign-in#").unwrap().1);
@@ -39,8 +39,8 @@ async fn the_printed_link_opens_an_empty_console_in_which_files_and_schedules_ar
     ] {
         browser.press_in("nav", page).await;
         browser.see(shown).await;
-        browser.inspect(&format!("empty-{}", page.to_lowercase().replace(' ', "-"))).await;
     }
+    browser.inspect("collections").await;
 
     drill.shell.write("tides.txt", format!("The moon pulls the sea, and so the tide rises twice a day. {SCRIPT}"));
     drill.shell.write("photo.png", "not a text");
@@ -58,6 +58,31 @@ async fn the_printed_link_opens_an_empty_console_in_which_files_and_schedules_ar
     browser.see("0 added, 0 updated, 1 unchanged").await;
     assert_eq!(drill.api.get("/v1/collections/sources/search?q=sea").await.expect(200)["items"][0]["key"], "tides.txt");
 
+    browser.press_in("nav", "Collections").await;
+    browser.type_in("[name=name]", &format!("new{ENTER}")).await;
+    browser.type_in("[name=files]", &text).await;
+    browser.press("Upload").await;
+    browser.see("tides.txt: 1 added").await;
+    browser.go("/collections/medicaid").await;
+    browser.type_in("[name=files]", &text).await;
+    browser.press("Upload").await;
+    browser.press_in(".rows", "tides.txt").await;
+    browser.see_in(".rows", "The moon pulls").await;
+    browser.press("Remove").await;
+    browser.press_in("dialog", "Yes").await;
+    browser.see("0 documents").await;
+
+    drill.shell.write("log.csv", "title,date\nSpring tides,03/04/2025\n");
+    browser.go("/collections/topics").await;
+    let log = drill.shell.path("log.csv").display().to_string();
+    browser.type_in("[name=files]", &log).await;
+    browser.press("Upload").await;
+    browser.see_in(".notice.bad", "03/04/2025").await;
+    browser.type_in("[name=date_order]", "Day").await;
+    browser.type_in("[name=files]", &log).await;
+    browser.press("Upload").await;
+    browser.see("log.csv: 1 added").await;
+
     browser.press_in("nav", "Schedules").await;
     browser.press("New schedule").await;
     browser.type_in("[name=name]", "morning").await;
@@ -66,9 +91,9 @@ async fn the_printed_link_opens_an_empty_console_in_which_files_and_schedules_ar
     browser.see_in("[data-path=cron] .fault", "give minute, hour").await;
     browser.inspect("schedule-refused").await;
     browser.retype("[name=cron]", &format!("0 7 1 1 *{ENTER}")).await;
+    browser.see("No worker holds drill").await;
     browser.press("Pause").await;
     browser.see("Paused").await;
-    browser.inspect("schedules").await;
     let schedule = drill.api.get("/v1/schedules/morning").await.expect(200);
     assert_eq!([&schedule["paused"], &schedule["input"]], [&json!(true), &json!({ "trouble": "none" })]);
     browser.press("Remove").await;
@@ -78,8 +103,11 @@ async fn the_printed_link_opens_an_empty_console_in_which_files_and_schedules_ar
     for workflow in ["check_claims", "digest", "research", "study", "validate", "validate_site"] {
         browser.go(&format!("/start?workflow={workflow}")).await;
         browser.see("Start the run").await;
-        browser.inspect(&format!("start-{workflow}")).await;
+        if workflow == "digest" {
+            browser.inspect("start-digest").await;
+        }
     }
+    let _server = a_live_page_catches_up_after_its_server_was_down(&drill, &browser).await;
     browser.press_in("header", "Sign out").await;
     browser.see("Your key").await;
     browser.go(&link).await;
@@ -104,7 +132,6 @@ async fn each_stuck_run_is_moved_on_by_its_button() {
         runs.push(drill.submit(trouble).await);
         browser.see_in(&format!("[data-reason={reason}]"), button).await;
     }
-    browser.inspect("stuck").await;
     browser.press_in("nav", "Workers").await;
     browser.see("of 2 busy").await;
     browser.inspect("workers").await;
@@ -126,7 +153,6 @@ async fn each_stuck_run_is_moved_on_by_its_button() {
             browser.press_in("dialog", "Send").await;
         } else if trouble == "costly" {
             browser.type_in("[name='decision.tokens']", "5000").await;
-            browser.inspect("review-budget").await;
             browser.press_in("form >", "Raise").await;
         }
         drill.until_status(run, "succeeded").await;
@@ -136,12 +162,10 @@ async fn each_stuck_run_is_moved_on_by_its_button() {
     browser.see("Nothing is stuck").await;
 }
 
-#[tokio::test]
-#[ignore = "needs Chromium"]
-async fn a_live_page_catches_up_with_what_happened_while_its_server_was_down() {
-    let drill = Drill::serve(Shell::on(&database().await), "0").await;
+/// Returns the new server.
+async fn a_live_page_catches_up_after_its_server_was_down(drill: &Drill, browser: &Browser) -> Process {
     let run = drill.submit("decision").await;
-    let browser = Browser::signed_in(&drill.api, &run_path(&run).replace("/v1", "")).await;
+    browser.go(&run_path(&run).replace("/v1", "")).await;
     browser.see_in("[data-node=begin]", "queued").await;
     browser.eval("window.isSamePage = true").await;
 
@@ -151,7 +175,7 @@ async fn a_live_page_catches_up_with_what_happened_while_its_server_was_down() {
     let is_parked = async || drill.run(&["--json", "runs"]).await.json(0)["items"][0]["status"] == "waiting";
     until("the run has reached its gate", is_parked).await;
     let again = ["serve", "--workers", "0", "--listen", drill.api.base.trim_start_matches("http://")];
-    let _server = drill.shell.spawn_program(&example("drill"), &again);
+    let server = drill.shell.spawn_program(&example("drill"), &again);
     browser.see_in("[data-node=review]", "waiting").await;
     browser.wait_for("!document.body.innerText.includes('cannot be reached')").await;
 
@@ -161,4 +185,5 @@ async fn a_live_page_catches_up_with_what_happened_while_its_server_was_down() {
         .eval("[window.isSamePage, ...Array.from(document.querySelectorAll('.step b'), b => b.innerText)]")
         .await;
     assert_eq!(steps, json!([true, "begin", "review"]));
+    server
 }

@@ -64,6 +64,7 @@ async fn a_models_text_streams_and_is_reviewed_and_filed_without_running_or_fetc
     browser.see_in(".tokens", &format!("First words {SCRIPT}")).await;
     browser.see_in("h1", SCRIPT).await;
     browser.see_in("[data-node=first]", "running").await;
+    assert!(!browser.text().await.contains("Model calls"));
     browser.inspect("run-streaming").await;
     latch.open();
     browser.press_in(".notices", "Review").await;
@@ -90,7 +91,7 @@ async fn a_models_text_streams_and_is_reviewed_and_filed_without_running_or_fetc
     browser.inspect("run-own").await;
     browser.press_in(".step", "second").await;
     browser.press_in(".step:last-child", "Fork from here").await;
-    browser.type_in("[name=patch]", r#"{"topic": "Forked"}"#).await;
+    browser.retype("[name='patch.topic']", "Forked").await;
     browser.press_in("dialog", "Fork").await;
     browser.see("fork of").await;
     browser.see_in(".record", "Forked").await;
@@ -103,8 +104,7 @@ async fn a_models_text_streams_and_is_reviewed_and_filed_without_running_or_fetc
     browser.eval("document.addEventListener('load', () => window.hasFrame = true, true)").await;
     browser.press("page.html").await;
     browser.wait_for("window.hasFrame").await;
-    browser.enter_frame().await;
-    browser.see("Filed").await;
+    browser.see_in_frame("Filed").await;
     browser.go(&format!("/v1/runs/{run}/artifacts/page.html")).await;
     browser.see("Filed").await;
     assert_eq!(elsewhere.all().len(), 0);
@@ -114,12 +114,13 @@ async fn a_models_text_streams_and_is_reviewed_and_filed_without_running_or_fetc
 
 #[tokio::test]
 #[ignore = "needs Chromium"]
-async fn a_run_of_five_thousand_branches_is_counted_without_reading_them_and_can_be_cancelled() {
+async fn a_run_of_many_branches_is_counted_without_reading_them_and_can_be_cancelled() {
     const EACH: FanOut<u32, u32> = FanOut::new("each", "gather");
     const HOLD: Gate<(), ()> = Gate::new("hold");
-    let branch = async |_: Ctx, item: u32| if item == 4321 { Err(StepError::fatal("the odd one")) } else { Ok(item) };
+    let (branches, counted) = if is_full_size() { (5000, "1 of 5,000 failed") } else { (400, "1 of 400 failed") };
+    let branch = async |_: Ctx, item: u32| if item == 321 { Err(StepError::fatal("the odd one")) } else { Ok(item) };
     let workflow = flow()
-        .node(FIRST, async |_, state| Ok(Next::fan_out(EACH, Vec::from_iter(0..5000), state)))
+        .node(FIRST, move |_, state| async move { Ok(Next::fan_out(EACH, Vec::from_iter(0..branches), state)) })
         .to(EACH)
         .fan_out(EACH, branch, async |_, state, _: Vec<BranchResult<u32>>| Ok(Next::gate(HOLD, (), state)))
         .to(HOLD)
@@ -133,14 +134,14 @@ async fn a_run_of_five_thousand_branches_is_counted_without_reading_them_and_can
 
     let began = Instant::now();
     browser.go(&format!("/runs/{run}")).await;
-    browser.see_in("[data-node=each]", "1 of 5,000 failed").await;
-    println!("a run of 5,000 branches opened in {:?}", began.elapsed());
+    browser.see_in("[data-node=each]", counted).await;
+    println!("a run of {branches} branches opened in {:?}", began.elapsed());
     assert_eq!(browser.eval("document.querySelectorAll('.step').length").await, 100);
     browser.press("Show more").await;
     browser.wait_for("document.querySelectorAll('.step').length == 200").await;
     browser.type_in(".filters .field:last-child select", "Failed").await;
     browser.wait_for("document.querySelectorAll('.step').length == 1").await;
-    browser.press("each [4321]").await;
+    browser.press("each [321]").await;
     browser.see("the odd one").await;
     browser.inspect("run-large").await;
     browser.press("Cancel the run").await;

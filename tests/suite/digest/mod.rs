@@ -1,3 +1,4 @@
+mod choosing;
 mod mail;
 mod reading;
 mod real_feeds;
@@ -101,14 +102,14 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-struct Desk {
+pub struct Desk {
     url: String,
-    engine: Engine,
-    kit: TestKit,
+    pub engine: Engine,
+    pub kit: TestKit,
     provider: Provider,
     /// Answers to give first, each once, to a call about the title beside it.
     script: Arc<Mutex<Vec<(&'static str, String)>>>,
-    site: Site,
+    pub site: Site,
 }
 
 impl Desk {
@@ -116,7 +117,7 @@ impl Desk {
         Self::with(json!({ "embeddings": false }), Router::new()).await
     }
 
-    async fn with(config: Value, special: Router) -> Self {
+    pub async fn with(config: Value, special: Router) -> Self {
         Self::on(database().await, config, Site::start(special).await).await
     }
 
@@ -149,11 +150,12 @@ impl Desk {
                 .await;
         tidegate_models::migrate(engine.pool()).await.unwrap();
         tidegate_pipelines::Tables::SHARED.migrate(engine.pool()).await.unwrap();
+        digest::TABLES.migrate(engine.pool()).await.unwrap();
         Self { url, kit: TestKit::new(engine.clone()).await.unwrap(), engine, provider, script, site }
     }
 
     /// Works a run to its end, backoffs included. Its date is [`TODAY`] unless `input` has one.
-    async fn run(&self, mut input: Value) -> Run {
+    pub async fn run(&self, mut input: Value) -> Run {
         input.as_object_mut().unwrap().entry("run_date").or_insert(json!(TODAY));
         let run = self.kit.start("digest", input).await.unwrap();
         self.kit.advance(DAY / 24).await.unwrap();

@@ -52,7 +52,9 @@ async fn every_format_is_read_and_an_unchanged_source_costs_no_call_and_no_row()
         (&first["stats"], &first["by_topic"]["LLMs"], &first["meta"]["run_date"]),
         (&stats, &first["items"], &json!("2026-06-10T00:00:00Z"))
     );
-    assert_eq!(serde_json::from_str::<Value>(&desk.artifact(&first, "digest.json").await).unwrap(), first);
+    let mut file: Value = serde_json::from_str(&desk.artifact(&first, "digest.json").await).unwrap();
+    assert_eq!(std::mem::replace(&mut file["feed_url"], first["feed_url"].clone()), Value::Null);
+    assert_eq!(file, first);
 
     let rows = async || {
         let mut rows = Vec::new();
@@ -91,16 +93,16 @@ async fn an_item_is_named_by_its_canonical_address_and_merges_across_sources() {
         "<p>The whole <b>story</b>.</p><script>track()</script>",
     )]);
     let digest = desk.digest(json!({ "feeds": [desk.site.put("one", one), desk.site.put("other", other)] })).await;
-    assert_eq!(titles(&digest), ["Version 2", "Version 1", "Long", "Guid", "(none)"]);
+    assert_eq!(titles(&digest), ["Long", "Version 2", "Version 1", "(none)", "Guid"]);
     let identities = [
+        "https://a.example/story",
         "https://a.example/changes#v2",
         "https://a.example/changes#v1",
-        "https://a.example/story",
-        "tag:a.example,2026:7",
         "\nNo title, link or guid.",
+        "tag:a.example,2026:7",
     ];
     assert_eq!(each(&digest["items"], "item_id"), identities.map(sha256));
-    assert_eq!(digest["items"][2]["published_at"], "2026-06-05T08:00:00Z");
+    assert_eq!(digest["items"][0]["published_at"], "2026-06-05T08:00:00Z");
     assert!(
         desk.provider
             .calls()

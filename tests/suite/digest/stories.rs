@@ -101,7 +101,7 @@ async fn untidy_answers_make_a_digest_that_reads_well_and_shows_no_engine_error(
         item("Hopeless", &desk.site.at("hopeless"), "6", &article("It is late.")),
     ];
     let digest = desk.digest(json!({ "feeds": [desk.site.put("feed", rss(&items)), desk.site.at("lost")] })).await;
-    assert_eq!(each(&digest["items"], "basis"), ["text", "headline", "teaser"]);
+    assert_eq!(each(&digest["items"], "basis"), ["text", "teaser", "headline"]);
     let brief = desk.provider.calls().into_iter().find(|call| is_about(call, "Brief")).unwrap();
     assert_eq!(most_paragraphs(&brief), 1);
     let markdown = desk.artifact(&digest, "digest.md").await;

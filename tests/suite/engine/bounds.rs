@@ -88,6 +88,15 @@ async fn children_start_in_windows_and_those_that_park_make_room() {
     until("some children wait at their gates", async || count(&engine, "tidegate.gates").await >= 3).await;
     engine.client().cancel(run, "me").await.unwrap();
     assert_eq!(count(&engine, "tidegate.runs WHERE parent_id IS NOT NULL").await, 1003);
+
+    // These statistics invite a scan of all runs for each child.
+    execute(&engine, "ANALYZE tidegate.runs").await;
+    let mut tx = engine.pool().begin().await.unwrap();
+    let mut ask =
+        async |query: &'static str| -> i64 { sqlx::query_scalar(query).bind(run).fetch_one(&mut *tx).await.unwrap() };
+    let scans = "SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 'runs' AND $1::uuid IS NOT NULL";
+    let before = ask(scans).await;
+    assert_eq!((ask("SELECT count(*) FROM tidegate.tree($1)").await, ask(scans).await), (1004, before));
 }
 
 #[tokio::test]

@@ -1,4 +1,5 @@
 mod bounds;
+mod captions;
 mod catalog;
 pub mod children;
 mod commits;

@@ -156,7 +156,7 @@ async fn only_the_gates_groups_decide_and_escalation_adds_one() {
     };
     let (editor, lead) = (member_of("editors").await, member_of("leads").await);
     let (first, second) = (api.submit("flow", json!({})).await, api.submit("flow", json!({})).await);
-    assert_mentions(&lead.answer(&first, json!("yes")).await.problem(403), &["is for editors", "--group"]);
+    assert_mentions(&lead.answer(&first, json!("yes")).await.problem(403), &["is for editors", "ask an admin"]);
     assert_eq!(editor.decide(&first, json!("yes")).await["output"], "yes");
 
     advance_clock(&engine, DAY).await.unwrap();

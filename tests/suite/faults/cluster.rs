@@ -9,6 +9,7 @@ use tokio::sync::watch;
 
 use super::{
     clients::{Clients, IN_PYTHON},
+    locks,
     provider::{Mood, Provider, Request},
     wire::Wire,
 };
@@ -31,6 +32,8 @@ pub enum Fault {
     CrashPostgres,
     CutConnections,
     LoseAnswersToCommits,
+    HoldARunsLock,
+    TimeOutWrites,
     Provider(Mood),
     KillInterpreter,
     /// With this signal.
@@ -43,7 +46,7 @@ pub const FAULTS_OF_APPS: [Fault; 3] = [
     Fault::InterpretersBetweenCalls(Signal::STOP),
 ];
 
-pub const FAULTS: [Fault; 13] = [
+pub const FAULTS: [Fault; 15] = [
     Fault::KillWorker,
     Fault::KillWorkersBetweenCalls,
     Fault::RestartWorker,
@@ -54,6 +57,8 @@ pub const FAULTS: [Fault; 13] = [
     Fault::CrashPostgres,
     Fault::CutConnections,
     Fault::LoseAnswersToCommits,
+    Fault::HoldARunsLock,
+    Fault::TimeOutWrites,
     Fault::Provider(Mood::Throttling),
     Fault::Provider(Mood::BreakingOff),
     Fault::Provider(Mood::Hanging),
@@ -191,6 +196,8 @@ impl Cluster {
             Fault::InterpretersBetweenCalls(signal) => self.strike_interpreters_between_calls(signal).await,
             Fault::CutConnections => self.wire.cut(),
             Fault::LoseAnswersToCommits => self.wire.lose_answers(20).await,
+            Fault::HoldARunsLock => locks::hold_a_run(&self.database).await,
+            Fault::TimeOutWrites => locks::time_out_writes(&self.database, &self.wire).await,
             Fault::Provider(_) => {
                 let is_a_repeat = |seen: &[Request], place: usize| {
                     seen[..place]

@@ -3,6 +3,7 @@
 mod checker;
 mod clients;
 mod cluster;
+mod locks;
 mod provider;
 mod rogues;
 mod wire;
@@ -14,7 +15,7 @@ use rand::{
     seq::{IndexedRandom, SliceRandom},
 };
 
-use crate::support::{assert_mentions, execute, world::PIPELINES};
+use crate::support::{assert_mentions, execute, is_full_size, world::PIPELINES};
 use cluster::{Cluster, FAULTS, FAULTS_OF_APPS, Fault};
 
 const SHAPES: [&str; 6] = ["plain", "branches", "children", "gate", "sleep", "cancel"];
@@ -77,7 +78,8 @@ async fn no_fault_breaks_a_guarantee() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs Python, with pydantic and openai"]
 async fn python_workflows_keep_every_guarantee() {
-    let kinds = [&FAULTS[..], &FAULTS_OF_APPS].concat();
+    let shared = FAULTS.into_iter().step_by(if is_full_size() { 1 } else { 3 });
+    let kinds = Vec::from_iter(shared.chain(FAULTS_OF_APPS));
     assert_eq!(findings_of(Cluster::with_python().await, &kinds, &[]).await, [""; 0]);
 }
 

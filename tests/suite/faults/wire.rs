@@ -13,6 +13,7 @@ struct State {
     cuts: usize,
     /// How many more answers to commits are to be lost, each with its connection.
     answers_to_lose: usize,
+    timeouts: usize,
 }
 
 pub struct Wire {
@@ -42,6 +43,12 @@ impl Wire {
         self.state.send_modify(|state| state.answers_to_lose = count);
         self.state.subscribe().wait_for(|state| state.answers_to_lose == 0).await.unwrap();
     }
+
+    /// Returns once Postgres has given up on `count` more statements.
+    pub async fn timeouts(&self, count: usize) {
+        let enough = self.state.borrow().timeouts + count;
+        self.state.subscribe().wait_for(|state| state.timeouts >= enough).await.unwrap();
+    }
 }
 
 async fn carry(mut client: TcpStream, socket: PathBuf, state: watch::Sender<State>) -> std::io::Result<()> {
@@ -51,6 +58,9 @@ async fn carry(mut client: TcpStream, socket: PathBuf, state: watch::Sender<Stat
     let answers = async {
         let mut buffer = vec![0; 65_536];
         while let length @ 1.. = from_server.read(&mut buffer).await? {
+            if buffer[..length].windows(7).any(|code| matches!(code, b"C55P03\0" | b"C57014\0")) {
+                state.send_modify(|state| state.timeouts += 1);
+            }
             // The end of a statement, followed by "ready, and in no transaction".
             let is_committed = buffer[..length].ends_with(b"\0Z\0\0\0\x05I");
             let lose = |state: &mut State| {

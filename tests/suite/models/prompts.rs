@@ -80,7 +80,7 @@ async fn the_hub_wins_and_its_synced_copy_stands_in_when_it_is_away() {
     let (folder, mut hub) = (tempfile::tempdir().unwrap(), mock_server().await);
     let manifest = json!({ "lc": 1, "type": "constructor", "id": ["langchain", "PromptTemplate"], "kwargs": { "template": "Hail {name}." } });
     let pull = hub
-        .mock("GET", "/commits/-/hello/latest")
+        .mock("GET", "/commits/-/hello/latest?include_model=true")
         .match_header("x-api-key", "lsv2-secret")
         .match_header("x-tenant-id", "ours");
     let pull = pull

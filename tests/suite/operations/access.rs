@@ -21,8 +21,8 @@ fn role_needed(method: &Method, path: &str) -> Option<Role> {
         "/health" | "/ready" | "/openapi.json" => return None,
         "/v1/keys" | "/v1/audit" => Role::Admin,
         _ if method == Method::GET => Role::Viewer,
-        "/v1/runs" | "/v1/runs/batch" | "/v1/runs/{id}/signals/{name}" => Role::Submitter,
-        "/v1/gates/{id}/decision" => Role::Reviewer,
+        "/v1/runs" | "/v1/runs/batch" | "/v1/runs/{id}/signals/{name}" | "/v1/schedules/{name}/run" => Role::Submitter,
+        "/v1/gates/{id}/decision" | "/v1/gates/{id}/working" => Role::Reviewer,
         _ => Role::Admin,
     })
 }
@@ -129,7 +129,7 @@ async fn the_document_holds_each_workflows_schemas_and_no_dangling_reference() {
     let reply = drill.api.get("/openapi.json").await;
     let document = reply.expect(200);
     let schemas = &document["components"]["schemas"];
-    assert!(schemas["author.v2.input"]["properties"]["topic"].is_object());
+    assert!(schemas["author.v3.input"]["properties"]["topic"].is_object());
     assert_eq!(schemas["drill.v1.review.decision"]["properties"]["action"]["enum"], json!(["approve", "reject"]));
     for reference in reply.text.split("\"$ref\":\"#").skip(1).map(|rest| rest.split('"').next().unwrap()) {
         assert!(document.pointer(reference).is_some(), "{reference}");

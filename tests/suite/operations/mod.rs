@@ -1,8 +1,11 @@
 mod access;
+mod blogs;
 mod doctor;
 mod notifications;
 mod observability;
+mod results;
 mod stuck;
+mod teams;
 
 use serde_json::{Value, json};
 use tidegate_engine::{Ctx, END, Gate, GateTerms, Next, StepError};

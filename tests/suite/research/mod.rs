@@ -2,6 +2,9 @@ mod checking;
 mod judge;
 mod prose;
 mod retrieval;
+mod vetting;
+#[path = "../../../crates/sources/tests/files/writing.rs"]
+mod writing;
 
 use std::{
     collections::HashMap,
@@ -66,6 +69,24 @@ pub fn atom(entries: &str) -> String {
     format!("<feed xmlns='http://www.w3.org/2005/Atom'><id>f</id><title>t</title>{entries}</feed>")
 }
 
+fn entry(id: &str, title: &str, summary: &str) -> String {
+    format!(
+        "<entry><id>http://arxiv.org/abs/{id}</id><title>{title}</title><summary>{summary}</summary><published>2025-01-01T00:00:00Z</published><link href='p' title='pdf'/></entry>"
+    )
+}
+
+/// A page for each list of lines.
+fn pdf(pages: &[&[&str]]) -> Vec<u8> {
+    let content = |lines: &&[&str]| {
+        format!(
+            "BT /F1 11 Tf 50 700 Td {} ET",
+            String::from_iter(lines.iter().map(|line| format!("({line}) Tj 0 -40 Td ")))
+        )
+    };
+    let contents = Vec::from_iter(pages.iter().map(content));
+    writing::pdf(&Vec::from_iter(contents.iter().map(|content| ("", content.as_bytes()))))
+}
+
 /// The marker of a paper's snippet, which must be the same in any run.
 fn cite(paper: usize) -> String {
     let hash = Sha256::digest(format!("doi:10.1/{paper}\n{}", PAPERS[paper].1));
@@ -82,13 +103,20 @@ struct Scholarly {
     url: String,
     answers: Arc<Mutex<HashMap<&'static str, (u16, String)>>>,
     queries: Arc<Mutex<Vec<(&'static str, String)>>>,
+    /// Papers, by their paths.
+    files: Arc<Mutex<HashMap<&'static str, Vec<u8>>>>,
 }
 
 impl Scholarly {
     async fn start() -> Self {
         let services = Self::default();
-        let Self { answers, queries, .. } = services.clone();
+        let Self { answers, queries, files, .. } = services.clone();
         let answer = async move |uri: Uri, Query(asked): Query<HashMap<String, String>>| {
+            if asked.is_empty() {
+                queries.lock().unwrap().push(("file", uri.path().to_owned()));
+                return files.lock().unwrap().get(uri.path()).cloned().ok_or(StatusCode::NOT_FOUND).into_response();
+            }
+            queries.lock().unwrap().extend(asked.get("filter").map(|filter| ("filter", filter.clone())));
             let (service, query) =
                 if uri.path() == "/works" { ("openalex", &asked["search"]) } else { ("arxiv", &asked["search_query"]) };
             queries.lock().unwrap().push((service, query.clone()));
@@ -151,15 +179,15 @@ pub fn answer(call: &Call, write: impl Fn(&Value) -> Option<String>) -> String {
     answer.to_string()
 }
 
-struct Institute {
-    engine: Engine,
-    kit: TestKit,
+pub struct Institute {
+    pub engine: Engine,
+    pub kit: TestKit,
     scholarly: Scholarly,
     provider: Provider,
 }
 
 impl Institute {
-    async fn open(mut config: Value, write: impl Fn(&Value) -> Option<String> + Send + Sync + 'static) -> Self {
+    pub async fn open(mut config: Value, write: impl Fn(&Value) -> Option<String> + Send + Sync + 'static) -> Self {
         LazyLock::force(&LOADED);
         let (scholarly, provider) =
             (Scholarly::start().await, Provider::start(move |call, _| answer(call, &write)).await);
@@ -168,7 +196,8 @@ impl Institute {
         (config["openalex_base_url"], config["arxiv_base_url"]) = (json!(scholarly.url), json!(scholarly.url));
         config["judge"] = config.get("judge").cloned().unwrap_or(json!("inference"));
         config["arxiv_seconds"] = json!(config["arxiv_seconds"].as_f64().unwrap_or(0.0));
-        let workflow = research::workflow(models, serde_json::from_value(config).unwrap(), Fetcher::new(&[], 2 << 20));
+        let fetcher = Fetcher::new(&["127.0.0.1".to_owned()], 2 << 20);
+        let workflow = research::workflow(models, serde_json::from_value(config).unwrap(), fetcher);
         let engine = engine_at(&database().await, workflow.unwrap()).await;
         tidegate_models::migrate(engine.pool()).await.unwrap();
         tidegate_pipelines::Tables::SHARED.migrate(engine.pool()).await.unwrap();

@@ -3,12 +3,6 @@ use tidegate_engine::{Submission, runs::RunStatus};
 use super::*;
 use crate::support::process::Shell;
 
-fn entry(id: &str, title: &str, summary: &str) -> String {
-    format!(
-        "<entry><id>http://arxiv.org/abs/{id}</id><title>{title}</title><summary>{summary}</summary><published>2025-01-01T00:00:00Z</published><link href='p' title='pdf'/></entry>"
-    )
-}
-
 #[tokio::test]
 async fn works_are_merged_vetted_and_cached_for_a_day_and_retrieval_stops_when_nothing_is_new() {
     let institute = Institute::open(json!({}), |_| Some("NO_EVIDENCE".to_owned())).await;
@@ -96,26 +90,6 @@ async fn arxiv_gets_one_request_in_its_interval_across_runs() {
     }
 }
 
-fn pdf(lines: &[&str]) -> Vec<u8> {
-    let content = format!(
-        "BT /F1 11 Tf 50 700 Td {} ET",
-        String::from_iter(lines.iter().map(|line| format!("({line}) Tj 0 -40 Td ")))
-    );
-    let objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
-        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>",
-        &format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()),
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
-    ];
-    let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), "xref\n0 6\n0000000000 65535 f \n".to_owned());
-    for (object, number) in objects.iter().zip(1..) {
-        table += &format!("{:010} 00000 n \n", file.len());
-        file += &format!("{number} 0 obj\n{object}\nendobj\n");
-    }
-    format!("{file}{table}trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n", file.len()).into_bytes()
-}
-
 #[tokio::test]
 async fn offline_it_reads_only_the_users_papers_and_cites_them_by_title_and_file() {
     let all = |data: &Value| {
@@ -139,10 +113,10 @@ async fn offline_it_reads_only_the_users_papers_and_cites_them_by_title_and_file
     shell.write("papers/odour.txt", PAPERS[4].1);
     shell.write(
         "papers/waves.pdf",
-        pdf(&[PAPERS[2].0, "Slow-wave sleep strength-", "ens memory for facts", "in young adults."]),
+        pdf(&[&[PAPERS[2].0, "Slow-wave sleep strength-", "ens memory for facts", "in young adults."]]),
     );
-    shell.write("papers/cut.pdf", &pdf(&["Text"])[..200]);
-    shell.write("papers/scan.pdf", pdf(&[]));
+    shell.write("papers/cut.pdf", &pdf(&[&["Text"]])[..200]);
+    shell.write("papers/scan.pdf", pdf(&[&[]]));
 
     assert_mentions(shell.run(&["research", " ? "]).await.refusal(2), &["input.query", "empty"]);
     assert_mentions(shell.run(&["research", QUESTION, "--offline"]).await.refusal(1), &["no_sources", "--sources DIR"]);
@@ -156,7 +130,11 @@ async fn offline_it_reads_only_the_users_papers_and_cites_them_by_title_and_file
     notes.sort_unstable();
     assert_eq!(
         notes,
-        ["Naps and the recall of word pairs. naps.md", "Slow waves consolidate memory. waves.pdf", "odour. odour.txt"]
+        [
+            "Naps and the recall of word pairs. naps.md",
+            "Slow waves consolidate memory. waves.pdf, p. 1",
+            "odour. odour.txt"
+        ]
     );
     assert_mentions(&report, &[PAPERS[2].1]);
 }
@@ -166,7 +144,7 @@ async fn papers_given_by_address_keep_their_tables_and_lose_their_password() {
     use tidegate_pipelines::{Fetcher, documents};
     let prose = "Leases expire when their owner stops renewing them, and another worker then takes the job.";
     let page = format!("# Leases\n\n{prose}\n\n| Setting | Value |\n| --- | --- |\n| heartbeat | often |\n");
-    let paper = ([("content-type", "application/pdf")], pdf(&[prose; 8]));
+    let paper = ([("content-type", "application/pdf")], pdf(&[&[prose; 8]]));
     let site = axum::Router::new().route("/page", axum::routing::get(async || page));
     let site = crate::support::receiver::serve(site.route("/paper", axum::routing::get(async || paper))).await;
     let places = ["page", "paper"].map(|path| format!("{}/{path}", site.replace("//", "//reader:hunter2@")));

@@ -130,7 +130,8 @@ async fn what_was_stored_before_files_were_kept_stays_and_finds_its_file() {
     shell.write("doses.json", knowledge(&["A row."]));
     shell.write("posts/a.md", "Old.");
     shell.run(&["import", "medical", "doses.json", "posts"]).await.expect(0);
-    let before = "DROP TABLE tidegate.document_files; DELETE FROM tidegate.migrations WHERE component = 'models' AND version > 1";
+    let before = "DROP TABLE tidegate.document_files; DROP FUNCTION tidegate.replay_collections CASCADE;
+                  DELETE FROM tidegate.migrations WHERE component = 'models' AND version > 1";
     execute(&Engine::builder().connect(&url).await.unwrap(), before).await;
 
     let (api, _server) = server(&shell).await;

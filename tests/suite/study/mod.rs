@@ -1,7 +1,9 @@
 mod alerts;
 mod caching;
 mod grounding;
+mod ranges;
 mod rows;
+mod steering;
 
 use std::sync::{
     Arc, Mutex,

@@ -97,12 +97,14 @@ pub enum Task {
     MetaDescription,
     Judge,
     Correction,
+    Retitle,
 }
 
 pub fn task(call: &Call) -> Task {
     match call.schema_name() {
         Some("ArticleOutline") => Task::Outline,
         Some("MetaDescriptions") => Task::MetaDescription,
+        Some("Retitled") => Task::Retitle,
         Some("Ruling") => Task::Judge,
         Some("Correction") => Task::Correction,
         _ if call.prompt().contains("<source>") => Task::Summary,
@@ -156,6 +158,12 @@ impl Blog {
             Task::MetaDescription => meta_answer(self.meta_description),
             Task::Judge => ruling("SUPPORTED", data(call)["evidence"].as_str().unwrap()),
             Task::Correction => json!({ "sentence": data(call)["evidence"] }).to_string(),
+            Task::Retitle => {
+                let headings = Vec::from_iter(call.prompt().lines().filter_map(|line| line.strip_prefix("- ")));
+                let title = format!("## {} *{number}*\n", self.title);
+                json!({ "title": title, "headings": headings, "changes_text": false, "changes_description": false })
+                    .to_string()
+            }
             Task::Section => {
                 let mut lengths =
                     call.prompt().split("about ").filter_map(|rest| rest.split_once(" words")?.0.parse().ok());

@@ -21,6 +21,7 @@ use tidegate_engine::{
 };
 use tidegate_models::{Embedder, ModelsConfig};
 use tidegate_worker::{Worker, WorkerHandle};
+use tokio::sync::OnceCell;
 
 /// Bounds every wait, so that a fault fails its test instead of hanging it. No test relies on its length.
 pub const PATIENCE: Duration = Duration::from_secs(240);
@@ -56,11 +57,22 @@ pub const OTHER_SERVER: &str = "TIDEGATE_TEST_SERVER";
 
 pub async fn database() -> String {
     let Ok(server) = std::env::var(OTHER_SERVER) else {
-        return tidegate_embedded::testing::fresh_database().await.unwrap();
+        let url = tidegate_embedded::testing::fresh_database().await.unwrap();
+        static NO_FLUSHES: OnceCell<()> = OnceCell::const_new();
+        NO_FLUSHES.get_or_init(|| stop_flushing(&url)).await;
+        return url;
     };
     let (name, admin) = (format!("test_{}", rand::random::<u64>()), connect_pool(&server, 2).await.unwrap());
     sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&admin).await.unwrap();
     server.replace("/postgres?", &format!("/{name}?"))
+}
+
+/// A checkpoint of hundreds of databases would hold up every test. Those that crash a server, or measure one, start their own.
+async fn stop_flushing(url: &str) {
+    let pool = connect_pool(url, 2).await.unwrap();
+    for statement in ["ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()"] {
+        sqlx::raw_sql(statement).execute(&pool).await.unwrap();
+    }
 }
 
 pub async fn engine_at(url: &str, definition: Definition) -> Engine {

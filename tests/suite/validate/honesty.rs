@@ -18,7 +18,7 @@ fn each(finding: &Value, field: &str) -> Value {
 }
 
 impl Clinic {
-    async fn report(&self, run: &Run) -> String {
+    pub(super) async fn report(&self, run: &Run) -> String {
         String::from_utf8(self.engine.client().artifact(run.id, "validation.md").await.unwrap().content).unwrap()
     }
 }

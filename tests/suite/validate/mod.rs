@@ -1,5 +1,6 @@
 mod honesty;
 mod real_pages;
+mod reviews;
 mod rows;
 mod sites;
 
@@ -123,6 +124,7 @@ impl Clinic {
         )
         .await;
         tidegate_models::migrate(engine.pool()).await.unwrap();
+        validate::TABLES.migrate(engine.pool()).await.unwrap();
         let ahead = "2026-01-15T12:00:00Z".parse::<chrono::DateTime<chrono::Utc>>().unwrap() - chrono::Utc::now();
         let clock = format!("SELECT statement_timestamp() + make_interval(secs => {})", ahead.num_seconds());
         execute(

@@ -29,9 +29,9 @@ async fn a_sound_page_is_read_whole_passes_and_waits_for_a_person() {
     );
     assert_eq!(
         gate.payload["judge"],
-        json!({ "recommendation": "needs_revision", "confidence": 0.8, "reasoning": "See the findings.", "model": "openai/small" })
+        json!({ "recommendation": "needs_revision", "confidence": 0.8, "reasoning": "See the findings.", "model": "openai/small", "is_outdated": false })
     );
-    assert!(clinic.kit.answer(gate, json!({ "action": "needs_revision" })).await.is_err());
+    assert!(clinic.kit.answer(gate, json!({ "action": "maybe" })).await.is_err());
 
     let output = clinic
         .kit
