@@ -97,6 +97,7 @@ const PAST_CALLS: &str = concat!(
 );
 
 /// Checks `request`, chooses its cases and estimates its cost. It spends nothing, and stores nothing but a set to be saved.
+#[tidegate_engine::compiled_once]
 pub async fn plan(client: &Client, gateway: &dyn Gateway, request: &Request) -> Result<Plan, Error> {
     let (workflow, safe, trusted) = (&request.workflow, &request.safe, gateway.trusted());
     if workflow == BACKTEST {

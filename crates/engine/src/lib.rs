@@ -45,6 +45,8 @@ pub use client::{
     submit::Submission,
 };
 pub use engine::{builder::EngineBuilder, handle::Engine};
+#[doc(hidden)]
+pub use model::compiled_once;
 pub use model::{
     error::{Error, closest, error_chain},
     failure::{BranchError, BranchResult, CarriedStepError, OrFatal, StepError, StepResult},

@@ -74,6 +74,7 @@ impl CrossEncoder {
     }
 
     /// How well the passage of each `(query, passage)` answers its query, as a logit: higher is better.
+    #[tidegate_engine::compiled_once]
     pub async fn relevance(&self, pairs: Vec<(String, String)>) -> Result<Vec<f32>, Error> {
         let classifier = self.classifier().await?;
         self.in_turn(move || {
@@ -86,6 +87,7 @@ impl CrossEncoder {
     }
 
     /// How the premise of each `(premise, hypothesis)` bears on its hypothesis.
+    #[tidegate_engine::compiled_once]
     pub async fn infer(&self, pairs: Vec<(String, String)>) -> Result<Vec<Inference>, Error> {
         let classifier = self.classifier().await?;
         self.in_turn(move || {

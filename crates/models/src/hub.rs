@@ -95,6 +95,7 @@ impl Source {
     }
 
     /// The path of `file`, downloading it first if need be.
+    #[tidegate_engine::compiled_once]
     pub async fn file(&self, file: &str) -> Result<PathBuf, Error> {
         match self {
             Self::Folder(folder) if folder.join(file).is_file() => Ok(folder.join(file)),

@@ -21,10 +21,11 @@ static ADMITTED: Mutex<VecDeque<(RunId, i32, u32)>> = Mutex::const_new(VecDeque:
 /// error frees the step's slot and uses up neither an attempt nor its timeout; the step starts again in its turn.
 ///
 /// The built-in chat model calls this itself. Call it before long work with a [`CrossEncoder`](crate::CrossEncoder).
+#[tidegate_engine::compiled_once]
 pub async fn take_turn(ctx: &StepContext) -> StepResult<()> {
     let (mut admitted, attempt) = (ADMITTED.lock().await, (ctx.run_id(), ctx.step_id(), ctx.attempt()));
     if !admitted.contains(&attempt) {
-        Box::pin(ctx.acquire(&LIMIT)).await?;
+        ctx.acquire(&LIMIT).await?;
         admitted.truncate(REMEMBERED);
         admitted.push_front(attempt);
     }

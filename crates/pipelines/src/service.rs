@@ -58,6 +58,7 @@ impl ServiceClient {
     }
 
     /// Like [`send`](Self::send), in the ledger and under the budgets.
+    #[tidegate_engine::compiled_once]
     pub async fn send_paid(
         &self,
         ctx: &StepContext,

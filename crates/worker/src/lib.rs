@@ -106,6 +106,7 @@ impl Worker {
     }
 
     /// Takes out a lease and starts claiming jobs, in the background.
+    #[tidegate_engine::compiled_once]
     pub async fn start(self) -> Result<WorkerHandle, Error> {
         if self.concurrency == 0 {
             return Err(Error::invalid("concurrency", "a worker needs at least 1 slot"));

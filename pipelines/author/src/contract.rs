@@ -5,6 +5,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tidegate_pipelines::choices::Choice;
 
 /// An answer to a warning.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -48,14 +49,6 @@ pub(crate) enum DraftAction {
     Reject,
     BackToOutline,
     Abandon,
-}
-
-/// A source, or a page to link to.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Reference {
-    /// Its address.
-    pub id: String,
-    pub title: String,
 }
 
 /// An article that was written, or is being written, on a like topic.
@@ -111,7 +104,7 @@ pub(crate) struct OutlineReview {
     /// Those of the report.
     #[serde(default)]
     #[schemars(extend("x-tidegate" = { "show": "hidden" }))]
-    pub sources: Vec<Reference>,
+    pub sources: Vec<Choice>,
     /// The headings.
     #[schemars(extend("contentMediaType" = "text/markdown", "x-tidegate" = { "show": "headings" }))]
     pub outline: String,
@@ -158,7 +151,7 @@ pub(crate) struct DraftReview {
     pub headings: String,
     /// The links that will be listed after the article.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub related: Vec<Reference>,
+    pub related: Vec<Choice>,
     /// The parts that a rejection can name.
     pub sections: Vec<SectionSummary>,
     /// What changed since the last review.

@@ -1,7 +1,7 @@
 //! The sources that the brief itself names or holds.
 
 use futures::future::join_all;
-use tidegate_engine::{OrFatal, StepError, StepResult};
+use tidegate_engine::{OrFatal, StepError, StepResult, json};
 use tidegate_pipelines::text::{one_line, opening};
 use tidegate_sources::as_url;
 
@@ -17,7 +17,7 @@ pub(crate) async fn pages(ctx: &Ctx, brief: &Brief) -> StepResult<(Vec<Page>, Ve
         read.push(fetched?);
     }
     // They stay in the input, since the state holds no text of a page.
-    let input: Input = serde_json::from_value(ctx.client().run(ctx.run_id()).await?.input).or_fatal()?;
+    let input: Input = json::decode("input", &ctx.client().run(ctx.run_id()).await?.input).or_fatal()?;
     for (document, number) in input.documents.into_iter().zip(1..) {
         let title = one_line(&document.title);
         let key = format!("document {number} of {}", ctx.run_id());

@@ -4,14 +4,13 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 use tidegate_engine::StepResult;
-use tidegate_models::{Collection, Error, Search};
-use tidegate_pipelines::{documents::STYLE, markdown, text::one_line};
+use tidegate_models::{Collection, Error, Hit, Search};
+use tidegate_pipelines::{choices::Choice, documents::STYLE, markdown, text::one_line};
 use url::Url;
 
 use crate::{
     collections::collection_for_run,
-    contract::Reference,
-    log::{self, RELATED},
+    log::{RELATED, Row},
     names::TOPICS,
     report::Source,
     services::Ctx,
@@ -41,14 +40,14 @@ pub(crate) async fn earlier_posts(ctx: &Ctx, state: &State) -> StepResult<Vec<Po
 
 /// Those that have an address, each with its similarity. An article that is being revised is not among them.
 async fn nearest_posts(ctx: &Ctx, state: &State, query: &str) -> StepResult<Vec<(Post, f64)>> {
-    let itself = match &state.brief.revises {
-        Some(name) => log::find(ctx.pool(), ctx.tenant(), name).await?.origin().to_string(),
-        None => String::new(),
+    let is_itself = |hit: &Hit| {
+        let row = Row::read(&hit.metadata.clone().into());
+        row.zip(state.brief.revises.as_ref()).is_some_and(|(row, name)| row.is_named(name))
     };
     let query = ctx.services().models.embedder().embed_one(query).await.map_err(Error::in_step)?;
     let search = Search::nearest(&query, POSTS_PER_QUERY).per_document(1);
     let hits = Collection::new(ctx.tenant(), TOPICS).search(ctx.pool(), search).await.map_err(Error::in_step)?;
-    let posts = hits.iter().filter(|hit| hit.key != itself).filter_map(|hit| {
+    let posts = hits.iter().filter(|hit| !is_itself(hit)).filter_map(|hit| {
         let url = ctx.services().config.address_of(hit.field("url"), hit.field("slug"))?;
         Some((Post { title: hit.title.clone(), url }, hit.score))
     });
@@ -56,17 +55,17 @@ async fn nearest_posts(ctx: &Ctx, state: &State, query: &str) -> StepResult<Vec<
 }
 
 /// What to list after the draft: the links of the brief, and the nearest earlier articles, unless its text has them already.
-pub(crate) async fn related(ctx: &Ctx, state: &State) -> StepResult<Vec<Reference>> {
+pub(crate) async fn related(ctx: &Ctx, state: &State) -> StepResult<Vec<Choice>> {
     let near = nearest_posts(ctx, state, &state.brief.topic).await?.into_iter().filter(|(_, score)| *score > RELATED);
-    let posts = near.take(MOST_RELATED).map(|(post, _)| Reference { id: post.url, title: post.title });
-    let asked_for = state.brief.links.iter().map(|link| Reference { id: link.clone(), title: page_of(link) });
+    let posts = near.take(MOST_RELATED).map(|(post, _)| Choice { id: post.url, title: post.title });
+    let asked_for = state.brief.links.iter().map(|link| Choice { id: link.clone(), title: page_of(link) });
     let mut seen =
         HashSet::<String>::from_iter(state.draft.links().iter().chain(&state.unlinked).map(|link| page_of(link)));
     Ok(posts.chain(asked_for).filter(|link| seen.insert(page_of(&link.id))).collect())
 }
 
 /// `related` as the Markdown that ends an article.
-pub(crate) fn see_also(related: &[Reference], language: Option<&str>) -> String {
+pub(crate) fn see_also(related: &[Choice], language: Option<&str>) -> String {
     let label = match language {
         _ if related.is_empty() => return String::new(),
         Some("en") => "**See also**",
@@ -78,7 +77,7 @@ pub(crate) fn see_also(related: &[Reference], language: Option<&str>) -> String 
         Some("it") => "**Vedi anche**",
         _ => "***",
     };
-    let item = |link: &Reference| {
+    let item = |link: &Choice| {
         let address = [(" ", "%20"), ("(", "%28"), (")", "%29"), ("<", "%3C"), (">", "%3E"), ("\\", "%5C")];
         let address = address.iter().fold(one_line(&link.id), |address, (sign, code)| address.replace(sign, code));
         format!("- [{}]({address})\n", markdown::escape(&one_line(&link.title)))

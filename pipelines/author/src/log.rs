@@ -1,6 +1,7 @@
 //! The rows that `author` itself has put in the log: one for an article, however often it is revised.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tidegate_engine::{Error, RunId, runs::slug, sqlx::PgPool};
 use tidegate_models::{Collection, Document};
 
@@ -24,9 +25,21 @@ pub(crate) struct Row {
 }
 
 impl Row {
+    /// None for a post that was imported.
+    pub fn read(metadata: &Value) -> Option<Self> {
+        Self::deserialize(metadata).ok()
+    }
+
     /// The run that first published it, whose id is its key.
     pub fn origin(&self) -> RunId {
         self.earlier_runs.first().copied().unwrap_or(self.run_id)
+    }
+
+    /// Whether `name` is its slug, or the id or short id of a run that has published it.
+    pub fn is_named(&self, name: &str) -> bool {
+        let name = name.trim().to_lowercase();
+        let is_its_run = |run: &RunId| name.len() >= SHORT_ID && run.to_string().ends_with(&name);
+        self.slug.as_ref() == Some(&name) || self.earlier_runs.iter().chain([&self.run_id]).any(is_its_run)
     }
 
     pub fn to_document(&self, title: &str, topic: &str) -> Document {
@@ -41,16 +54,11 @@ async fn rows(pool: &PgPool, tenant: &str) -> Result<Vec<Row>, Error> {
         tidegate_models::Error::Engine(error) => error,
         other => Error::Conflict(other.to_string()),
     })?;
-    Ok(all.into_iter().filter_map(|row| serde_json::from_value(row).ok()).collect())
+    Ok(all.iter().filter_map(Row::read).collect())
 }
 
-/// The article that has the slug `name`, or that a run of this id or short id has published.
 pub(crate) async fn find(pool: &PgPool, tenant: &str, name: &str) -> Result<Row, Error> {
-    let name = name.trim().to_lowercase();
-    let is_its_run = |run: &RunId| name.len() >= SHORT_ID && run.to_string().ends_with(&name);
-    let is_meant =
-        |row: &Row| row.slug.as_ref() == Some(&name) || row.earlier_runs.iter().chain([&row.run_id]).any(is_its_run);
-    rows(pool, tenant).await?.into_iter().find(is_meant).ok_or_else(|| {
+    rows(pool, tenant).await?.into_iter().find(|row| row.is_named(name)).ok_or_else(|| {
         Error::invalid(
             "input.revises",
             "is no article that was published here; give its slug, or the id of the run that published it",

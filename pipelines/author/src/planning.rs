@@ -5,12 +5,13 @@ use serde::Deserialize;
 use serde_json::json;
 use tidegate_engine::{Error, OrFatal, StepResult};
 use tidegate_pipelines::{
+    choices::{Choice, chosen},
     markdown, small_model,
     text::{is_same_heading, mentions, one_line},
 };
 
 use crate::{
-    contract::{OutlineDecision, OutlineReview, Reference, ReviewAction},
+    contract::{OutlineDecision, OutlineReview, ReviewAction},
     duplicates,
     echoes::is_worded,
     editor::About,
@@ -79,28 +80,15 @@ pub(crate) async fn show(ctx: &Ctx, state: State) -> StepResult<Next> {
     Ok(Next::gate_with(OUTLINE_REVIEW, review, ctx.services().config.gates.terms(OutlineDecision::ABANDON), state))
 }
 
-fn references(state: &State) -> Vec<Reference> {
-    state
-        .report
-        .sources
-        .iter()
-        .map(|source| Reference { id: source.url.clone(), title: source.title.clone() })
-        .collect()
+fn references(state: &State) -> Vec<Choice> {
+    state.report.sources.iter().map(|source| Choice { id: source.url.clone(), title: source.title.clone() }).collect()
 }
 
-/// The addresses of those of `sources` that `decision` strikes.
-fn struck(sources: &[Reference], decision: &OutlineDecision) -> Result<Vec<String>, Error> {
-    let find = |(index, name): (usize, &String)| {
-        let found = sources
-            .iter()
-            .zip(1_usize..)
-            .find(|(source, number)| source.id == name.trim() || name.trim().parse() == Ok(*number));
-        let fault = "is none of the sources; give its address, or its number in the report";
-        found
-            .map(|(source, _)| source.id.clone())
-            .ok_or_else(|| Error::invalid(format!("decision.strike[{index}]"), fault))
-    };
-    let struck: Vec<String> = decision.strike.iter().flatten().enumerate().map(find).collect::<Result<_, _>>()?;
+/// The addresses of those of `sources` that `decision` strikes, which may name one by its number in the report.
+fn struck(sources: &[Choice], decision: &OutlineDecision) -> Result<Vec<String>, Error> {
+    let by_number = |name: &String| sources.get(name.trim().parse::<usize>().ok()?.checked_sub(1)?);
+    let named = decision.strike.iter().flatten().map(|name| by_number(name).map_or(name, |source| &source.id).clone());
+    let struck = chosen("decision.strike", &Vec::from_iter(named), sources)?;
     if !struck.is_empty() && sources.iter().all(|source| struck.contains(&source.id)) {
         return Err(Error::invalid(
             "decision.strike",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tidegate_engine::{Commit, Error, OrFatal, RunId, StepError, StepResult};
+use tidegate_engine::{Commit, Error, OrFatal, RunId, StepError, StepResult, json};
 use tidegate_models::Collection;
 use tidegate_pipelines::documents::SOURCES;
 
@@ -67,7 +67,7 @@ async fn as_approved(ctx: &Ctx, run: RunId) -> StepResult<State> {
         }
         stored => stored?,
     };
-    let mut state: State = serde_json::from_value(stored.into()).or_fatal()?;
+    let mut state: State = json::decode("state", &stored.into()).or_fatal()?;
     if let Some(text) = state.corrected_text.take() {
         let (draft, mut matter) = as_edited(&text, &state.draft.meta_description);
         matter.0.shift_remove("description");

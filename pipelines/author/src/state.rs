@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use tidegate_engine::RunId;
+use tidegate_pipelines::choices::Choice;
 
 use crate::{
     brief::Brief,
-    contract::{Citation, Outcome, Output, Reference, Repair},
+    contract::{Citation, Outcome, Output, Repair},
     draft::{Draft, Part},
     editor::{About, Editor},
     input::Input,
@@ -51,7 +52,7 @@ pub(crate) struct State {
     /// What became of the sources that the brief names, where that is not what it asked for.
     pub source_remarks: Vec<String>,
     /// The links to list after the article, as the editor last saw them, and those that were turned down.
-    pub related: Vec<Reference>,
+    pub related: Vec<Choice>,
     pub unlinked: Vec<String>,
     /// A note that the next revision has yet to act on.
     pub request: Option<Request>,

@@ -75,6 +75,7 @@ impl Catalog {
 
     /// The workflow for a new run. Without a `version` it is the highest that this process holds, or else that a live worker holds,
     /// or else that is stored.
+    #[crate::model::compiled_once]
     pub async fn find(&self, name: &str, version: Option<i32>) -> Result<Arc<Known>, Error> {
         if let Some(held) = self.holding(name, version) {
             return Ok(held.clone());
@@ -105,6 +106,7 @@ impl Catalog {
     }
 
     /// What is held here, and of the rest each highest version and each that a live worker holds. By name and version.
+    #[crate::model::compiled_once]
     pub async fn list(&self) -> Result<Vec<Arc<Known>>, Error> {
         let query = sqlx::query_as(concat!(
             "SELECT name, version FROM tidegate.workflows w
@@ -124,6 +126,7 @@ impl Catalog {
     }
 
     /// The stored manifest as it is now. Its text is read only when its digest has changed.
+    #[crate::model::compiled_once]
     pub async fn stored(&self, name: &str, version: Option<i32>) -> Result<Option<Arc<Known>>, Error> {
         let read = || self.0.read.lock().unwrap_or_else(PoisonError::into_inner);
         let find = sqlx::query_as(concat!(

@@ -12,6 +12,7 @@ use crate::{
 impl Client {
     /// Ends the run and its descendants, stops their running steps and closes their gates. The
     /// failure hook does not run. Cancelling a cancelled run changes nothing.
+    #[crate::model::compiled_once]
     pub async fn cancel(&self, run: RunId, by: &str) -> Result<(), Error> {
         let refusal = |run: &RunRow| has_ended(run, "cancelled").filter(|_| run.status != RunStatus::Cancelled);
         self.tell(run, by, "run.cancel", refusal, Message::Cancel { by: by.to_owned() }).await
@@ -45,6 +46,7 @@ impl Client {
     /// Takes up a failed run at the step that failed, with fresh attempts and deadlines and all that
     /// `once` recorded. In a fan-out, or at its join, every branch that did not succeed is taken up too.
     /// Of a run that has succeeded, it makes the deliveries of its result that are outstanding due now.
+    #[crate::model::compiled_once]
     pub async fn retry(&self, run: RunId, by: &str) -> Result<(), Error> {
         let refusal = |run: &RunRow| match run.status {
             RunStatus::Failed if run.parent_id.is_none() => None,

@@ -137,6 +137,7 @@ pub struct DeliveryFilter {
 
 impl Client {
     /// The deliveries that match `filter`, newest first.
+    #[crate::model::compiled_once]
     pub async fn deliveries(&self, filter: &DeliveryFilter) -> Result<Page<Delivery>, Error> {
         let limit = filter.limit.unwrap_or(50);
         let query = sqlx::query_as(concat!(

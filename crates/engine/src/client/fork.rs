@@ -65,6 +65,7 @@ impl Client {
     }
 
     /// Like [`fork`](Self::fork). Forking again with the same idempotency `key` gives the same run.
+    #[crate::model::compiled_once]
     pub async fn fork_once(
         &self,
         run: RunId,

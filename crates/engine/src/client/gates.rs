@@ -127,6 +127,7 @@ pub(super) use gate_select;
 
 impl Client {
     /// One visit, open or decided.
+    #[crate::model::compiled_once]
     pub async fn gate(&self, id: GateId) -> Result<GateVisit, Error> {
         let query = sqlx::query_as(concat!(gate_select!(), " WHERE g.id = $1 AND g.tenant = $2"));
         let mut line = self.db.lines().take().await?;
@@ -136,6 +137,7 @@ impl Client {
     }
 
     /// Every visit of `run` to a gate, in order.
+    #[crate::model::compiled_once]
     pub async fn gates_of(&self, run: RunId) -> Result<Vec<GateVisit>, Error> {
         self.position(run).await?;
         let query =
@@ -203,6 +205,7 @@ impl Client {
         self.decide_visit(gate, decision, &key.person()).await
     }
 
+    #[crate::model::compiled_once]
     async fn decide_visit(&self, mut gate: GateVisit, mut decision: Value, by: &Person) -> Result<RunId, Error> {
         self.db.limits().admit_input("decision", &mut decision)?;
         let (id, run) = (gate.id, gate.run_id);

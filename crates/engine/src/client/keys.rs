@@ -110,6 +110,7 @@ pub(crate) use key_columns;
 
 impl Client {
     /// Creates a key for this tenant. Its secret cannot be read again.
+    #[crate::model::compiled_once]
     pub async fn create_key(&self, name: &str, role: Role, groups: &[String]) -> Result<NewKey, Error> {
         check_label("tenant", &self.tenant)?;
         check_label("name", name)?;

@@ -138,6 +138,7 @@ impl Client {
     }
 
     /// Every call of `run`'s own steps, however many pages they fill.
+    #[crate::model::compiled_once]
     pub async fn all_calls(&self, run: RunId) -> Result<Vec<Call>, Error> {
         Page::all(|cursor, limit| async move { self.calls(run, cursor.as_deref(), limit).await }).await
     }

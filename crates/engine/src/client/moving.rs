@@ -84,6 +84,7 @@ impl Client {
         }
     }
 
+    #[crate::model::compiled_once]
     async fn try_move(
         &self,
         id: RunId,

@@ -240,6 +240,7 @@ impl Client {
     }
 
     /// The run as it stands.
+    #[crate::model::compiled_once]
     pub async fn run(&self, id: RunId) -> Result<Run, Error> {
         let mut query = self.select_runs();
         query.push(" AND id = ").push_bind(id);
@@ -284,6 +285,7 @@ impl Client {
     }
 
     /// Runs that match `filter`, newest first.
+    #[crate::model::compiled_once]
     pub async fn runs(&self, filter: &RunFilter) -> Result<Page<Run>, Error> {
         let limit = filter.limit.unwrap_or(50);
         let (rows, place) = (Page::<Run>::rows_for(limit)?, parse_cursor::<Place>(filter.cursor.as_deref())?);

@@ -90,6 +90,7 @@ impl Client {
     }
 
     /// Pauses or resumes a schedule. Ticks that pass while it is paused are not made up for.
+    #[crate::model::compiled_once]
     pub async fn pause_schedule(&self, name: &str, paused: bool) -> Result<Schedule, Error> {
         let Schedule { name, spec, .. } = self.schedule(name).await?;
         let mut tx = begin(self.pool()).await?;

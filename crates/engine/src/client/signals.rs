@@ -13,6 +13,7 @@ impl Client {
     /// Sends the signal `name`. It is kept until the run waits for it, and each wait takes one, oldest first.
     ///
     /// Sending again with the same `idempotency_key` changes nothing.
+    #[crate::model::compiled_once]
     pub async fn signal(
         &self,
         run: RunId,

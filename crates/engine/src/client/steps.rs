@@ -143,6 +143,7 @@ impl Client {
     }
 
     /// Every step of `run`, however many pages they fill.
+    #[crate::model::compiled_once]
     pub async fn all_steps(&self, run: RunId) -> Result<Vec<Step>, Error> {
         Page::all(|cursor, limit| async move { self.steps(run, cursor.as_deref(), limit).await }).await
     }

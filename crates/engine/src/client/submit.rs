@@ -87,6 +87,7 @@ impl Client {
         self.start(self.admit(submission).await?).await
     }
 
+    #[crate::model::compiled_once]
     pub(super) async fn start(&self, request: RunRequest) -> Result<Submitted, Error> {
         let (replaces, mut line) = (request.if_busy == IfBusy::Replace, self.db.lines().take().await?);
         let submitted = start_one(&mut line, request).await?;
@@ -102,6 +103,7 @@ impl Client {
     }
 
     /// Submits all of `submissions` or, if any is refused, none. The answers are in their order.
+    #[crate::model::compiled_once]
     pub async fn submit_batch(&self, submissions: Vec<Submission>) -> Result<Vec<Submitted>, Error> {
         let (size, limit) = (submissions.len(), self.db.limits().batch);
         if size > limit {
@@ -145,6 +147,7 @@ impl Client {
         self.admit_to(&known, submission).await
     }
 
+    #[crate::model::compiled_once]
     async fn admit_to(&self, known: &Known, submission: Submission) -> Result<RunRequest, Error> {
         let Submission {
             workflow,

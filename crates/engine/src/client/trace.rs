@@ -37,6 +37,7 @@ pub struct Trace {
 
 impl Client {
     /// The trace of `run`. If the run is moving, the other parts may be newer than the run itself.
+    #[crate::model::compiled_once]
     pub async fn trace(&self, run: RunId) -> Result<Trace, Error> {
         let deliveries = |cursor, limit| async move {
             self.deliveries(&DeliveryFilter { run: Some(run), cursor, limit: Some(limit), ..Default::default() }).await

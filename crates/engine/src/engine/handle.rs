@@ -90,11 +90,13 @@ impl Engine {
     /// returns how many. A child goes with its root, and not before; it is not counted. A thread keeps its last state.
     ///
     /// A run stays while its spending counts against its tenant's daily budget, or a notice of it may yet be sent.
+    #[crate::model::compiled_once]
     pub async fn prune(&self, age: Duration) -> Result<u64, Error> {
         prune_in(self.db(), None, age).await
     }
 
     /// Deletes every tenant's entries of the audit log that are older than `age`, and returns how many.
+    #[crate::model::compiled_once]
     pub async fn prune_audit(&self, age: Duration) -> Result<u64, Error> {
         prune_audit(self.db(), age).await
     }

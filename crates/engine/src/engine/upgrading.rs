@@ -9,6 +9,7 @@ use crate::{
 impl Engine {
     /// Moves each unfinished run that has a successor, of all tenants or of one `family`.
     #[doc(hidden)]
+    #[crate::model::compiled_once]
     pub async fn upgrade_runs(&self, family: Option<RunId>) -> Result<Moved, Error> {
         let earlier =
             self.workflows().flat_map(|graph| (1..graph.version).map(|version| (graph.name.as_str(), version)));

@@ -24,3 +24,7 @@ pub mod thread;
 pub mod time;
 pub mod usage;
 pub mod words;
+
+/// Boxes the future of an `async fn`. A bare one is compiled anew in every crate that awaits it, with all that it awaits in turn,
+/// and at that crate's level of optimisation.
+pub use async_recursion::async_recursion as compiled_once;

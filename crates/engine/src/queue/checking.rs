@@ -46,6 +46,7 @@ fn verdict(error: Error) -> StepError {
     if error.is_transient() { error.into() } else { StepError::fatal(error) }
 }
 
+#[crate::model::compiled_once]
 pub(super) async fn check_input(ctx: &StepContext, known: &Known, input: Value) -> StepResult<()> {
     // A child, or a run that SQL began, has no title yet.
     if let Some(title) = known.graph.first_title(&input) {
@@ -58,6 +59,7 @@ pub(super) async fn check_input(ctx: &StepContext, known: &Known, input: Value) 
 }
 
 /// Checks the patch of a fork that was made without the code, and applies it if that was not done. Returns whether there was one.
+#[crate::model::compiled_once]
 pub(super) async fn check_patch(ctx: &StepContext, known: &Known) -> StepResult<bool> {
     let (job, db) = (ctx.job(), ctx.db());
     let check = async {
@@ -80,6 +82,7 @@ pub(super) async fn check_patch(ctx: &StepContext, known: &Known) -> StepResult<
 
 /// Gives the decisions of the step's gate or gates, in order, or the outcome that opens those again which the code refuses.
 /// For several gates, `input` lists their ids.
+#[crate::model::compiled_once]
 pub(super) async fn check_decisions(
     ctx: &StepContext,
     known: &Known,

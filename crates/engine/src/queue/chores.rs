@@ -17,6 +17,7 @@ const TIMERS_PER_COMMIT: i64 = 200;
 
 impl Queue {
     /// Does every chore that is due. One that fails keeps none of the others from being done.
+    #[crate::model::compiled_once]
     pub async fn do_chores(&self) -> Result<(), Error> {
         let due = sqlx::query_as(
             "SELECT EXISTS (SELECT FROM tidegate.runs WHERE wake_at <= tidegate.now()),

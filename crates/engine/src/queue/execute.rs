@@ -158,7 +158,7 @@ impl Execution<'_> {
                 if let Some(last) = self.last_report.take() {
                     let _ = last.await;
                 }
-                return Box::pin(self.commit_alone(graph, &before, write)).await;
+                return self.commit_alone(graph, &before, write).await;
             }
             Ok(Worked::Not(outcome)) => return Some(outcome),
             // A node that saw the cancellation before this task did has not failed.
@@ -184,6 +184,7 @@ impl Execution<'_> {
     }
 
     /// Commits a step together with its own writes. Returns an outcome only if that did not happen.
+    #[crate::model::compiled_once]
     async fn commit_alone(&mut self, graph: &Graph, before: &Arc<Fields>, write: Write<Produced>) -> Option<Outcome> {
         let (queue, claims) = (self.queue, [self.claim.id()]);
         let attempt = async {
@@ -291,25 +292,21 @@ async fn work(
     if let Some(input) = given.run_input.clone().filter(|_| is_input_unchecked && !is_replay) {
         check_input(&ctx, known, input).await?;
     }
-    // The checks are boxed, so that the many steps which need none do not carry room for them.
-    if has_unchecked && !matches!(kind, NodeKind::Branch | NodeKind::Hook) && Box::pin(check_patch(&ctx, known)).await?
-    {
+    if has_unchecked && !matches!(kind, NodeKind::Branch | NodeKind::Hook) && check_patch(&ctx, known).await? {
         (given.run_input, given.state) = (None, Arc::new(state::read(ctx.pool(), ctx.run_id(), i32::MAX).await?));
     }
     if kind == NodeKind::Gates || (kind == NodeKind::Gate && has_unchecked) {
-        match Box::pin(check_decisions(&ctx, known, &given.input)).await? {
+        match check_decisions(&ctx, known, &given.input).await? {
             Ok(decisions) if kind == NodeKind::Gates => given.input = decisions.into(),
             Ok(_) => {}
             Err(refusal) => return Ok(Worked::Not(refusal)),
         }
     }
     if ctx.is_resumed() {
-        Box::pin(ctx.go_on_forgetting()).await?;
+        ctx.go_on_forgetting().await?;
     }
     if is_replay {
-        return Box::pin(replay::step(ctx, &definition, given))
-            .await
-            .map(|(before, commit)| Worked::Done(before, commit));
+        return replay::step(ctx, &definition, given).await.map(|(before, commit)| Worked::Done(before, commit));
     }
     let before = given.state.clone();
     if given.run_input.is_some() {

@@ -49,6 +49,7 @@ pub struct LeaseKeeper {
 
 impl LeaseKeeper {
     /// Takes out a lease under a new id.
+    #[crate::model::compiled_once]
     pub async fn register(&mut self) -> Result<WorkerId, Error> {
         let id = WorkerId::generate();
         let mut connection = self.take_connection().await?;
@@ -73,6 +74,7 @@ impl LeaseKeeper {
     ///
     /// A worker ends another's lease only after it has itself renewed without a gap for that long.
     /// So after an outage of the database, every owner has one lease period to come back.
+    #[crate::model::compiled_once]
     pub async fn renew(&mut self, worker: WorkerId) -> Result<Renewal, Error> {
         let mut connection = self.take_connection().await?;
         let kept: bool = sqlx::query_scalar(
@@ -97,6 +99,7 @@ impl LeaseKeeper {
     }
 
     /// Ends `worker`'s lease.
+    #[crate::model::compiled_once]
     pub async fn leave(mut self, worker: WorkerId) -> Result<(), Error> {
         let mut connection = self.take_connection().await?;
         sqlx::query("DELETE FROM tidegate.workers WHERE id = $1").bind(worker).execute(&mut connection).await?;
@@ -122,6 +125,7 @@ impl Queue {
     ///
     /// Any worker may do this at any time: it goes through the same fence as the owner's own commit,
     /// so only one of the two takes effect.
+    #[crate::model::compiled_once]
     pub async fn recover_orphans(&self) -> Result<usize, Error> {
         let (mut recovered, mut busy) = (0, Vec::new());
         loop {

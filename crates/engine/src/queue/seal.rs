@@ -112,7 +112,7 @@ async fn complete_route(ctx: &StepContext, graph: &Graph, route: &mut Route, pay
             (plan.join, plan.count, plan.child) =
                 (branch.edges.concat(), i32::try_from(payloads).unwrap_or(i32::MAX), None);
             if let Some(workflow) = &branch.workflow {
-                plan.child = Some(Box::pin(replay::child_to_start(ctx, workflow)).await?);
+                plan.child = Some(replay::child_to_start(ctx, workflow).await?);
             }
             Ok(())
         }

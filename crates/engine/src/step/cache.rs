@@ -57,6 +57,7 @@ impl StepContext {
     }
 
     /// Keeps this run's output out of the cache, though it goes on to succeed. One that waits takes its place.
+    #[crate::model::compiled_once]
     pub async fn withdraw_from_cache(&self) -> StepResult<()> {
         let withdraw = || async {
             let mut tx = self.begin_under_lease().await?;
@@ -91,6 +92,7 @@ impl StepContext {
         }
     }
 
+    #[crate::model::compiled_once]
     async fn look_up(&self, key: &[u8], lifetime: Duration) -> Result<Lookup, Error> {
         let (me, mut tx) = (self.run_id(), self.begin_under_lease().await?);
         // It locks the entry, so of those who find its run failed, one takes over and the rest see that.

@@ -127,6 +127,7 @@ impl StepContext {
     }
 
     /// The thread that the run was submitted to, and the context that came with it or with its root.
+    #[crate::model::compiled_once]
     pub async fn thread_and_context(&self) -> StepResult<(Option<String>, Option<Value>)> {
         let read = || async {
             let query = sqlx::query_as(

@@ -56,6 +56,7 @@ impl StepContext {
     }
 
     /// Keeps an earlier attempt's wish to forget, since this one may not come by the code that made it.
+    #[crate::model::compiled_once]
     pub(crate) async fn go_on_forgetting(&self) -> StepResult<()> {
         let read = || async {
             let query = sqlx::query_scalar(
@@ -83,6 +84,7 @@ impl StepContext {
 
     /// Marks what was recorded under `keys` as useless. Further attempts still get it, but an
     /// operator's retry of the run does the work afresh.
+    #[crate::model::compiled_once]
     pub async fn spoil(&self, keys: &[String]) -> StepResult<()> {
         let job = self.job();
         let mark = || async {
@@ -123,7 +125,7 @@ impl StepContext {
                 }
                 if let Some(sandbox) = self.sandbox().filter(|_| may_have_effects)
                     && let Some(original) =
-                        Box::pin(sandbox.effect(self.own_pool(), (step == WHOLE_RUN).then_some(step), key)).await?
+                        sandbox.effect(self.own_pool(), (step == WHOLE_RUN).then_some(step), key).await?
                 {
                     return Ok(original);
                 }
@@ -134,6 +136,7 @@ impl StepContext {
         json::decode(key, value).or_fatal()
     }
 
+    #[crate::model::compiled_once]
     async fn recorded(&self, step: i32, key: &str) -> StepResult<Option<Value>> {
         if step != WHOLE_RUN && !self.is_resumed() {
             return Ok(None);
@@ -148,6 +151,7 @@ impl StepContext {
     }
 
     /// Returns what is on record afterwards, so that every attempt goes on from the same value.
+    #[crate::model::compiled_once]
     async fn record(&self, step: i32, key: &str, mut value: Value) -> StepResult<Value> {
         let what = format!("the result of once({key:?})");
         let size = self.limits().admit(&what, &mut value).or_fatal()?;

@@ -102,6 +102,7 @@ impl Payer {
     }
 
     /// Like [`StepContext::reserve`]. Where no budget applies, the ledger holds `likely` until the call is settled.
+    #[crate::model::compiled_once]
     pub async fn reserve(&self, worst_case: &Usage, likely: &Usage) -> StepResult<Reservation> {
         let (id, began) = (Uuid::now_v7(), tokio::time::Instant::now());
         let patience = if self.root().is_some() { PATIENCE } else { PATIENCE_OUTSIDE_A_RUN };
@@ -266,12 +267,14 @@ impl Reservation {
     }
 
     /// Replaces what was entered with what the call used.
+    #[crate::model::compiled_once]
     pub async fn settle(self, usage: Usage) -> StepResult<()> {
         let state = if usage.is_estimate { CallState::Estimated } else { CallState::Reported };
         Ok(outlast_outage(|| self.payer.enter(self.payer.db().pool(), self.id, &usage, state)).await?)
     }
 
     /// Takes back the entry of a call that was never made.
+    #[crate::model::compiled_once]
     pub async fn withdraw(self) -> StepResult<()> {
         let delete = || async {
             let query = match &self.payer.0 {

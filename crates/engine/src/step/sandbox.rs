@@ -52,6 +52,7 @@ impl Sandbox {
 
     /// What any step of the original recorded under `key`, or else under a key that begins with `stem`. For work whose key holds
     /// all that it depends on, such as a model's request.
+    #[crate::model::compiled_once]
     pub async fn record(&self, pool: &PgPool, key: &str, stem: Option<&str>) -> StepResult<Option<Value>> {
         let query = sqlx::query_scalar(
             "SELECT value FROM tidegate.once_results WHERE run_id = $1 AND (key = $2 OR starts_with(key, $3))
@@ -64,6 +65,7 @@ impl Sandbox {
     /// The result that `once` takes from the original. With `None`, the work may be done.
     ///
     /// A key need not say what the work depends on, so trusted code does it anew unless the step began from the same.
+    #[crate::model::compiled_once]
     pub(super) async fn effect(&self, pool: &PgPool, whole_run: Option<i32>, key: &str) -> StepResult<Option<Value>> {
         let fitting = self.counterpart.filter(|(_, is_same)| *is_same || !self.is_trusted).map(|(step, _)| step);
         let query =

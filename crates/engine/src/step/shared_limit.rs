@@ -131,6 +131,7 @@ impl Drop for Permit {
 impl Permit {
     /// Frees the place now. Against the limit's rate and volume it counts as `amount`, and as if it had
     /// been acquired `delay` later: when the service first answered, and so had surely seen the request.
+    #[crate::model::compiled_once]
     pub async fn release(mut self, amount: u64, delay: Duration) -> StepResult<()> {
         let Some((key, id)) = &self.place.take() else { return Ok(()) };
         let release = || async {
@@ -166,6 +167,7 @@ impl StepContext {
 
     /// Like [`acquire`](Self::acquire), for `amount` of the limit's volume; more than all of it counts
     /// as all. It waits up to `patience` where it stands before it gives up the slot.
+    #[crate::model::compiled_once]
     pub async fn acquire_amount(&self, limit: &SharedLimit, amount: u64, patience: Duration) -> StepResult<Permit> {
         let SharedLimit { key, at_once, rate, volume, window, has_two_windows } = limit;
         if *has_two_windows {
@@ -197,6 +199,7 @@ impl StepContext {
     }
 
     /// Tells every worker that the service behind `limit` wants no call for `time`, or until an operator wakes this step.
+    #[crate::model::compiled_once]
     pub async fn hold_back(&self, limit: &SharedLimit, time: Duration) -> StepResult<()> {
         let hold = || async {
             let query = sqlx::query(
@@ -212,6 +215,7 @@ impl StepContext {
     }
 
     /// How much longer `limit` is [held back](Self::hold_back), if it is. Waking this step then ends the hold.
+    #[crate::model::compiled_once]
     pub async fn held_back(&self, limit: &SharedLimit) -> StepResult<Option<Duration>> {
         let read = || async {
             let query = sqlx::query_scalar(

@@ -18,6 +18,7 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(120);
 /// Opens a pool of at most `pool_size` connections, for [`EngineBuilder::with_pool`](crate::EngineBuilder::with_pool).
 ///
 /// One direct connection is tried first, because a pool reports any failure as a timeout.
+#[crate::model::compiled_once]
 pub async fn connect_pool(url: &str, pool_size: u32) -> Result<PgPool, Error> {
     let example = "give one like postgres://user:password@host:5432/database";
     if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
@@ -67,11 +68,13 @@ macro_rules! by_keys {
 }
 
 /// Begins a transaction that may lock rows.
+#[crate::model::compiled_once]
 pub(crate) async fn begin(pool: &PgPool) -> Result<Transaction<'static, Postgres>, Error> {
     Ok(pool.begin_with(begin!()).await?)
 }
 
 /// Like [`begin`], for statements that take many keys.
+#[crate::model::compiled_once]
 pub(crate) async fn begin_by_keys(pool: &PgPool) -> Result<Transaction<'static, Postgres>, Error> {
     Ok(pool.begin_with(concat!(begin!(), by_keys!())).await?)
 }
@@ -89,6 +92,7 @@ pub enum Locks {
 
 /// Begins a transaction of transitions. A step's result is worth more than a host's limit on statements, so it has one of its
 /// own, a little under the time after which we give up on the answer.
+#[crate::model::compiled_once]
 pub(crate) async fn begin_transitions(pool: &PgPool, locks: Locks) -> Result<Transaction<'static, Postgres>, Error> {
     macro_rules! with {
         ($more:literal) => {
@@ -155,7 +159,7 @@ where
     loop {
         match (or_give_up(operation()).await, tell_timeouts) {
             (Err(error), Some(_)) if error.is_timeout() => return Err(error),
-            (Err(Error::Connect(_)), Some(pool)) if Box::pin(answers(pool)).await => {
+            (Err(Error::Connect(_)), Some(pool)) if answers(pool).await => {
                 return Err(sqlx::Error::Io(std::io::Error::other(TooSlow(ANSWER_TIMEOUT.as_secs()))).into());
             }
             (Err(error), _) if error.is_transient() => {
@@ -168,6 +172,7 @@ where
     }
 }
 
+#[crate::model::compiled_once]
 async fn answers(pool: &PgPool) -> bool {
     tokio::time::timeout(CONNECT_TIMEOUT, sqlx::query("SELECT 1").execute(pool))
         .await

@@ -39,6 +39,7 @@ impl Families {
     }
 
     /// Locks in id order, so that two batches cannot deadlock. `NO KEY` leaves foreign-key checks free.
+    #[crate::model::compiled_once]
     pub async fn lock_as(db: &Db, roots: &[RunId], locks: Locks) -> Result<Self, Error> {
         #[derive(sqlx::FromRow)]
         struct Root {

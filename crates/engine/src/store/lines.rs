@@ -32,6 +32,7 @@ impl Lines {
         Self { pool, kept: Arc::default() }
     }
 
+    #[crate::model::compiled_once]
     pub async fn take(&self) -> Result<PoolConnection<Postgres>, Error> {
         let kept = self.kept().connections.pop();
         match kept {

@@ -106,7 +106,7 @@ impl<I: DeserializeOwned, S: DeserializeOwned> Beginning<I, S> {
 
 /// A state of `()` is stored as no fields.
 pub(crate) fn read_state<S: DeserializeOwned>(state: &Value) -> Result<S, Error> {
-    json::decode("state", state).or_else(|error| serde_json::from_value(Value::Null).map_err(|_| error))
+    json::decode("state", state).or_else(|error| json::decode("state", &Value::Null).map_err(|_| error))
 }
 
 pub(super) fn read_as<T: DeserializeOwned>(root: &str, value: &Value) -> Result<Vec<String>, Error> {

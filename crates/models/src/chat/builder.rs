@@ -215,6 +215,7 @@ impl<'a> Chat<'a> {
     }
 
     /// The answer on record for this step, or else a new one, which is recorded before it is returned; and its key.
+    #[tidegate_engine::compiled_once]
     async fn recorded(&self, ctx: &StepContext) -> StepResult<(String, Recorded)> {
         let Request { messages, tools, is_turn, .. } = &self.request;
         let unheard = (!tools.is_empty() && !is_turn).then(|| "only a `turn` can call tools; ask for one".to_owned());
@@ -232,7 +233,7 @@ impl<'a> Chat<'a> {
             }
             was_asked = true;
             let call = Call { key: &key, request: &self.request, texts: &self.texts, entry: &self.entry };
-            // Boxed, or every node that calls a model would carry the whole gateway in its own future.
+            // Boxed, or each layer of `once` would hold a copy of it.
             let Reply { value, model } = Box::pin(self.model.first_to_answer(ctx, &call)).await?;
             Ok(Recorded { value: value.content, model, tool_calls: value.tool_calls, native: value.native })
         };

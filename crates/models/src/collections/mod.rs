@@ -149,6 +149,7 @@ impl Collection {
     }
 
     /// The metadata of each document.
+    #[tidegate_engine::compiled_once]
     pub async fn metadata(&self, pool: &PgPool) -> Result<Vec<Value>, Error> {
         let id = self.find(pool).await?.map(|stored| stored.id);
         let query = sqlx::query_scalar("SELECT metadata FROM tidegate.documents WHERE collection_id = $1");

@@ -101,7 +101,8 @@ impl Hit {
 impl Collection {
     /// The chunks that `search` asks for, nearest first. A large collection is searched through its
     /// HNSW index, which can miss a few; any other is searched exactly.
-    pub async fn search(&self, pool: &PgPool, search: Search<'_>) -> Result<Vec<Hit>, Error> {
+    #[tidegate_engine::compiled_once]
+    pub async fn search<'a>(&'a self, pool: &PgPool, search: Search<'a>) -> Result<Vec<Hit>, Error> {
         let Some(stored) = self.find(pool).await? else {
             return Ok(Vec::new());
         };

@@ -32,6 +32,7 @@ pub enum Change {
 
 impl Embedder {
     /// Splits each document into chunks and embeds them.
+    #[tidegate_engine::compiled_once]
     pub async fn embed_documents(&self, documents: Vec<Document>) -> Result<Vec<Embedded>, Error> {
         let mut pieces = Vec::new();
         for document in &documents {
@@ -88,6 +89,7 @@ impl Collection {
         self.write(transaction, documents).await
     }
 
+    #[tidegate_engine::compiled_once]
     async fn write(&self, transaction: &mut PgConnection, documents: &[Embedded]) -> Result<(), Error> {
         let mut vectors = documents.iter().flat_map(|document| &document.chunks).map(|(_, vector)| vector);
         let Some(first) = vectors.next() else {

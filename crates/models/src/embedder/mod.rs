@@ -113,6 +113,7 @@ impl Embedder {
     }
 
     /// The embeddings of `texts`, in order. The model reads only the start of a long text; [`split`](Self::split) it first.
+    #[tidegate_engine::compiled_once]
     pub async fn embed(&self, texts: Vec<String>) -> Result<Vec<Embedding>, Error> {
         let vectors = match &*self.backend {
             _ if texts.is_empty() => Vec::new(),
@@ -126,6 +127,7 @@ impl Embedder {
     }
 
     /// `text` in pieces that the model reads whole, cut between paragraphs or sentences where possible.
+    #[tidegate_engine::compiled_once]
     pub async fn split(&self, text: &str) -> Result<Vec<String>, Error> {
         let Backend::InProcess(source, loaded) = &*self.backend else {
             return Ok(Remote::split(text));

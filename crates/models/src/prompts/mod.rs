@@ -105,6 +105,7 @@ impl Prompts {
     }
 
     /// The versions of `set` that `ctx`'s run keeps to. The first call in a run fixes them.
+    #[tidegate_engine::compiled_once]
     pub async fn pin(&self, ctx: &StepContext, set: &PromptSet) -> StepResult<BTreeMap<String, PromptVersion>> {
         let current = async {
             let (mut versions, mut originals) = (BTreeMap::new(), BTreeMap::<String, PromptVersion>::new());

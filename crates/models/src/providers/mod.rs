@@ -93,6 +93,7 @@ impl Endpoint {
         }
     }
 
+    #[tidegate_engine::compiled_once]
     pub async fn access(&self) -> Result<Access, Failure> {
         let secret = match &self.token {
             Some(command) => command.token().await.map_err(Failure::outage)?,

@@ -183,6 +183,7 @@ impl Judge<'_> {
     }
 
     /// A judgement for each of `cases`, in order.
+    #[tidegate_engine::compiled_once]
     pub async fn judge(&self, ctx: &StepContext, cases: &[Case]) -> StepResult<Vec<Judgement>> {
         let role = self.kind.chat_role(self.models, self.stand_in);
         if role.is_some_and(|role| self.models.role(role).is_builtin()) {

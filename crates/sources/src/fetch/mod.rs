@@ -234,6 +234,7 @@ impl Fetcher {
     }
 
     /// Fetches `url` and reads its one document, whatever the format; of a page, the article.
+    #[tidegate_engine::compiled_once]
     pub async fn article(&self, url: &Url) -> Result<Text, FetchError> {
         let (page, max_bytes) = (self.get(url).await?, self.max_bytes);
         let read =
@@ -245,6 +246,7 @@ impl Fetcher {
     }
 
     /// `None` if the server says that the answer which came with `known` still stands.
+    #[tidegate_engine::compiled_once]
     pub async fn get_if_changed(&self, url: &Url, known: &Validators) -> Result<Option<Fetched>, FetchError> {
         let fetch = async {
             let (response, url) = self.follow(url.clone(), known).await?;
@@ -325,6 +327,7 @@ pub async fn read_body(response: Response, max_bytes: usize) -> Result<Vec<u8>, 
 }
 
 /// The first `limit` bytes of the body. The rest is never read.
+#[tidegate_engine::compiled_once]
 pub async fn read_up_to(mut response: Response, limit: usize) -> reqwest::Result<Vec<u8>> {
     let mut body = Vec::new();
     while body.len() < limit

@@ -179,6 +179,7 @@ impl Client {
         Ok(StuckReason::ALL.into_iter().zip(1..).map(|(reason, rank)| (reason, of(rank))).collect())
     }
 
+    #[crate::model::compiled_once]
     async fn explain(&self, runs: Vec<RunId>, patience: f64) -> Result<Vec<Stuck>, Error> {
         let facts = async |runs: Vec<RunId>, patience| {
             read_with_own_plan(self.pool(), self.about_stuck::<Facts>(queries::facts(), patience).bind(runs)).await

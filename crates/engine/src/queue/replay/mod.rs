@@ -32,6 +32,7 @@ pub(super) fn is_replay(job: &JobRow) -> bool {
 }
 
 /// The name and the version of the children that this step starts, where its graph names `workflow`.
+#[crate::model::compiled_once]
 pub(super) async fn child_to_start(ctx: &StepContext, workflow: &str) -> StepResult<(String, i32)> {
     if workflow == BACKTEST {
         let (terms, _) = terms_of(ctx).await?;
@@ -55,6 +56,7 @@ async fn terms_of(ctx: &StepContext) -> StepResult<(SandboxTerms, bool)> {
 }
 
 /// Returns the state that the step began from, and its result.
+#[crate::model::compiled_once]
 pub(super) async fn step(
     ctx: StepContext,
     definition: &Definition,
