@@ -1,6 +1,5 @@
 //! Showing a draft to the editor.
 
-use similar::TextDiff;
 use tidegate_engine::StepResult;
 use tidegate_pipelines::text::sentences;
 
@@ -95,7 +94,7 @@ fn changes(before: &Draft, after: &Draft) -> Vec<SectionChange> {
         SectionChange {
             id: part.id(),
             heading: after.heading_of(part).to_owned(),
-            diff: TextDiff::from_lines(&old, &new).unified_diff().to_string(),
+            diff: diffy::create_patch(&old, &new).to_string(),
         }
     };
     changed.map(change).collect()

@@ -73,6 +73,7 @@ impl EngineBuilder {
     }
 
     /// Like [`connect`](Self::connect), on a pool of the caller's. One connection is kept for listening.
+    #[crate::model::compiled_once]
     pub async fn with_pool(mut self, pool: PgPool) -> Result<Engine, Error> {
         let key = |definition: &Definition| (definition.graph().name.clone(), definition.graph().version);
         self.workflows.sort_by_key(key);

@@ -68,6 +68,7 @@ impl Queue {
     /// The slots are shared among the tenants whose turn it is, so some may be left while jobs are still due.
     ///
     /// This never waits for a lock, and changes no run.
+    #[crate::model::compiled_once]
     pub async fn claim(&self, worker: WorkerId, slots: usize, take_suspect: bool) -> Result<Vec<Claim>, Error> {
         let (last_served, since) = (self.last_served().clone(), self.horizon.for_a_look());
         let query = sqlx::query_as::<_, Claimed>(concat!(
@@ -108,6 +109,7 @@ impl Queue {
     }
 
     /// The heads of up to two tenants, which is enough to tell whether any other than a given one waits.
+    #[crate::model::compiled_once]
     pub(super) async fn waiting_tenants(&self) -> Result<Arc<[Head]>, Error> {
         let (last_look, job_hints) =
             (|| self.heads.lock().unwrap_or_else(PoisonError::into_inner), self.db.hints().job_hints());
@@ -135,6 +137,7 @@ impl Queue {
 
     /// The jobs that the database says `worker` holds. They differ from what the worker believes
     /// after a takeover or a cancel, or when the answer to a claim was lost on the way.
+    #[crate::model::compiled_once]
     pub async fn held_by(&self, worker: WorkerId) -> Result<Vec<Claim>, Error> {
         let query = sqlx::query_as(concat!("SELECT ", job_columns!(), " FROM tidegate.jobs j WHERE worker_id = $1"));
         let jobs = self.read_jobs(query.bind(worker)).await?;

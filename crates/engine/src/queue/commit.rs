@@ -104,6 +104,7 @@ impl Queue {
     }
 
     /// Opens a transaction that holds the families' locks and knows which claims still stand.
+    #[crate::model::compiled_once]
     pub(super) async fn fence(&self, claims: &[ClaimId], locks: Locks) -> Result<Families, Error> {
         let roots = Vec::from_iter(BTreeSet::from_iter(claims.iter().map(ClaimId::family)));
         let mut families = Families::lock_as(&self.db, &roots, locks).await?;
@@ -113,6 +114,7 @@ impl Queue {
         Ok(families)
     }
 
+    #[crate::model::compiled_once]
     pub(super) async fn commit_locked(
         &self,
         mut families: Families,

@@ -13,6 +13,7 @@ use crate::{
 
 impl Queue {
     /// Also says whether the run's input is still to be checked.
+    #[crate::model::compiled_once]
     pub(super) async fn load(&self, claim: &Claim) -> Result<(Given, bool), Error> {
         let (pool, job) = (self.db.pool(), &claim.job);
         let mut given = Given::default();

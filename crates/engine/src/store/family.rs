@@ -76,6 +76,7 @@ impl Families {
         ))
     }
 
+    #[crate::model::compiled_once]
     pub async fn commit(mut self, db: &Db) -> Result<(), Error> {
         self.flush().await?;
         let (locked, hints) = self.into_parts();

@@ -154,6 +154,7 @@ impl TestKit {
         Err(Error::invalid("time", format!("holds more than {MOST_STOPS} timers; advance by less")))
     }
 
+    #[crate::model::compiled_once]
     async fn do_all_that_is_due(&self) -> Result<(), Error> {
         loop {
             self.engine.upgrade_runs(None).await?;
@@ -169,6 +170,7 @@ impl TestKit {
         }
     }
 
+    #[crate::model::compiled_once]
     async fn finish(&self, claim: Claim) -> Result<(), Error> {
         let store = |report| async { drop(self.queue.commit(&[report], None).await) };
         match self.queue.execute(claim, Default::default(), store).await {

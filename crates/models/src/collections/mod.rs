@@ -128,6 +128,7 @@ impl Collection {
     }
 
     /// How many documents it holds.
+    #[tidegate_engine::compiled_once]
     pub async fn count(&self, pool: &PgPool) -> Result<usize, Error> {
         let Some(Stored { id, .. }) = or_empty(self.find(pool).await)? else { return Ok(0) };
         let count: i64 = sqlx::query_scalar("SELECT count(*) FROM tidegate.documents WHERE collection_id = $1")
@@ -138,6 +139,7 @@ impl Collection {
     }
 
     /// Those of the documents `keys` that it holds, in that order.
+    #[tidegate_engine::compiled_once]
     pub async fn get(&self, pool: &PgPool, keys: &[String]) -> Result<Vec<Document>, Error> {
         let id = self.find(pool).await?.map(|stored| stored.id);
         let query = sqlx::query_as(

@@ -14,6 +14,7 @@ const MIGRATIONS: &[Migration] = &[
 const OLDEST_PGVECTOR: [u32; 2] = [0, 8];
 
 /// Checks, without writing anything, that the database has pgvector or can get it.
+#[tidegate_engine::compiled_once]
 pub async fn require_pgvector(pool: &PgPool) -> Result<(), Error> {
     let found: Option<(String, bool)> = sqlx::query_as(
         "SELECT coalesce(installed_version, default_version), installed_version IS NOT NULL FROM pg_available_extensions WHERE name = 'vector'",
