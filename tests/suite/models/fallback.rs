@@ -70,7 +70,8 @@ async fn a_model_that_hangs_is_given_up_at_its_own_timeout() {
     assert_eq!(output(&engine, run).await["model"], "gemini/second");
     let first = &engine.client().all_calls(run).await.unwrap()[0];
     assert!(
-        json!(first.state) == "estimated" && first.detail["error"].as_str().unwrap().contains("did not finish in 2 s")
+        json!(first.state) == "estimated"
+            && first.detail["error"].as_str().unwrap().contains("did not finish in 2 s; if it is always this slow, raise `timeout_seconds` under `[models]`, or where a role sets it")
     );
 }
 

@@ -127,8 +127,8 @@ impl Link {
             if too_little >= most {
                 ctx.spoil(&[key]).await?;
                 return Ok(Err(Failure::unusable(format!(
-                    "the answer of {name} was cut off at {too_little} tokens, the most that it may take; lower its `effort`, \
-                     ask for less, or raise its `max_output_tokens` or `context_tokens`"
+                    "the answer of {name} was cut off at {too_little} tokens, the most that it may take; lower its `effort` in its role, \
+                     ask for less, or raise its `max_output_tokens` or `context_tokens` under `[models.known]`"
                 ))));
             }
             if let Backend::Hosted(hosted) = &self.backend {

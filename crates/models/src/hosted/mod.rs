@@ -127,7 +127,7 @@ impl Hosted {
             Err(_) if received.ending.is_some() => {}
             Err(_) => {
                 return Err(Failure::outage(format!(
-                    "{name} did not finish in {} s; if it is always this slow, raise its `timeout_seconds`",
+                    "{name} did not finish in {} s; if it is always this slow, raise `timeout_seconds` under `[models]`, or where a role sets it",
                     timeout.as_secs()
                 )));
             }
@@ -156,7 +156,7 @@ impl Hosted {
         let reason = received.secret.redact(reason);
         Err(match ending {
             _ if has_dropped_input(&asked.request, received) => Failure::unusable(format!(
-                "{name} read only a part of the prompt; raise OLLAMA_CONTEXT_LENGTH on its server, and set its `context_tokens` to the same"
+                "{name} read only a part of the prompt; raise OLLAMA_CONTEXT_LENGTH on its server, and set its `context_tokens` under `[models.known]` to the same"
             )),
             Ending::Finished => return Ok(()),
             Ending::OutOfRoom => Failure::unusable(format!("the answer of {name} was cut off at its token limit"))

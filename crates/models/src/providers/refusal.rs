@@ -100,7 +100,7 @@ impl Refusal {
         match (self.status, self.retry_after().or_else(|| retry_delay(&body))) {
             _ if self.has(&MALFORMED) => Failure::bad_answer(cause),
             _ if self.has(&TOO_LONG) => Failure::unusable(format!(
-                "{cause}. Use a model with a larger context, or set this one's `context_tokens`, so that what may be shortened is"
+                "{cause}. Use a model with a larger context, or set this one's `context_tokens` under `[models.known]`, so that what may be shortened is"
             )),
             _ if self.has(&OUT_OF_CREDIT) => {
                 Failure::unusable(format!("{cause}. Add credit to the account, or raise its limit"))
