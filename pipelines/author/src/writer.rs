@@ -17,7 +17,7 @@ use crate::{
     checks::{META_CHARACTERS, characters, prose_words},
     collections::collection_for_run,
     draft::{Draft, Part, as_body, without_echo},
-    echoes::{before_an_echo, is_worded},
+    echoes::{announcement, before_an_echo, is_worded},
     links::earlier_posts,
     names::DRAFT_ROLE,
     nodes::CHECK,
@@ -160,7 +160,7 @@ impl<'a> Writer<'a> {
             self.ctx.token(&format!("{heading}\n\n"));
             let chat = self.ask(prompt, instructions).documents(notes.iter().map(|note| &note.url));
             let answer = chat.wind_up_after(words).streamed().text(self.ctx).await?;
-            let answer = as_body(without_echo(&answer, self.draft.heading_of(part)));
+            let answer = as_body(self.own_text(&answer, part));
             let Some(own) = before_an_echo(&answer) else { break answer };
             self.ctx.progress(format!("An answer for {} repeats the prompt, and is not taken", part.id()));
             match values["has_echoed"] == true {
@@ -184,6 +184,17 @@ impl<'a> Writer<'a> {
         let is_new = |paragraph: &&str| !article.contains(&fold(paragraph.trim().trim_matches('*')));
         let added = body.split("\n\n").filter(is_new);
         Ok(as_body(&std::iter::once(section.body.as_str()).chain(added).collect::<Vec<_>>().join("\n\n")))
+    }
+
+    /// `answer` without the heading or the announcement that it opens with. A line that the section has already may be the editor's.
+    fn own_text<'t>(&self, answer: &'t str, part: Part) -> &'t str {
+        let (heading, present) = (self.draft.heading_of(part), self.draft.text_of(part));
+        let answer = without_echo(answer, heading);
+        let Some((line, rest)) = announcement(answer).filter(|(line, _)| !present.contains(line)) else {
+            return answer;
+        };
+        self.ctx.progress(format!("The answer for {} opens with {line:?}, which is left out", part.id()));
+        without_echo(rest, heading)
     }
 
     /// Models cannot count characters, so several are asked for and the one that fits best is taken.

@@ -240,7 +240,12 @@ async fn an_echo_of_the_prompt_or_of_the_schema_is_asked_for_again_and_never_rea
     room.provider
         .answer_next(move |call| is_for(call, two) && is_again(call), &format!("{}\n\n{echo}", BLOG.prose(60)))
         .await;
-    room.provider.answer_next(move |call| is_for(call, three), &format!("{}\n\n{spoken_of}", BLOG.prose(10))).await;
+    room.provider
+        .answer_next(
+            move |call| is_for(call, three),
+            &format!("Sure! Here is the section:\n\n## {three}\n\n{}\n\n{spoken_of}", BLOG.prose(10)),
+        )
+        .await;
     room.provider.answer_next(|call| task(call) == Task::MetaDescription, &meta_answer(schema)).await;
     // The draft is short, and `mend` is answered with an echo: twice in its tags, and then without them.
     let extends = |call: &provider::Call| call.prompt().contains("too short");
@@ -253,7 +258,7 @@ async fn an_echo_of_the_prompt_or_of_the_schema_is_asked_for_again_and_never_rea
     assert_eq!((text(&review["title"]), text(&review["meta_description"])), (BLOG.title, BLOG.meta_description));
     let draft = text(&review["draft"]);
     assert!(draft.contains(spoken_of) && draft.contains("Something new."), "{draft}");
-    assert!(["An echo.", "as it stands", "**"].iter().all(|echoed| !draft.contains(echoed)), "{draft}");
+    assert!(["An echo.", "as it stands", "Here is", "**"].iter().all(|echoed| !draft.contains(echoed)), "{draft}");
     assert!(failed_checks(review).iter().all(|check| *check == "word_count"), "{review:#}");
     assert_eq!(room.calls(Task::Section).iter().filter(|call| is_again(call)).count(), 3);
 
