@@ -1,38 +1,27 @@
 """A reverse proxy that serves a Tidegate under a path, and that can lose an answer."""
 
 import http.client
-import threading
 from contextlib import closing, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from loopback import QuietHandler, Server
 
 PREFIX = "/tools/console"
 
 
-class Proxy(ThreadingHTTPServer):
+class Proxy(Server):
     request_queue_size = 64
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}{PREFIX}"
+        super().__init__(Handler)
+        self.url += PREFIX
         self.behind = ""
         self.strays = []
         """What was asked for outside the prefix."""
         self.loses = None
         """The end of a path. The next POST there is passed on, and its answer is not."""
 
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
-        return self
 
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
-
-
-class Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
+class Handler(QuietHandler):
     def pass_on(self):
         if not self.path.startswith(f"{PREFIX}/"):
             self.server.strays.append(self.path)
