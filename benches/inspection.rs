@@ -21,9 +21,10 @@ const COPY: &str = "
         FROM generate_series(1, $2) n
     ), runs AS (
         INSERT INTO tidegate.runs (id, tenant, project, workflow, version, priority, status, input, input_checked, output, error,
-                                   ancestors, last_event, wait, created_at, started_at, finished_at, thread)
+                                   ancestors, root_id, standing, last_event, wait, created_at, started_at, finished_at, thread)
         SELECT c.id, tenant, CASE WHEN n % 1000 = 0 THEN 'rare' END, workflow, version, priority, status, input, input_checked, output, error,
-               ancestors, last_event, replace(wait::text, wait ->> 'id', gate::text)::json, at, at, CASE WHEN finished_at IS NOT NULL THEN at END,
+               ancestors, c.id, standing, last_event, replace(wait::text, wait ->> 'id', gate::text)::json,
+               at, at, CASE WHEN finished_at IS NOT NULL THEN at END,
                CASE WHEN n % 100 = 0 THEN 'ticket-' || n / 1000 END
         FROM tidegate.runs r, copies c WHERE r.id = $1
     )

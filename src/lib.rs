@@ -45,6 +45,8 @@ pub fn main_with_pipelines(pipelines: &[Pipeline]) -> ! {
 }
 
 fn run(own: &[Pipeline], workflows: app::MakeWorkflows<'_>) -> ! {
+    // Each slot may hold a connection, also in an app's process, and macOS begins with a limit of 256 open files.
+    let _ = rlimit::increase_nofile_limit(u64::MAX);
     let pipelines = config::load_dotenv().and_then(|()| Pipelines::new([BUILT_IN, own].concat()));
     let exit = pipelines.and_then(|pipelines| commands::run(pipelines, workflows)).unwrap_or_else(|failure| {
         terminal::error(&failure.message);

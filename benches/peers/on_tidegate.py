@@ -69,7 +69,7 @@ def starts(client: Client, run: str) -> list[float]:
 
 
 def measure(client: Client, workload: str) -> dict[str, float]:
-    chains(client, 128)
+    chains(client, 256)
     if workload == "latency":
         runs = [starts(client, client.submit("line", {}).id) for _ in range(100)]
         return {"step_p50_ms": median(later - start for run in runs for start, later in pairwise(run)) * 1000}

@@ -20,7 +20,7 @@ pub enum Command {
         /// The address to listen on [default: 127.0.0.1:8080]
         #[arg(long, value_name = "ADDR")]
         listen: Option<String>,
-        /// How many steps to run at once in this process; 0 for none [default: 128]
+        /// How many steps to run at once in this process; 0 for none [default: 256]
         #[arg(long, value_name = "N")]
         workers: Option<usize>,
         /// Deploy this program's workflows even where a newer program has deployed the same versions
@@ -32,7 +32,7 @@ pub enum Command {
     /// Execute steps until stopped
     #[command(after_help = "Example: tidegate worker --concurrency 32")]
     Worker {
-        /// How many steps to run at once [default: 128]
+        /// How many steps to run at once [default: 256]
         #[arg(long, value_name = "N")]
         concurrency: Option<usize>,
         /// Take steps only from these queues [default: all]

@@ -181,6 +181,19 @@ async fn the_database_of_every_release_is_migrated_read_whole_and_finished() {
     }
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn the_branches_of_a_fan_out_of_the_first_release_each_keep_their_job() {
+    let backup = std::fs::read_to_string(fixtures().join("0.1.0/backup.sql")).unwrap();
+    let site = restore(database().await, &backup).await;
+    let branches = "
+        INSERT INTO tidegate.jobs (run_id, step_id, root_id, tenant, workflow, version, queue, priority, node, kind, run_at)
+        SELECT id, step, id, tenant, workflow, version, 'default', 0, 'fetch', 'branch', now()
+        FROM tidegate.runs, generate_series(101, 103) step WHERE workflow = 'digest'";
+    site.postgres("psql", &["--quiet", "--set=ON_ERROR_STOP=1", "--command", branches]).await;
+    let engine = Engine::builder().connect(&site.url).await.unwrap();
+    assert_eq!(count(&engine, "tidegate.jobs j, tidegate.job(j.run_id, j.step_id)").await, 4);
+}
+
 /// The first release has every pipeline at version 1, whose graphs are gone.
 #[tokio::test(flavor = "multi_thread")]
 async fn parked_queued_failed_and_forked_runs_of_the_first_release_go_on_in_todays_graphs() {

@@ -33,7 +33,7 @@ mod usage;
 use std::{io, sync::Arc, time::Duration};
 
 use axum::{Extension, Router, middleware::from_fn_with_state};
-use tidegate_engine::Engine;
+use tidegate_engine::{Engine, runs::PublicFiles};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -41,7 +41,6 @@ pub use collections::{
     CollectionInfo, Collections, DocumentFilter, DocumentInfo, FileInfo, Match, Removal, Upload, Uploaded,
 };
 pub use console::OidcConfig;
-pub use public::PublicFiles;
 
 /// How long requests in progress may take once the server stops.
 const STOP_GRACE: Duration = Duration::from_secs(5);

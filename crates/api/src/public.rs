@@ -5,18 +5,12 @@ use axum::{
     http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use futures::future::BoxFuture;
 use sha2::{Digest, Sha256};
-use tidegate_engine::{Error, sqlx::PgPool};
+use tidegate_engine::runs::PublicFile;
 
 use crate::{Api, extract::Path, problem::Problem};
 
 pub(crate) const PATH: &str = "/public/{secret}/{name}";
-
-/// Finds the file at `/public/SECRET/NAME` by those two, and gives its media type and content.
-pub type PublicFiles = for<'a> fn(&'a PgPool, &'a str, &'a str) -> BoxFuture<'a, Result<Option<PublicFile>, Error>>;
-
-type PublicFile = (&'static str, Vec<u8>);
 
 pub(crate) async fn file(
     State(api): State<Api>,

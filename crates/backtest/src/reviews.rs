@@ -24,8 +24,7 @@ const MOST_VISITS: u32 = 20_000;
 /// Selects the schema of the decision at the gate `g` of the run `r`.
 macro_rules! decision_schema {
     () => {
-        "coalesce(g.decision_schema, (SELECT node -> 'decision_schema' FROM tidegate.workflows w, json_array_elements(w.graph -> 'nodes') node
-                                      WHERE (w.name, w.version) = (r.workflow, r.version) AND node ->> 'name' = g.name), 'null')"
+        "coalesce(g.decision_schema, tidegate.decision_schema(r.workflow, r.version, g.name), 'null')"
     };
 }
 pub(crate) use decision_schema;

@@ -22,9 +22,9 @@ const COPY: &str = "
         SELECT tidegate.new_id() AS id, tidegate.new_id() AS gate FROM generate_series(1, $2)
     ), runs AS (
         INSERT INTO tidegate.runs (id, tenant, workflow, version, priority, status, input, input_checked, output, ancestors,
-                                   last_event, wait, started_at, finished_at)
+                                   root_id, standing, last_event, wait, started_at, finished_at)
         SELECT c.id, tenant, workflow, version, priority, status, input, input_checked, output, ancestors,
-               last_event, replace(wait::text, wait ->> 'id', gate::text)::json, started_at, finished_at
+               c.id, standing, last_event, replace(wait::text, wait ->> 'id', gate::text)::json, started_at, finished_at
         FROM tidegate.runs r, copies c WHERE r.id = $1
     ), jobs AS (
         INSERT INTO tidegate.jobs (run_id, step_id, root_id, tenant, workflow, version, queue, priority, node, kind, run_at)

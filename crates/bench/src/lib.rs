@@ -101,7 +101,7 @@ pub struct Options {
     /// Replaces the workload's number of runs, branches, processes or seconds
     #[arg(long, value_name = "N")]
     count: Option<NonZeroUsize>,
-    /// A worker's slots [default: one for each run or branch in `fanout`, `tokens` and `in-flight`, 32 for `workers`, else 128]
+    /// A worker's slots [default: one for each run or branch in `fanout`, `tokens` and `in-flight`, 32 for `workers`, else 256]
     #[arg(long, value_name = "N")]
     concurrency: Option<NonZeroUsize>,
     /// Leave the scratch database, whose name begins with `tidegate_bench_`

@@ -86,7 +86,7 @@ pub mod runs {
             tally::NodeTally,
         },
         model::{
-            artifact::Artifact,
+            artifact::{Artifact, PublicFile, PublicFiles},
             people::{Approval, FourEyes, Person},
             schedule::{Missed, Overlap, Schedule, ScheduleSpec},
             status::{AttemptOutcome, EventKind, GateStatus, RunStatus, StepStatus},

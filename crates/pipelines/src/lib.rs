@@ -24,9 +24,10 @@ pub mod text;
 
 pub use failure::{Exit, Failure};
 pub use gates::GateConfig;
-pub use pipeline::{Needs, Pipeline, PublicFile, PublicFiles};
+pub use pipeline::{Needs, Pipeline};
 pub use resources::Resources;
 pub use tables::Tables;
+pub use tidegate_engine::runs::{PublicFile, PublicFiles};
 pub use tidegate_sources::Fetcher;
 
 /// Declares a constant for each template in the `prompts/` beside the calling file, and `PROMPTS` for them all.

@@ -1,8 +1,6 @@
 //! The one value by which a pipeline joins a program.
 
-use futures::future::BoxFuture;
-use sqlx::PgPool;
-use tidegate_engine::{Definition, Error};
+use tidegate_engine::{Definition, Error, runs::PublicFiles};
 use tidegate_models::PromptSet;
 
 use crate::{
@@ -14,12 +12,6 @@ use crate::{
 };
 
 type NeedsOf = fn(&Resources, &str) -> Result<Needs, Error>;
-
-/// Finds the file that anybody gets at `/public/SECRET/NAME`, by those two. A secret has only letters and digits.
-pub type PublicFiles = for<'a> fn(&'a PgPool, &'a str, &'a str) -> BoxFuture<'a, Result<Option<PublicFile>, Error>>;
-
-/// A media type, and the content.
-pub type PublicFile = (&'static str, Vec<u8>);
 
 /// All that a pipeline gives the `tidegate` command. Name the fields that it has, and end with `..Pipeline::new(…)`.
 #[derive(Clone, Copy)]

@@ -49,7 +49,7 @@ async fn execute(queue: Queue, assignment: Assignment, post: mpsc::UnboundedSend
         let _ = post.send(Message::Notes(report));
         std::future::ready(())
     };
-    // It is tens of kilobytes, and each of apalis's layers would copy it.
+    // It is kilobytes long, and each of apalis's layers would copy it.
     farewell.report = Box::pin(queue.execute(assignment.claim, assignment.interrupt, store)).await;
     drop(farewell);
 }

@@ -5,13 +5,14 @@
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
+    pin::pin,
     time::Duration,
 };
 
 use tidegate_engine::{
     Error,
     ops::WorkerId,
-    queue::{Claim, ClaimId, Queue, Report},
+    queue::{Claim, ClaimId, Queue, Report, SlotRequest},
 };
 use tokio::{
     sync::{mpsc, watch},
@@ -57,10 +58,13 @@ enum Kind {
     /// With the claims that it reports on.
     Commit(Vec<ClaimId>),
     Check,
+    /// A client of this process may fill the slot.
+    Loan,
 }
 
 enum Answer {
     Claimed(Result<Vec<Claim>, Error>),
+    Lent(Option<Claim>),
     Stored(Trip),
     Held(Result<Vec<Claim>, Error>),
 }
@@ -130,20 +134,31 @@ impl Dispatcher {
     }
 
     /// Returns once the worker has been told to stop and holds nothing.
-    pub async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Message>, poll_interval: Duration) {
+    pub async fn run(
+        mut self,
+        mut inbox: mpsc::UnboundedReceiver<Message>,
+        mut requests: mpsc::UnboundedReceiver<SlotRequest>,
+        poll_interval: Duration,
+    ) {
         let (mut alerts, mut revocations) = (self.queue.job_alerts(), self.queue.revocation_alerts());
         let (mut messages, drain) = (Vec::new(), self.drain.clone());
+        let mut alarm = pin!(sleep_until(Instant::now()));
         loop {
             self.claim();
             let next_claim = (self.may_find_work && self.free_slots() > 0).then(|| self.last_claim + LONG_TRIP);
-            let look_again = self.commit().into_iter().chain(next_claim.filter(|time| *time > Instant::now())).min();
+            let look_again = self.commit().into_iter().chain(next_claim.filter(|time| *time > Instant::now()));
             let is_idle = self.running.is_empty()
                 && self.backlog.len() == 0
                 && self.errands.values().all(|errand| matches!(errand.kind, Kind::Check));
             if is_idle && drain.is_cancelled() {
                 return;
             }
-            let (now, next_poll) = (Instant::now(), poll_interval.saturating_sub(self.last_claim.elapsed()));
+            let next_poll = (!self.may_find_work).then(|| self.last_claim + poll_interval.min(LONGEST_TIMEOUT));
+            let next_check = self.check.is_none().then_some(self.next_check);
+            let next = look_again.chain(next_poll).chain(next_check).min();
+            if let Some(next) = next.filter(|next| *next != alarm.deadline()) {
+                alarm.as_mut().reset(next);
+            }
             tokio::select! {
                 1.. = inbox.recv_many(&mut messages, usize::MAX) => self.receive(&mut inbox, &mut messages).await,
                 Some(answer) = self.answers.join_next() => match answer {
@@ -151,9 +166,15 @@ impl Dispatcher {
                     // The books are in doubt. The lease ends with the worker, and others take over.
                     Err(error) => return tracing::error!(%error, "the worker ended unexpectedly"),
                 },
-                () = alerts.wait(next_poll), if !self.may_find_work => self.may_find_work = true,
-                () = revocations.wait(self.next_check.saturating_duration_since(now)), if self.check.is_none() => self.begin_check(),
-                () = sleep_until(look_again.unwrap_or(now)), if look_again.is_some() => {}
+                Some(request) = requests.recv() => self.lend(request),
+                () = alerts.next(), if next_poll.is_some() => self.may_find_work = true,
+                () = revocations.next(), if next_check.is_some() => self.begin_check(),
+                () = &mut alarm, if next.is_some() => {
+                    self.may_find_work |= next == next_poll;
+                    if next == next_check {
+                        self.begin_check();
+                    }
+                }
                 () = drain.cancelled(), if is_idle => {}
             }
         }
@@ -210,17 +231,34 @@ impl Dispatcher {
         let unstored =
             self.backlog.len() - self.backlog.aside() + self.lanes().map(|(claims, _)| claims.len()).sum::<usize>();
         let is_behind = unstored > self.capacity.saturating_mul(2) || self.backlog.aside() >= MOST_ASIDE;
-        let is_claiming = self.errands.values().any(|errand| matches!(errand.kind, Kind::Claim));
         let slots = self.free_slots();
         // A claim costs as much as a dozen steps. While lanes are out, more slots are about to come free.
         let is_too_soon =
             slots < self.capacity / 4 && self.lanes().next().is_some() && self.last_claim.elapsed() < LONG_TRIP;
-        if !self.may_find_work || slots == 0 || is_too_soon || is_behind || is_claiming || self.drain.is_cancelled() {
+        if !self.may_find_work
+            || slots == 0
+            || is_too_soon
+            || is_behind
+            || self.is_claiming()
+            || self.drain.is_cancelled()
+        {
             return;
         }
         (self.may_find_work, self.last_claim) = (false, Instant::now());
         let (queue, worker, take_suspect) = (self.queue.clone(), self.worker(), self.suspect.is_none());
         self.send(Kind::Claim, slots, async move { Answer::Claimed(queue.claim(worker, slots, take_suspect).await) });
+    }
+
+    /// Only while no job is known to wait, so that the step passes none.
+    fn lend(&mut self, request: SlotRequest) {
+        if !self.may_find_work && self.free_slots() > 0 && !self.is_claiming() && !self.drain.is_cancelled() {
+            let loan = request.grant(self.queue.clone());
+            self.send(Kind::Loan, 1, async { Answer::Lent(loan.await) });
+        }
+    }
+
+    fn is_claiming(&self) -> bool {
+        self.errands.values().any(|errand| matches!(errand.kind, Kind::Claim))
     }
 
     /// Sends out the lanes that have enough to carry, and says when that may be so of another without any message.
@@ -239,7 +277,8 @@ impl Dispatcher {
                 return patience;
             }
             // Two lanes take turns, so that the database works on one half while the worker prepares the other.
-            let enough = if out == 0 && ready >= REPORTS_WORTH_A_LANE * 2 { ready.div_ceil(2) } else { ready };
+            let half = (ready + self.lanes().map(|(claims, _)| claims.len()).sum::<usize>()).div_ceil(2);
+            let enough = if ready >= half + REPORTS_WORTH_A_LANE { half } else { ready };
             let (free, piles) = (self.free_slots(), self.backlog.take(now, enough));
             let reports = || piles.iter().flat_map(|(_, pile)| &pile.reports);
             let kept: usize = piles.iter().map(|(_, pile)| pile.kept_slots()).sum();
@@ -264,6 +303,7 @@ impl Dispatcher {
                 self.may_find_work |= claims.len() == errand.slots || was_shared;
                 claims.into_iter().for_each(|claim| self.start(claim));
             }
+            Answer::Lent(claim) => claim.into_iter().for_each(|claim| self.start(claim)),
             Answer::Stored(trip) => {
                 trip.left.into_iter().for_each(|(family, left)| self.backlog.give_back(family, left));
                 trip.lost.iter().filter_map(|claim| self.running.get(claim)).for_each(|slot| slot.interrupt.cancel());

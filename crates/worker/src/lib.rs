@@ -18,7 +18,7 @@ use tidegate_engine::{
     Engine, Error, RunId,
     queue::{Member, Queue},
 };
-use tokio::sync::mpsc;
+use tokio::{sync::mpsc, task::JoinSet};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use dispatcher::Dispatcher;
@@ -41,7 +41,7 @@ pub struct Worker {
 
 impl Worker {
     /// The default of [`concurrency`](Self::concurrency).
-    pub const DEFAULT_CONCURRENCY: usize = 128;
+    pub const DEFAULT_CONCURRENCY: usize = 256;
     /// The default of [`lease`](Self::lease).
     pub const DEFAULT_LEASE: Duration = Duration::from_secs(10);
     /// The default of [`poll_interval`](Self::poll_interval).
@@ -139,18 +139,26 @@ impl Worker {
             interrupt.clone(),
         );
         let signal_stopped = stopped.clone().drop_guard();
-        tokio::spawn(async move {
-            let steps = async {
-                tokio::join!(dispatcher.run(inbox, self.poll_interval), backend::run(queue.clone(), assignments, post))
-            };
+        let (engine, renewals, poll_interval) = (self.engine.clone(), heartbeat.renewals(), self.poll_interval);
+        let requests = engine.slot_requests(heartbeat.renewals());
+        let steps = backend::run(queue.clone(), assignments, post);
+        // On a task of their own, they are not polled at every step.
+        let mut chores = JoinSet::new();
+        chores.spawn(async move {
             tokio::select! {
-                _ = steps => {}
-                () = pulse.beat(interval) => {}
-                () = chores::run(&queue, self.poll_interval) => {}
-                () = chores::upgrade(&self.engine, self.only_run, self.poll_interval) => {}
-                () = chores::prune(&self.engine, self.retention, self.audit_retention) => {}
-                () = chores::recover(&queue, heartbeat.renewals()) => {}
+                () = chores::run(&queue, poll_interval) => {}
+                () = chores::upgrade(&engine, self.only_run, poll_interval) => {}
+                () = chores::prune(&engine, self.retention, self.audit_retention) => {}
+                () = chores::recover(&queue, renewals) => {}
             }
+        });
+        tokio::spawn(async move {
+            tokio::select! {
+                _ = async { tokio::join!(dispatcher.run(inbox, requests, poll_interval), steps) } => {}
+                () = pulse.beat(interval) => {}
+                _ = chores.join_next() => tracing::error!("the worker's chores ended unexpectedly"),
+            }
+            chores.shutdown().await;
             heartbeat.stop().await;
             self.engine.flush().await;
             drop(signal_stopped);

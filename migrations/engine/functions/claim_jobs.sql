@@ -10,7 +10,6 @@ SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bit
 #variable_conflict use_column
 DECLARE
     _small CONSTANT int := 2000;
-    _short CONSTANT int := 100;
     _picked tid[];
 BEGIN
     WITH heads AS MATERIALIZED (
@@ -46,7 +45,7 @@ BEGIN
            CASE WHEN c.kind NOT IN ('node', 'join') THEN (
                SELECT input FROM tidegate.step_inputs i
                WHERE (i.run_id, i.step_id) = (c.run_id, c.step_id) AND pg_column_size(input) <= _small) END,
-           CASE WHEN r.main_steps <= _short AND NOT r.remembers AND s.is_whole THEN s.state END,
+           s.state,
            coalesce(r.is_patched, false) OR c.kind IN ('gate', 'gates') AND EXISTS (
                SELECT FROM tidegate.gates g WHERE (g.run_id, g.step_id) = (c.run_id, c.source_step) AND unchecked OFFSET 0)
     FROM claimed c LEFT JOIN LATERAL (
@@ -55,12 +54,6 @@ BEGIN
                remembers, unchecked_patch IS NOT NULL AS is_patched,
                (SELECT to_json(run) FROM (SELECT {run_columns}) run) AS run
         FROM tidegate.runs WHERE id = c.run_id AND c.kind <> 'branch' LIMIT 1
-    ) r ON true LEFT JOIN LATERAL (
-        -- This reads every change of the state, so a long run is left to the worker's own read.
-        SELECT count(*) AS fields, coalesce(bool_and(NOT appended AND coalesce(pg_column_size(value), 0) <= _small), true) AS is_whole,
-               coalesce(json_object_agg(field, value ORDER BY field) FILTER (WHERE pg_column_size(value) <= _small), '{}') AS state
-        FROM (SELECT DISTINCT ON (field) field, value, appended FROM tidegate.state_fields f
-              WHERE f.run_id = c.run_id AND r.main_steps <= _short ORDER BY field DESC, f.step_id DESC) latest
-    ) s ON true;
+    ) r ON true, tidegate.small_state(c.run_id, r.main_steps, r.remembers) s;
 END
 $$;

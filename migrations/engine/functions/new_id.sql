@@ -5,3 +5,9 @@ CREATE OR REPLACE FUNCTION tidegate.new_id() RETURNS uuid LANGUAGE sql VOLATILE 
                 PLACING substring(int8send((extract(epoch FROM clock_timestamp()) * 1000)::bigint) FROM 3) FROM 1 FOR 6),
         52, 1), 53, 1), 'hex')::uuid
 $$;
+
+-- Likewise, for an entry of the audit log, which need not be hard to guess. Strong randomness took a tenth of a decision's time.
+CREATE OR REPLACE FUNCTION tidegate.new_entry_id() RETURNS uuid LANGUAGE sql VOLATILE AS $$
+    SELECT (lpad(to_hex((date_part('epoch', clock_timestamp()) * 1000)::bigint), 12, '0') || '70008'
+            || lpad(to_hex((random() * 2 ^ 52)::bigint), 15, '0'))::uuid
+$$;

@@ -9,12 +9,12 @@ DECLARE
 BEGIN
     INSERT INTO tidegate.runs (
         id, submitted_by, tenant, project, workflow, version, priority, input, input_checked, idempotency_key, request_hash,
-        ancestors, parent_id, parent_step, parent_node, parent_source, forked_from, forked_step, schedule,
+        ancestors, root_id, parent_id, parent_step, parent_node, parent_source, forked_from, forked_step, schedule,
         hook_node, deadline_seconds, deadline_at, wake_at, execution_seconds, budget, thread, remembers, context)
     SELECT id, submitted_by, tenant, project, workflow, version, coalesce(priority, 0), coalesce(input, 'null'),
            coalesce(input_checked, false), idempotency_key, CASE WHEN idempotency_key IS NOT NULL THEN tidegate.request_hash(r) END,
-           coalesce(ancestors, '{}'), ancestors[cardinality(ancestors)], parent_step, parent_node, parent_source, forked_from,
-           forked_step, schedule, w.hook_node, w.deadline, w.deadline_at, w.deadline_at, w.execution, budget, thread, w.remembers, context
+           coalesce(ancestors, '{}'), coalesce(ancestors[1], id), ancestors[cardinality(ancestors)], parent_step, parent_node, parent_source,
+           forked_from, forked_step, schedule, w.hook_node, w.deadline, w.deadline_at, w.deadline_at, w.execution, budget, thread, w.remembers, context
     FROM unnest(asked) r, LATERAL (
         SELECT hook_node, remembers AND r.thread IS NOT NULL AS remembers, coalesce(r.execution_seconds, execution_seconds) AS execution,
                coalesce(r.deadline_seconds, deadline_seconds) AS deadline,

@@ -4,6 +4,8 @@
 -- A caller that does not hold the families' locks states what it assumed: the time, each run's version, and each
 -- finished job's epoch. If any of that is not so, or a family is locked, nothing is written and the version is null.
 --
+-- A row that contradicts itself would be a fault of ours. It gets a null in a column that takes none, and so is refused.
+--
 -- Reading rows from JSON turns a JSON null into an SQL null; `coalesce` turns it back.
 CREATE OR REPLACE FUNCTION tidegate.store(
     _run_ids uuid[], _runs json, _done_runs uuid[], _done_steps int[], _jobs json, _inputs json, _steps json, _spent json,
@@ -15,24 +17,17 @@ SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bit
 DECLARE
     _found bigint;
     _done tid[];
+    _timeout text;
+    -- Set for a lone run, which may as well wait a moment for its lock, since it holds up no other.
+    _version bigint;
 BEGIN
     IF _assumed_now IS NOT NULL THEN
-        IF tidegate.now() NOT BETWEEN _assumed_now AND _assumed_now + interval '250 ms' THEN
+        _timeout := set_config('lock_timeout', '50ms', true);
+        IF NOT tidegate.is_about_now(_assumed_now) THEN
             RETURN NULL;
-        END IF;
-        PERFORM set_config('lock_timeout', '50ms', true);
-        IF _roots_of_children <> '{}' THEN
-            PERFORM FROM tidegate.runs WHERE id = ANY(_roots_of_children) FOR NO KEY UPDATE SKIP LOCKED;
-            GET DIAGNOSTICS _found = ROW_COUNT;
-            IF _found < cardinality(_roots_of_children) THEN
-                RETURN NULL;
-            END IF;
-        END IF;
-        PERFORM FROM tidegate.runs
-        WHERE id = ANY(_run_ids) AND xmin::text::bigint = _assumed_versions[array_position(_run_ids, id)]
-        FOR NO KEY UPDATE SKIP LOCKED;
-        GET DIAGNOSTICS _found = ROW_COUNT;
-        IF _found < cardinality(_run_ids) THEN
+        ELSIF cardinality(_run_ids) = 1 AND _runs IS NOT NULL AND _roots_of_children = '{}' THEN
+            _version := _assumed_versions[1];
+        ELSIF NOT tidegate.lock_unchanged(_run_ids, _assumed_versions, _roots_of_children) THEN
             RETURN NULL;
         END IF;
     END IF;
@@ -40,37 +35,48 @@ BEGIN
     IF _done_runs <> '{}' THEN
         -- A subquery for each job, since a join could be turned into a scan of all jobs.
         _done := ARRAY(
-            SELECT (SELECT ctid FROM tidegate.jobs j WHERE (j.run_id, j.step_id) = (d.run_id, d.step_id)
+            SELECT (SELECT ctid FROM tidegate.jobs j
+                    WHERE (j.run_id, j.step_id) = (d.run_id, d.step_id) AND seat IN (d.step_id, tidegate.last_seat())
                     AND (d.epoch IS NULL OR (j.epoch = d.epoch AND j.worker_id IS NOT NULL)))
             FROM unnest(_done_runs, _done_steps, _assumed_epochs) AS d (run_id, step_id, epoch));
         IF _assumed_now IS NOT NULL AND array_position(_done, NULL) IS NOT NULL THEN
             RETURN NULL;
         END IF;
+    END IF;
+
+    IF _runs IS NOT NULL THEN
+        UPDATE tidegate.runs r
+        SET {changed_run_columns}, output = coalesce(n.output, r.output), standing = tidegate.standing(n.status, n.budget_gate, n.wait),
+            status = CASE WHEN (n.status IN ('succeeded', 'failed', 'cancelled')) = (n.finished_at IS NOT NULL)
+                           AND (n.finished_at IS NULL OR n.wait IS NULL AND n.wake_at IS NULL) THEN n.status END
+        FROM json_populate_recordset(NULL::tidegate.runs, _runs) n
+        WHERE r.id = n.id AND r.id = ANY(_run_ids) AND (_version IS NULL OR r.xmin::text::bigint = _version);
+        IF _version IS NOT NULL AND NOT FOUND THEN
+            RETURN NULL;
+        END IF;
+    END IF;
+
+    IF _done IS NOT NULL THEN
         DELETE FROM tidegate.jobs WHERE ctid = ANY(_done);
         GET DIAGNOSTICS _found = ROW_COUNT;
         -- A row that was changed meanwhile has a new address.
         IF _found < cardinality(_done) THEN
             DELETE FROM tidegate.jobs j USING unnest(_done_runs, _done_steps) AS d (run_id, step_id)
-            WHERE (j.run_id, j.step_id) = (d.run_id, d.step_id);
+            WHERE (j.run_id, j.step_id) = (d.run_id, d.step_id) AND seat IN (d.step_id, tidegate.last_seat());
         END IF;
     END IF;
-
-    UPDATE tidegate.runs r
-    SET {changed_run_columns}, output = coalesce(n.output, r.output)
-    FROM json_populate_recordset(NULL::tidegate.runs, _runs) n
-    WHERE r.id = n.id AND r.id = ANY(_run_ids);
-
     IF _jobs IS NOT NULL THEN
-        INSERT INTO tidegate.jobs (run_id, step_id, root_id, tenant, workflow, version, queue, priority, node, kind, source_step,
-                                   run_at, paused, blocked_on, woken_at, epoch, worker_id, started_at, notes, failures, crashes)
-        SELECT run_id, step_id, root_id, tenant, workflow, version,
+        INSERT INTO tidegate.jobs AS was (run_id, seat, step_id, root_id, tenant, workflow, version, queue, priority, node, kind, source_step,
+                                          run_at, paused, blocked_on, woken_at, epoch, worker_id, started_at, notes, failures, crashes)
+        SELECT run_id, CASE WHEN kind = 'branch' THEN step_id ELSE tidegate.last_seat() END, step_id, root_id, tenant, workflow, version,
                coalesce((SELECT tidegate.queue_of(w.queues, j.node) FROM tidegate.workflows w
                          WHERE (w.name, w.version) = (j.workflow COLLATE "default", j.version)), 'default'),
-               priority, node, kind, source_step, run_at, paused, blocked_on, woken_at, epoch, worker_id, started_at,
-               notes, failures, crashes
+               priority, node, kind, source_step, run_at, paused, blocked_on, woken_at,
+               CASE WHEN (worker_id IS NULL) = (started_at IS NULL) THEN epoch END, worker_id, started_at, notes, failures, crashes
         FROM json_populate_recordset(NULL::tidegate.jobs, _jobs) j
-        ON CONFLICT (run_id, step_id) DO UPDATE
-        SET run_at = excluded.run_at, paused = excluded.paused, blocked_on = excluded.blocked_on,
+        ON CONFLICT (run_id, seat) DO UPDATE
+        SET step_id = CASE WHEN was.step_id = excluded.step_id THEN was.step_id END,
+            queue = excluded.queue, run_at = excluded.run_at, paused = excluded.paused, blocked_on = excluded.blocked_on,
             woken_at = excluded.woken_at, worker_id = excluded.worker_id, started_at = excluded.started_at,
             notes = excluded.notes, failures = excluded.failures, crashes = excluded.crashes;
     END IF;
@@ -79,7 +85,11 @@ BEGIN
         SELECT run_id, step_id, coalesce(input, 'null') FROM json_populate_recordset(NULL::tidegate.step_inputs, _inputs);
     END IF;
     IF _steps IS NOT NULL THEN
-        INSERT INTO tidegate.steps SELECT * FROM json_populate_recordset(NULL::tidegate.steps, _steps);
+        INSERT INTO tidegate.steps (run_id, step_id, node, kind, source_step, attempt, worker_id, started_at, finished_at,
+                                    child_run, route, result, error, status)
+        SELECT run_id, step_id, node, kind, source_step, attempt, worker_id, started_at, finished_at, child_run, route, result, error,
+               CASE WHEN (status = 'succeeded') = (error IS NULL) THEN status END
+        FROM json_populate_recordset(NULL::tidegate.steps, _steps);
     END IF;
     IF _spent IS NOT NULL THEN
         DELETE FROM tidegate.once_results WHERE ctid = ANY(ARRAY(
@@ -124,9 +134,10 @@ BEGIN
             FROM json_to_recordset(_gate_changes)
                  AS c (id uuid, status text, added_group text, decision json, decided_by text, decided_by_key uuid, unchecked bool,
                        refusal text, at timestamptz)
-            WHERE g.id = c.id AND g.run_id = ANY(_run_ids) RETURNING g.*)
+            WHERE g.id = c.id AND g.run_id = ANY(_run_ids)
+            RETURNING g.id, g.tenant, g.run_id, g.name, g.decision, g.decided_by, g.decided_by_key, g.closed_at)
         INSERT INTO tidegate.audit (tenant, id, at, actor, key_id, action, run_id, detail)
-        SELECT tenant, tidegate.new_id(), closed_at, decided_by, decided_by_key, 'gate.decide', run_id,
+        SELECT tenant, tidegate.new_entry_id(), closed_at, decided_by, decided_by_key, 'gate.decide', run_id,
                json_build_object('gate_id', id, 'gate', name, 'action', left(decision ->> 'action', 100))
         FROM changed WHERE decided_by IS NOT NULL;
     END IF;

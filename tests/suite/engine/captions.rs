@@ -128,8 +128,9 @@ async fn runs_are_found_by_words_outcome_thread_and_short_id() {
 
     // More newer namesakes than any shortcut looks at, none of which is of the workflow.
     let namesakes = "WITH made AS (
-        INSERT INTO tidegate.runs (id, tenant, workflow, version, priority, input, input_checked, ancestors)
-        SELECT tidegate.new_id(), 'default', 'other', 1, 0, 'null', true, '{}' FROM generate_series(1, 2100) RETURNING id)
+        INSERT INTO tidegate.runs (id, root_id, tenant, workflow, version, priority, input, input_checked, ancestors)
+        SELECT id, id, 'default', 'other', 1, 0, 'null', true, '{}'
+        FROM (SELECT tidegate.new_id() AS id FROM generate_series(1, 2100)) ids RETURNING id)
         INSERT INTO tidegate.captions SELECT id, 'default', 'John', 'approved', 'john' FROM made";
     execute(&engine, namesakes).await;
     let found = api.get("/v1/runs?search=john&workflow=flow&outcome=approved").await.expect(200);

@@ -131,10 +131,10 @@ async fn store(
                  stored_at = CASE WHEN w.digest = $12 THEN w.stored_at ELSE greatest(now(), w.written_at) END
              WHERE $14 AND ((w.digest, w.input_bytes, w.json_depth) <> ($12, $9, $10) OR w.written_at < $13) RETURNING queues
          ), misplaced AS MATERIALIZED (
-             SELECT run_id, step_id, tidegate.queue_of(queues, node) AS queue FROM changed, tidegate.jobs j
+             SELECT run_id, seat, tidegate.queue_of(queues, node) AS queue FROM changed, tidegate.jobs j
              WHERE (workflow, version) = ($1, $2) AND j.queue <> tidegate.queue_of(queues, node) FOR UPDATE OF j SKIP LOCKED
          )
-         UPDATE tidegate.jobs j SET queue = m.queue FROM misplaced m WHERE (j.run_id, j.step_id) = (m.run_id, m.step_id)",
+         UPDATE tidegate.jobs j SET queue = m.queue FROM misplaced m WHERE (j.run_id, j.seat) = (m.run_id, m.seat)",
     )
     .bind(&graph.name)
     .bind(graph.version)

@@ -118,7 +118,7 @@ impl Client {
     ) -> Result<(), Error> {
         let insert = sqlx::query(
             "INSERT INTO tidegate.audit (tenant, id, actor, action, run_id, detail, key_id)
-             VALUES ($1, tidegate.new_id(), $2, $3, $4, $5::json, $6)",
+             VALUES ($1, tidegate.new_entry_id(), $2, $3, $4, $5::json, $6)",
         );
         let insert = insert.bind(&self.tenant).bind(actor).bind(action).bind(run).bind(text(&detail)?);
         insert.bind(self.person(actor).key).execute(db).await?;

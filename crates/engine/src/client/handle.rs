@@ -6,6 +6,7 @@ use crate::{
     catalog::lookup::Catalog,
     machine::rows::RunRow,
     model::{error::Error, ids::RunId, json, people::Person, status::RunStatus},
+    queue::Lender,
     step::context::StepContext,
     store::{db::Db, family::Families},
 };
@@ -20,6 +21,7 @@ pub struct Client {
     pub(crate) catalog: Catalog,
     pub(crate) tenant: String,
     pub(crate) actor: Person,
+    pub(crate) lender: Lender,
 }
 
 impl StepContext {
@@ -31,7 +33,13 @@ impl StepContext {
 
 impl Client {
     pub(crate) fn new(catalog: Catalog, tenant: &str) -> Self {
-        Self { db: catalog.db().clone(), catalog, tenant: json::clean_text(tenant), actor: Person::named("library") }
+        Self {
+            db: catalog.db().clone(),
+            catalog,
+            tenant: json::clean_text(tenant),
+            actor: Person::named("library"),
+            lender: Lender::default(),
+        }
     }
 
     /// The tenant.

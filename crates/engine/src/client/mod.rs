@@ -8,6 +8,7 @@ pub mod bulk;
 pub mod cache;
 pub mod census;
 pub mod control;
+mod deciding;
 pub mod deliveries;
 pub mod events;
 pub mod fleet;

@@ -107,9 +107,9 @@ impl Client {
                          CASE WHEN worker_id IS NULL THEN run_at END,
                          CASE WHEN worker_id IS NULL THEN 'queued' ELSE 'running' END, NULL, NULL,
                          CASE WHEN worker_id IS NULL THEN blocked_on END
-                  FROM tidegate.jobs WHERE run_id = $1 AND step_id > $2 AND coalesce(node = $4, true)
+                  FROM tidegate.jobs WHERE run_id = $1 AND seat > $2 AND step_id > $2 AND coalesce(node = $4, true)
                     AND coalesce($5 = CASE WHEN worker_id IS NULL THEN 'queued' ELSE 'running' END, true)
-                  ORDER BY step_id LIMIT $3)
+                  ORDER BY seat LIMIT $3)
                  UNION ALL
                  (SELECT parent_step, parent_node, 'child', parent_source, 0, NULL, NULL, NULL, NULL, 'running', NULL, id, NULL
                   FROM tidegate.runs WHERE parent_id = $1 AND parent_step > $2 AND finished_at IS NULL

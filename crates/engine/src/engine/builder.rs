@@ -12,6 +12,7 @@ use crate::{
     },
     engine::handle::Engine,
     model::{error::Error, graph::Graph, limits::Limits},
+    queue::Lender,
     store::{connection::connect_pool, db::Db, schema},
     workflow::definition::Definition,
 };
@@ -98,7 +99,7 @@ impl EngineBuilder {
             }
         }
         let catalog = Catalog::new(db, held.iter().map(|definition| definition.known.clone()).collect());
-        Ok(Engine { catalog, definitions: held.into(), outdated: outdated.map(Arc::new) })
+        Ok(Engine { catalog, definitions: held.into(), outdated: outdated.map(Arc::new), lender: Lender::default() })
     }
 
     async fn find_children(&self, db: &Db) -> Result<(), Error> {

@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use sqlx::PgPool;
+use tokio::sync::{mpsc, watch};
 
 use crate::{
     catalog::lookup::Catalog,
@@ -12,8 +13,8 @@ use crate::{
         page::Page,
         retention::{prune_audit, prune_in},
     },
-    model::{error::Error, graph::Graph, limits::Limits},
-    queue::Queue,
+    model::{error::Error, graph::Graph, ids::WorkerId, limits::Limits},
+    queue::{Lender, Queue, SlotRequest},
     store::{connection::probe_writing, db::Db},
     workflow::definition::Definition,
 };
@@ -25,6 +26,7 @@ pub struct Engine {
     pub(super) definitions: Arc<[Definition]>,
     /// A workflow that was given and is not held, since it conflicts with what a newer program has stored; and how.
     pub(super) outdated: Option<Arc<(String, String)>>,
+    pub(super) lender: Lender,
 }
 
 impl Engine {
@@ -35,7 +37,7 @@ impl Engine {
 
     /// A client that sees only `tenant`'s runs and gates.
     pub fn tenant(&self, tenant: &str) -> Client {
-        Client::new(self.catalog.clone(), tenant)
+        Client { lender: self.lender.clone(), ..Client::new(self.catalog.clone(), tenant) }
     }
 
     /// The jobs of its workflows, for a worker. It is refused if a newer program has deployed one of them otherwise.
@@ -45,6 +47,12 @@ impl Engine {
             Some((workflow, fault)) => Err(Error::Graph { workflow, fault }),
             None => Ok(Queue::new(self.catalog.clone(), self.definitions.clone())),
         }
+    }
+
+    /// The requests of this engine's clients for a slot of `worker`.
+    #[doc(hidden)]
+    pub fn slot_requests(&self, worker: watch::Receiver<WorkerId>) -> mpsc::UnboundedReceiver<SlotRequest> {
+        self.lender.open(worker)
     }
 
     /// The database.

@@ -97,7 +97,7 @@ impl<S> Batch<S> {
             return Some(Vec::new());
         };
         self.apply(job.run_id, |run| {
-            run.note(&mut job, report.first_note, &report.notes);
+            run.add_notes(&mut job, report.first_note, &report.notes);
             run.finish(job, outcome)
         })
     }

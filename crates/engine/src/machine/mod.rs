@@ -8,5 +8,6 @@ pub mod report;
 pub mod rows;
 #[cfg(test)]
 mod simulation;
+pub mod stride;
 pub mod transition;
 pub mod wait;

@@ -35,7 +35,7 @@ pub(crate) fn of<'a>(runs: &[&'a RunRow], events: &'a [EventRow]) -> Vec<Notice<
             workflow: &run.workflow,
             is_child: run.parent_id.is_some(),
             occasion,
-            gate_id: if occasion == Occasion::RunParked { &Value::Null } else { &event.data["gate_id"] },
+            gate_id: if occasion == Occasion::RunParked { &Value::Null } else { &event.data.own["gate_id"] },
             is_timer: event.kind == EventKind::GateOpened && occasion == Occasion::GateOverdue,
             at: event.at,
         })
@@ -48,7 +48,7 @@ fn occasions(event: &EventRow) -> &'static [Occasion] {
         EventKind::GateOpened => &[Occasion::GateOpened, Occasion::GateOverdue, Occasion::RunParked],
         EventKind::GateReminder | EventKind::GateEscalated => &[Occasion::GateOverdue],
         EventKind::RunWaiting | EventKind::RunPaused => &[Occasion::RunParked],
-        EventKind::RunFinished => match event.data["status"].as_str() {
+        EventKind::RunFinished => match event.data.own["status"].as_str() {
             Some("succeeded") => &[Occasion::RunSucceeded],
             Some("failed") => &[Occasion::RunFailed],
             _ => &[Occasion::RunCancelled],

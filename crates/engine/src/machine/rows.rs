@@ -92,7 +92,7 @@ impl RunRow {
     }
 }
 
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, PartialEq, Serialize, sqlx::FromRow)]
 pub(crate) struct JobRow {
     pub run_id: RunId,
     pub step_id: i32,
@@ -135,7 +135,8 @@ impl JobRow {
 macro_rules! job_columns {
     () => {
         "j.run_id, j.step_id, j.root_id, j.tenant, j.workflow, j.version, j.priority, j.node, j.kind, j.source_step, \
-         j.run_at, j.paused, j.blocked_on, j.woken_at, j.epoch, j.worker_id, j.started_at, j.notes, j.failures, j.crashes"
+         greatest(j.run_at, j.stepped_at) AS run_at, j.paused, j.blocked_on, j.woken_at, j.epoch, j.worker_id, \
+         j.started_at, j.notes, j.failures, j.crashes"
     };
 }
 pub(crate) use job_columns;
@@ -210,8 +211,26 @@ pub(crate) struct EventRow {
     pub run_id: RunId,
     pub id: i64,
     pub kind: EventKind,
-    pub data: Value,
+    pub data: EventData,
     pub at: DateTime<Utc>,
+}
+
+/// One JSON object. What every event of a step says is kept apart, since a map is slow to build.
+#[derive(Debug, Serialize)]
+pub(crate) struct EventData {
+    #[serde(flatten)]
+    pub own: Value,
+    #[serde(flatten)]
+    pub of: Option<OfStep>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct OfStep {
+    pub step: i32,
+    pub stage: String,
+    pub attempt: i32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<i32>,
 }
 
 #[derive(Debug, Serialize)]
@@ -309,36 +328,24 @@ pub(crate) struct Writes {
 impl Writes {
     /// Whether it has rows that `tidegate.store` does not take.
     pub fn has_rare_rows(&self) -> bool {
-        // Every field is named, so that a new one has to be put on one side or the other.
-        let Self {
-            reopened_steps,
-            delivered_signals,
-            children,
-            retried,
-            unblocked,
-            artifacts,
-            captions,
-            remembered,
-            blobs: _,
-            jobs: _,
-            inputs: _,
-            steps: _,
-            spent_records: _,
-            attempts: _,
-            fields: _,
-            events: _,
-            gates: _,
-            gate_changes: _,
-            revokes_claims: _,
-        } = self;
-        reopened_steps.len()
-            + delivered_signals.len()
-            + children.len()
-            + retried.len()
-            + unblocked.len()
-            + artifacts.len()
-            + captions.len()
-            + remembered.len()
-            > 0
+        self.counts().1 > 0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.counts() == (0, 0)
+    }
+
+    /// Of the usual rows, and of the rare ones. Every field is named, so that a new one has to be put on one side or the other.
+    fn counts(&self) -> (usize, usize) {
+        macro_rules! count {
+            ($($usual:ident),*; $($rare:ident),*) => {{
+                let Self { $($usual,)* $($rare,)* revokes_claims: _ } = self;
+                (0 $(+ $usual.len())*, 0 $(+ $rare.len())*)
+            }};
+        }
+        count!(
+            blobs, jobs, inputs, steps, spent_records, attempts, fields, events, gates, gate_changes;
+            reopened_steps, delivered_signals, children, retried, unblocked, artifacts, captions, remembered
+        )
     }
 }

@@ -119,6 +119,11 @@ impl Error {
         self.has_code(LOCK_TIMEOUT)
     }
 
+    /// Whether the database undid the request, since it met another's change.
+    pub(crate) fn is_overtaken(&self) -> bool {
+        self.has_code("40001")
+    }
+
     /// Why the database takes no writes though it answers, with the remedy.
     pub fn refusal_to_write(&self) -> Option<&'static str> {
         let reasons = [

@@ -88,7 +88,7 @@ impl Queue {
         .bind(since)
         .bind(self.lowest_priority());
         let mut line = self.db.lines().take().await?;
-        let began = Instant::now();
+        let (began, job_hints) = (Instant::now(), self.db.hints().job_hints());
         let claimed = or_give_up(async { Ok(query.fetch_all(&mut *line).await?) }).await?;
         if since.is_none() {
             self.horizon.saw_all(began, claimed.iter().map(|claimed| claimed.job.run_at).min());
@@ -98,13 +98,20 @@ impl Queue {
         if let Some(furthest) = tenants.max_by_key(|tenant| (**tenant <= last_served, *tenant)) {
             self.last_served().clone_from(furthest);
         }
-        if !claimed.is_empty() {
-            self.heads.lock().unwrap_or_else(PoisonError::into_inner).take_if(|seen| !seen.heads.is_empty());
+        if let Some(first) = claimed.first() {
+            let is_alone =
+                |other: &Claimed| other.job.tenant == first.job.tenant && other.job.crashes < CRASHES_TO_SUSPECT;
+            let mut last_look = self.heads.lock().unwrap_or_else(PoisonError::into_inner);
+            last_look.take_if(|seen| !seen.heads.is_empty());
+            // It took all that it saw, which was as good as a look.
+            if take_suspect && claimed.len() < slots && claimed.iter().all(is_alone) {
+                *last_look = Some(Heads { heads: Arc::default(), seen_at: began, job_hints });
+            }
         }
         Ok(claimed.into_iter().map(Claimed::into_claim).collect())
     }
 
-    fn lowest_priority(&self) -> i16 {
+    pub(super) fn lowest_priority(&self) -> i16 {
         if self.only_run.is_some() { PRIVATE } else { SHARED }
     }
 

@@ -13,6 +13,7 @@ use crate::{
         hint::Hint,
         report::{ClaimId, Outcome, Success},
         rows::JobRow,
+        stride::Strides,
     },
     model::{
         error::Error,
@@ -150,15 +151,21 @@ impl Queue {
         if batch.has_messages() || !committed.lost.is_empty() {
             return Ok(None);
         }
-        let (_, runs, writes) = batch.end_round();
+        let (_, mut runs, mut writes) = batch.end_round();
+        let before = bases.values().map(|basis| (&basis.run, basis.version, &basis.job));
+        let queue_of = |job: &JobRow| self.node_of(job).map(|(_, node)| &node.queue);
+        let strides = Strides::take(before, &mut runs, &mut writes, now, |next, done| queue_of(next) == queue_of(done));
+        let children = bases.values().filter(|basis| basis.run.parent_id.is_some());
         let done = writes.jobs.iter().filter(|(_, job)| job.is_none());
         let assumed = Assumptions {
             now,
+            runs: bases.keys().copied().collect(),
+            roots_of_children: Vec::from_iter(BTreeSet::from_iter(children.map(|basis| basis.run.root_id))),
             versions: bases.values().map(|basis| basis.version).collect(),
             epochs: done.filter_map(|((run, _), _)| Some(bases.get(run)?.job.epoch)).collect(),
         };
         let mut line = self.db.lines().take().await?;
-        let version = write::store_if_unchanged(&mut line, &runs, &writes, &assumed).await?;
+        let version = write::store_if_unchanged(&mut line, &runs, &writes, &strides, &assumed).await?;
         self.db.lines().keep(line);
         let Some(version) = version else {
             return Ok(None);

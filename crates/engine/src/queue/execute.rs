@@ -102,17 +102,12 @@ impl Execution<'_> {
         };
         let (time_limit, graph) = (seconds(node.timeout_seconds), definition.graph());
         self.retry = node.retry;
-        let (given, is_input_unchecked) = match interrupt
-            .run_until_cancelled(outlast_outage_only(queue.db.pool(), || queue.load(self.claim)))
-            .await
-        {
-            Some(Ok(loaded)) => loaded,
-            Some(Err(error)) if error.is_lock_timeout() => {
-                return Some(self.failure(StepError::not_before(REPORT_EVERY, error)));
-            }
-            Some(Err(error @ Error::TooLarge { .. })) => return Some(self.failure(StepError::fatal(error))),
-            Some(Err(error)) => return Some(self.failure(error.into())),
-            None => return Some(interrupted()),
+        let (given, is_input_unchecked) = match self.claim.at_hand().filter(|_| !interrupt.is_cancelled()) {
+            Some(given) => (given, false),
+            None => match self.load(interrupt).await {
+                Ok(loaded) => loaded,
+                Err(outcome) => return Some(outcome),
+            },
         };
 
         // On a task of its own, a node can panic or block its thread and still be reported on.
@@ -168,7 +163,18 @@ impl Execution<'_> {
         Some(sealed.map_or_else(|error| self.failure(error), Outcome::Succeeded))
     }
 
+    #[crate::model::compiled_once]
+    async fn load(&self, interrupt: &CancellationToken) -> Result<(Given, bool), Outcome> {
+        let load = outlast_outage_only(self.queue.db.pool(), || self.queue.load(self.claim));
+        interrupt.run_until_cancelled(load).await.ok_or_else(interrupted)?.map_err(|error| match error {
+            error if error.is_lock_timeout() => self.failure(StepError::not_before(REPORT_EVERY, error)),
+            error @ Error::TooLarge { .. } => self.failure(StepError::fatal(error)),
+            error => self.failure(error.into()),
+        })
+    }
+
     /// While a changed graph is being deployed under its old version, a newer worker may lead to a node that this one lacks.
+    #[crate::model::compiled_once]
     async fn lost_node(&self) -> StepError {
         let JobRow { workflow, version, node, kind, .. } = &self.claim.job;
         match self.queue.catalog.stored(workflow, Some(*version)).await {

@@ -125,6 +125,14 @@ impl Queue {
         Some((definition, definition.graph().node_for(&job.node, job.kind)?))
     }
 
+    /// Whether a claim would take `job`, once it is due.
+    pub(super) fn takes(&self, job: &JobRow) -> bool {
+        self.node_of(job).is_some()
+            && self.serves(job)
+            && self.only_run.is_none_or(|run| run == job.root_id || run == job.run_id)
+            && job.priority >= self.lowest_priority()
+    }
+
     pub(super) fn serves(&self, job: &JobRow) -> bool {
         self.queues
             .as_ref()
@@ -143,5 +151,10 @@ impl Alerts {
     /// Returns at the next hint, and after `poll` at the latest.
     pub async fn wait(&mut self, poll: Duration) {
         self.0.wait(poll).await;
+    }
+
+    /// Returns at the next hint.
+    pub async fn next(&mut self) {
+        self.0.next().await;
     }
 }

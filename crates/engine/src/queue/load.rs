@@ -11,6 +11,14 @@ use crate::{
     workflow::definition::Given,
 };
 
+impl Claim {
+    /// What a plain node starts from, if its predecessor has passed it on.
+    pub(super) fn at_hand(&self) -> Option<Given> {
+        let state = self.state.clone().filter(|_| self.job.kind == NodeKind::Node && self.job.step_id > 1)?;
+        Some(Given { state, ..Given::default() })
+    }
+}
+
 impl Queue {
     /// Also says whether the run's input is still to be checked.
     #[crate::model::compiled_once]

@@ -12,16 +12,20 @@ mod commit;
 mod execute;
 mod horizon;
 mod jobs;
+mod lending;
 mod load;
 mod membership;
 mod replay;
 mod report;
 mod seal;
 mod ticks;
+mod unlocked;
 
 pub use commit::{Committed, Handoff};
 pub use jobs::{Alerts, Queue};
+pub use lending::SlotRequest;
 pub use membership::{LeaseKeeper, Member, Renewal};
 pub use report::{Claim, Report};
+pub(crate) use {lending::Lender, unlocked::Sight};
 
 pub use crate::{machine::report::ClaimId, store::connection::Locks};

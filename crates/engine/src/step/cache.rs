@@ -84,7 +84,7 @@ impl StepContext {
     async fn begin_under_lease(&self) -> Result<PgTransaction<'static>, Error> {
         let (job, mut tx) = (self.job(), begin(self.own_pool()).await?);
         let is_held = sqlx::query_scalar(
-            "SELECT EXISTS (SELECT FROM tidegate.jobs WHERE (run_id, step_id, epoch) = ($1, $2, $3) AND worker_id IS NOT NULL)",
+            "SELECT EXISTS (SELECT FROM tidegate.job($1, $2) WHERE epoch = $3 AND worker_id IS NOT NULL)",
         );
         match is_held.bind(job.run_id).bind(job.step_id).bind(job.epoch).fetch_one(&mut *tx).await? {
             true => Ok(tx),
@@ -134,10 +134,10 @@ impl StepContext {
 pub(crate) async fn wake_waiters(db: &Db) -> Result<(), Error> {
     let wake = sqlx::query(
         "WITH free AS MATERIALIZED (
-             SELECT run_id, step_id FROM tidegate.jobs j WHERE blocked_on LIKE '$run/%' AND woken_at IS NULL AND NOT paused AND NOT EXISTS (
+             SELECT run_id, seat FROM tidegate.jobs j WHERE blocked_on LIKE '$run/%' AND woken_at IS NULL AND NOT paused AND NOT EXISTS (
                  SELECT FROM tidegate.cache c JOIN tidegate.runs r ON r.id = c.run_id
                  WHERE c.run_id = substring(j.blocked_on FROM '^\\$run/(.*)')::uuid AND r.finished_at IS NULL) FOR UPDATE SKIP LOCKED)
-         UPDATE tidegate.jobs j SET woken_at = now() FROM free WHERE (j.run_id, j.step_id) = (free.run_id, free.step_id)",
+         UPDATE tidegate.jobs j SET woken_at = now() FROM free WHERE (j.run_id, j.seat) = (free.run_id, free.seat)",
     );
     if wake.execute(db.pool()).await?.rows_affected() > 0 {
         db.hints().announce([Hint::Jobs]);

@@ -90,7 +90,7 @@ impl StepContext {
         let mark = || async {
             let query = sqlx::query(
                 "UPDATE tidegate.once_results SET spoilt = true WHERE run_id = $1 AND step_id IN ($5, $2) AND key = ANY($4)
-                 AND EXISTS (SELECT FROM tidegate.jobs WHERE (run_id, step_id, epoch) = ($1, $2, $3) AND worker_id IS NOT NULL)",
+                 AND EXISTS (SELECT FROM tidegate.job($1, $2) WHERE epoch = $3 AND worker_id IS NOT NULL)",
             );
             Ok(query
                 .bind(job.run_id)
@@ -161,7 +161,7 @@ impl StepContext {
             let query = sqlx::query_scalar(
                 "INSERT INTO tidegate.once_results AS o (run_id, step_id, key, value, is_to_forget)
                  SELECT run_id, $4, $5, $6::json, $7 FROM tidegate.jobs
-                 WHERE (run_id, step_id, epoch) = ($1, $2, $3) AND worker_id IS NOT NULL FOR SHARE
+                 WHERE (run_id, step_id, epoch) = ($1, $2, $3) AND seat IN ($2, tidegate.last_seat()) AND worker_id IS NOT NULL FOR SHARE
                  ON CONFLICT (run_id, step_id, key) DO UPDATE SET value = o.value RETURNING value",
             );
             Ok(query

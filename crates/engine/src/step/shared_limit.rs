@@ -93,8 +93,7 @@ impl SharedLimit {
 /// A permit `p` whose claim still stands.
 macro_rules! permit_stands {
     () => {
-        "EXISTS (SELECT FROM tidegate.jobs j
-                 WHERE (j.run_id, j.step_id, j.epoch) = (p.run_id, p.step_id, p.epoch) AND j.worker_id IS NOT NULL)"
+        "EXISTS (SELECT FROM tidegate.job(p.run_id, p.step_id) j WHERE j.epoch = p.epoch AND j.worker_id IS NOT NULL)"
     };
 }
 
@@ -305,18 +304,18 @@ pub(crate) async fn wake_waiters(db: &Db) -> Result<(), Error> {
                  WHERE NOT EXISTS (SELECT FROM tidegate.limits l WHERE l.key = h.key AND held_until > tidegate.now()) FOR UPDATE SKIP LOCKED)
          ), next AS MATERIALIZED (
              SELECT waiter.* FROM tidegate.limits l, LATERAL (
-                 SELECT run_id, step_id FROM tidegate.jobs WHERE blocked_on = l.key AND woken_at IS NULL AND NOT paused
+                 SELECT run_id, seat FROM tidegate.jobs WHERE blocked_on = l.key AND woken_at IS NULL AND NOT paused
                  ORDER BY priority DESC, run_at LIMIT greatest(0, ",
         room!(),
         " - ",
         on_their_way!(),
         ") FOR UPDATE SKIP LOCKED) waiter
          ), orphans AS MATERIALIZED (
-             SELECT run_id, step_id FROM tidegate.jobs WHERE blocked_on NOT LIKE '$%' AND woken_at IS NULL AND NOT paused
+             SELECT run_id, seat FROM tidegate.jobs WHERE blocked_on NOT LIKE '$%' AND woken_at IS NULL AND NOT paused
              AND NOT EXISTS (SELECT FROM tidegate.limits WHERE key = blocked_on) FOR UPDATE SKIP LOCKED
          )
          UPDATE tidegate.jobs j SET woken_at = now() FROM (TABLE next UNION ALL TABLE orphans) next
-         WHERE (j.run_id, j.step_id) = (next.run_id, next.step_id)"
+         WHERE (j.run_id, j.seat) = (next.run_id, next.seat)"
     ));
     if woken.execute(db.pool()).await?.rows_affected() > 0 {
         db.hints().announce([Hint::Jobs]);

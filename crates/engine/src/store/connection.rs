@@ -12,7 +12,7 @@ use crate::model::error::{Error, TooSlow};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A connection is tested as it goes back to the pool. One that is taken again this soon is spared a second test.
-const TRUSTED_WHILE_IDLE: Duration = Duration::from_millis(100);
+pub(super) const TRUSTED_WHILE_IDLE: Duration = Duration::from_millis(100);
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Opens a pool of at most `pool_size` connections, for [`EngineBuilder::with_pool`](crate::EngineBuilder::with_pool).

@@ -106,7 +106,7 @@ impl Store for Locked {
         let jobs = sqlx::query_as::<_, JobRow>(concat!(
             "SELECT ",
             job_columns!(),
-            " FROM tidegate.jobs j WHERE run_id = ANY($1) ORDER BY run_id, step_id FOR UPDATE"
+            " FROM tidegate.jobs j WHERE run_id = ANY($1) ORDER BY run_id, seat FOR UPDATE"
         ));
         for job in jobs.bind(ids).fetch_all(&mut *self.tx).await? {
             live.entry(job.run_id).or_default().jobs.push(job);

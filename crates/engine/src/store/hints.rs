@@ -169,7 +169,12 @@ impl Hub {
 impl Subscription {
     /// Returns at the next hint, or after `poll` without one.
     pub async fn wait(&mut self, poll: Duration) {
-        let _ = tokio::time::timeout(poll, self.receiver.changed()).await;
+        let _ = tokio::time::timeout(poll, self.next()).await;
+    }
+
+    pub async fn next(&mut self) {
+        // The sender stays in the hub for as long as this lives.
+        let _ = self.receiver.changed().await;
     }
 }
 

@@ -12,5 +12,4 @@ pub mod spending;
 pub mod start;
 pub mod state;
 pub mod threads;
-pub mod unlocked;
 pub mod write;

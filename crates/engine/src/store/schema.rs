@@ -22,6 +22,7 @@ const ENGINE: &[Migration] = &[
     Migration::new("captions", include_str!("../../migrations/0010_captions.sql")),
     Migration::new("teams", include_str!("../../migrations/0011_teams.sql")),
     Migration::new("backtests", include_str!("../../migrations/0012_backtests.sql")),
+    Migration::new("lighter_rows", include_str!("../../migrations/0013_lighter_rows.sql")),
 ];
 
 /// Each comes after those that it calls. A change of a function's signature needs a migration that drops the old one.
@@ -32,10 +33,16 @@ const FUNCTIONS: &[&str] = &[
     include_str!("../../migrations/functions/start_runs.sql"),
     include_str!("../../migrations/functions/submit.sql"),
     include_str!("../../migrations/functions/submitters.sql"),
+    include_str!("../../migrations/functions/decision_schema.sql"),
     include_str!("../../migrations/functions/heads.sql"),
+    include_str!("../../migrations/functions/small_state.sql"),
+    include_str!("../../migrations/functions/sight.sql"),
     include_str!("../../migrations/functions/claim_jobs.sql"),
     include_str!("../../migrations/functions/held_jobs.sql"),
+    include_str!("../../migrations/functions/standing.sql"),
+    include_str!("../../migrations/functions/lock_unchanged.sql"),
     include_str!("../../migrations/functions/store.sql"),
+    include_str!("../../migrations/functions/advance.sql"),
     include_str!("../../migrations/functions/thread_changes.sql"),
     include_str!("../../migrations/functions/state.sql"),
     include_str!("../../migrations/functions/delete_steps_of_run.sql"),
@@ -45,7 +52,9 @@ const FUNCTIONS: &[&str] = &[
 
 /// The functions as one script, with the columns of a run's row filled in, and its checksum.
 fn functions() -> (String, Vec<u8>) {
-    let changed = Vec::from_iter(CHANGED_RUN_COLUMNS.iter().map(|column| format!("{column} = n.{column}"))).join(", ");
+    // `store` sets the status itself, with a check.
+    let changed = CHANGED_RUN_COLUMNS.iter().filter(|column| **column != "status");
+    let changed = Vec::from_iter(changed.map(|column| format!("{column} = n.{column}"))).join(", ");
     let read = Vec::from_iter(run_columns!().split_whitespace()).join(" ");
     let script =
         FUNCTIONS.concat().replace('\r', "").replace("{run_columns}", &read).replace("{changed_run_columns}", &changed);

@@ -14,27 +14,42 @@ use crate::{
 #[derive(Debug, Serialize)]
 pub(crate) struct RunRequest {
     pub id: RunId,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub submitted_by: Option<Person>,
     pub tenant: String,
     pub workflow: String,
     pub version: i32,
     pub input: Value,
     pub input_checked: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub priority: Option<i16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub idempotency_key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub start_at: Option<DateTime<Utc>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub deadline_seconds: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub execution_seconds: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub forked_from: Option<RunId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub forked_step: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub schedule: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub budget: Option<Budget>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub thread: Option<String>,
     #[serde(skip)]
     pub if_busy: IfBusy,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub context: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub words: Option<Vec<String>>,
 }
 

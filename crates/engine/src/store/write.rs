@@ -1,19 +1,35 @@
 //! Stores what a round of transitions decided.
 
-use std::collections::BTreeSet;
-
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use sqlx::PgConnection;
+use sqlx::{PgConnection, Postgres, postgres::PgArguments, query::QueryScalar};
 
 use crate::{
     machine::{
         notices,
         rows::{RunRow, Writes},
+        stride::Strides,
     },
     model::{error::Error, ids::RunId},
     store::captions,
 };
+
+macro_rules! store {
+    () => {
+        "tidegate.store($1, $2::json, $3, $4, $5::json, $6::json, $7::json, $8::json, $9::json, $10::json,
+                        $11::json, $12::json, $13::json, $14::json, $15, $16, $17, $18::json, $19, $20)"
+    };
+}
+
+const STORE: &str = concat!("SELECT ", store!());
+const ADVANCE: &str =
+    "SELECT tidegate.advance($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)";
+/// The first locks and checks the runs of both.
+const STORE_AND_ADVANCE: &str = concat!(
+    "SELECT CASE WHEN ",
+    store!(),
+    " IS NOT NULL THEN tidegate.advance($21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, $38) END"
+);
 
 const REOPEN_STEPS: &str = "
 DELETE FROM tidegate.steps WHERE ctid = ANY(ARRAY(
@@ -47,8 +63,10 @@ SELECT FROM tidegate.start_runs((
 /// What a writer that holds no lock takes for granted. The lists are in the order of the runs' ids.
 pub(crate) struct Assumptions {
     pub now: DateTime<Utc>,
+    pub runs: Vec<RunId>,
     pub versions: Vec<i64>,
-    /// That of each finished job.
+    pub roots_of_children: Vec<RunId>,
+    /// That of each finished job, strides aside.
     pub epochs: Vec<i32>,
 }
 
@@ -58,62 +76,103 @@ pub(crate) async fn store_if_unchanged(
     conn: &mut PgConnection,
     runs: &[&RunRow],
     writes: &Writes,
+    strides: &Strides<'_>,
     assumed: &Assumptions,
 ) -> Result<Option<i64>, Error> {
     if writes.has_rare_rows() {
         return Ok(None);
     }
-    match store_usual_rows(conn, runs, writes, Some(assumed)).await {
-        Err(error) if error.is_timeout() => Ok(None),
+    let query = if strides.each.is_empty() {
+        bind_store(sqlx::query_scalar(STORE), runs, writes, Some(assumed))?
+    } else if runs.is_empty() && writes.is_empty() {
+        // A lone run may as well wait a moment for its lock, since it holds up no other.
+        let must_lock = assumed.runs.len() > 1 || !assumed.roots_of_children.is_empty();
+        bind_advance(sqlx::query_scalar(ADVANCE), strides, assumed, must_lock)?
+    } else {
+        let query = bind_store(sqlx::query_scalar(STORE_AND_ADVANCE), runs, writes, Some(assumed))?;
+        bind_advance(query, strides, assumed, false)?
+    };
+    match query.fetch_one(conn).await.map_err(Error::from) {
+        Err(error) if error.is_timeout() || error.is_overtaken() => Ok(None),
         stored => stored,
     }
 }
 
-async fn store_usual_rows(
-    conn: &mut PgConnection,
+type Query<'q> = QueryScalar<'q, Postgres, Option<i64>, PgArguments>;
+
+fn bind_advance<'q>(
+    query: Query<'q>,
+    strides: &'q Strides,
+    assumed: &'q Assumptions,
+    must_lock: bool,
+) -> Result<Query<'q>, Error> {
+    let Strides { each, fields, events } = strides;
+    let values =
+        fields.iter().map(|field| field.value.as_ref().map(text).transpose()).collect::<Result<Vec<_>, _>>()?;
+    let data = events.iter().map(|event| text(&event.data)).collect::<Result<Vec<_>, _>>()?;
+    fn column<'a, R, T>(rows: &'a [R], of: impl Fn(&'a R) -> T) -> Vec<T> {
+        rows.iter().map(of).collect()
+    }
+    Ok(query
+        .bind(assumed.now)
+        .bind(must_lock.then_some(&assumed.roots_of_children))
+        .bind(column(each, |stride| stride.run.id))
+        .bind(column(each, |stride| stride.version))
+        .bind(column(each, |stride| stride.job.step_id))
+        .bind(column(each, |stride| stride.job.epoch))
+        .bind(column(each, |stride| stride.run.last_event))
+        .bind(column(each, |stride| stride.notes))
+        .bind(column(each, |stride| stride.next_node.as_deref()))
+        .bind(column(fields, |field| field.run_id))
+        .bind(column(fields, |field| field.step_id))
+        .bind(column(fields, |field| field.field.as_str()))
+        .bind(values)
+        .bind(column(fields, |field| field.appended))
+        .bind(column(events, |event| event.run_id))
+        .bind(column(events, |event| event.id))
+        .bind(column(events, |event| event.kind.to_string()))
+        .bind(data))
+}
+
+fn bind_store<'q>(
+    query: Query<'q>,
     runs: &[&RunRow],
-    writes: &Writes,
-    assumed: Option<&Assumptions>,
-) -> Result<Option<i64>, Error> {
+    writes: &'q Writes,
+    assumed: Option<&'q Assumptions>,
+) -> Result<Query<'q>, Error> {
     fn rows(rows: &[impl Serialize]) -> Result<Option<String>, Error> {
         (!rows.is_empty()).then(|| text(&rows)).transpose()
     }
     let (done_runs, done_steps): (Vec<RunId>, Vec<i32>) =
         writes.jobs.iter().filter(|(_, job)| job.is_none()).map(|(key, _)| *key).unzip();
-    let store = sqlx::query_scalar(
-        "SELECT tidegate.store($1, $2::json, $3, $4, $5::json, $6::json, $7::json, $8::json, $9::json, $10::json,
-                               $11::json, $12::json, $13::json, $14::json, $15, $16, $17, $18::json, $19, $20)",
-    )
-    .bind(runs.iter().map(|run| run.id).collect::<Vec<_>>())
-    .bind(rows(runs)?)
-    .bind(done_runs)
-    .bind(done_steps)
-    .bind(rows(&writes.jobs.values().flatten().collect::<Vec<_>>())?)
-    .bind(rows(&writes.inputs)?)
-    .bind(rows(&writes.steps)?)
-    .bind(rows(&writes.spent_records)?)
-    .bind(rows(&writes.attempts)?)
-    .bind(rows(&writes.fields)?)
-    .bind(rows(&writes.events)?)
-    .bind(rows(&writes.gates)?)
-    .bind(rows(&writes.gate_changes.values().collect::<Vec<_>>())?)
-    .bind(rows(&notices::of(runs, &writes.events))?)
-    .bind(assumed.map(|assumed| assumed.now))
-    .bind(assumed.map(|assumed| &assumed.versions))
-    .bind(assumed.map(|assumed| &assumed.epochs))
-    .bind(rows(&Vec::from_iter(writes.blobs.iter().map(|((run, step), (key, _))| (run, step, key))))?)
-    .bind(Vec::from_iter(writes.blobs.iter().map(|(_, (_, content))| content.as_slice())))
-    .bind(assumed.map(|_| {
-        Vec::from_iter(BTreeSet::from_iter(runs.iter().filter(|run| run.parent_id.is_some()).map(|run| run.root_id)))
-    }));
-    Ok(store.fetch_one(conn).await?)
+    Ok(query
+        .bind(assumed.map_or_else(|| runs.iter().map(|run| run.id).collect(), |assumed| assumed.runs.clone()))
+        .bind(rows(runs)?)
+        .bind(done_runs)
+        .bind(done_steps)
+        .bind(rows(&writes.jobs.values().flatten().collect::<Vec<_>>())?)
+        .bind(rows(&writes.inputs)?)
+        .bind(rows(&writes.steps)?)
+        .bind(rows(&writes.spent_records)?)
+        .bind(rows(&writes.attempts)?)
+        .bind(rows(&writes.fields)?)
+        .bind(rows(&writes.events)?)
+        .bind(rows(&writes.gates)?)
+        .bind(rows(&writes.gate_changes.values().collect::<Vec<_>>())?)
+        .bind(rows(&notices::of(runs, &writes.events))?)
+        .bind(assumed.map(|assumed| assumed.now))
+        .bind(assumed.map(|assumed| &assumed.versions))
+        .bind(assumed.map(|assumed| &assumed.epochs))
+        .bind(rows(&Vec::from_iter(writes.blobs.iter().map(|((run, step), (key, _))| (run, step, key))))?)
+        .bind(Vec::from_iter(writes.blobs.iter().map(|(_, (_, content))| content.as_slice())))
+        .bind(assumed.map(|assumed| &assumed.roots_of_children)))
 }
 
 /// Writes all that a step usually does in one statement, and each rarer kind of row in one more.
 /// Returns the version that the runs' rows now have.
 pub(crate) async fn store(conn: &mut PgConnection, runs: &[&RunRow], writes: &Writes) -> Result<i64, Error> {
     unless_empty(conn, REOPEN_STEPS, &writes.reopened_steps).await?;
-    let version = store_usual_rows(conn, runs, writes, None).await?;
+    let version = bind_store(sqlx::query_scalar(STORE), runs, writes, None)?.fetch_one(&mut *conn).await?;
     unless_empty(conn, DELIVER_SIGNALS, &writes.delivered_signals).await?;
     unless_empty(conn, FORGET_SPOILT, &writes.retried).await?;
     unless_empty(conn, UNBLOCK, &writes.unblocked).await?;

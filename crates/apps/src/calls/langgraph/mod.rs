@@ -23,7 +23,8 @@ pub(super) async fn call(ctx: &StepContext, method: &str, args: Args<'_>, blobs:
 async fn fenced(ctx: &StepContext) -> StepResult<PgTransaction<'static>> {
     let mut tx = ctx.own_pool().begin().await?;
     let hold = sqlx::query(
-        "SELECT FROM tidegate.jobs WHERE (run_id, step_id, epoch) = ($1, $2, $3) AND worker_id IS NOT NULL FOR SHARE",
+        "SELECT FROM tidegate.jobs
+         WHERE (run_id, step_id, epoch) = ($1, $2, $3) AND seat IN ($2, tidegate.last_seat()) AND worker_id IS NOT NULL FOR SHARE",
     );
     let held = hold.bind(ctx.run_id()).bind(ctx.step_id()).bind(i64::from(ctx.attempt())).fetch_optional(&mut *tx);
     match held.await? {

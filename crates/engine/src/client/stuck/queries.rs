@@ -143,7 +143,7 @@ pub(super) fn facts() -> String {
          JOIN tidegate.runs top ON top.id = wanted.id AND top.tenant = $1
          CROSS JOIN LATERAL (SELECT * FROM ({culprits}) culprit ORDER BY array_position($2, reason), id LIMIT 1) c
          CROSS JOIN LATERAL (SELECT * FROM tidegate.runs WHERE id = c.id OFFSET 0) r
-         LEFT JOIN tidegate.jobs j ON (j.run_id, j.step_id) = (c.id, c.step_id)
+         LEFT JOIN LATERAL (SELECT * FROM tidegate.job(c.id, c.step_id) OFFSET 0) j ON true
          LEFT JOIN tidegate.captions caption ON caption.run_id = top.id
          LEFT JOIN LATERAL (SELECT destination, error, due_at FROM tidegate.deliveries d
                             WHERE c.reason = 'undelivered' AND d.run_id = c.id AND {UNDELIVERED} ORDER BY error LIMIT 1) d ON true

@@ -50,6 +50,10 @@ fn steps_commit_whole_and_once(db: &Memory, run: &RunRow) {
 
     let jobs = || of_run(&db.jobs, run.id).map(|(_, job)| job);
     assert!(jobs().all(|job| !db.steps.contains_key(&job.key())), "a finished step is also a job");
+    assert!(
+        jobs().rev().skip(1).all(|job| job.kind == NodeKind::Branch),
+        "a job that is no branch has not the last seat"
+    );
     let is_main = |kind: NodeKind| !matches!(kind, NodeKind::Branch | NodeKind::Child | NodeKind::Hook);
     let main_steps = of_run(&db.steps, run.id).map(|(_, (step, _))| (step.kind, step.source_step));
     let mut sources: Vec<i32> = main_steps

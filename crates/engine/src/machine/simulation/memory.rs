@@ -188,7 +188,7 @@ impl Store for &mut Memory {
         writes
             .events
             .iter()
-            .for_each(|row| insert(&mut self.events, (row.run_id, row.id), (row.kind, row.data.clone())));
+            .for_each(|row| insert(&mut self.events, (row.run_id, row.id), (row.kind, serde_json::json!(row.data))));
         for row in &writes.gates {
             let gate = Gate {
                 run_id: row.run_id,

@@ -8,7 +8,7 @@ use crate::{
     machine::{
         message::Message,
         report::{CRASHES_TO_SUSPECT, Note, Outcome, Success},
-        rows::{AttemptRow, AttemptSpan, FieldRow, JobKey, JobRow, StepRow},
+        rows::{AttemptRow, AttemptSpan, EventData, FieldRow, JobKey, JobRow, OfStep, StepRow},
         transition::Transition,
     },
     model::{
@@ -27,6 +27,12 @@ const CRASHES_TO_BLAME: i32 = CRASHES_TO_SUSPECT + 3;
 impl Transition<'_> {
     /// Stores an attempt's events. `first` numbers the first of them, from 0; any already stored is skipped.
     pub fn note(&mut self, job: &mut JobRow, first: i32, notes: &[Note]) {
+        self.add_notes(job, first, notes);
+        self.writes.jobs.insert(job.key(), Some(job.clone()));
+    }
+
+    /// Like [`note`](Self::note), where the attempt's end will write the job.
+    pub fn add_notes(&mut self, job: &mut JobRow, first: i32, notes: &[Note]) {
         let stored = usize::try_from(job.notes - first).unwrap_or(0);
         for note in notes.iter().skip(stored) {
             match note {
@@ -56,7 +62,6 @@ impl Transition<'_> {
             }
             job.notes += 1;
         }
-        self.writes.jobs.insert(job.key(), Some(job.clone()));
     }
 
     /// Ends `job`'s attempt, and returns the jobs that follow from it.
@@ -223,13 +228,8 @@ impl Transition<'_> {
         }
     }
 
-    fn step_event(&mut self, kind: EventKind, job: &JobRow, mut data: Value) {
-        data["step"] = job.step_id.into();
-        data["stage"] = job.node.as_str().into();
-        data["attempt"] = job.epoch.into();
-        if let Some(branch) = job.branch() {
-            data["branch"] = branch.into();
-        }
-        self.event(kind, data);
+    fn step_event(&mut self, kind: EventKind, job: &JobRow, own: Value) {
+        let of = OfStep { step: job.step_id, stage: job.node.clone(), attempt: job.epoch, branch: job.branch() };
+        self.add_event(kind, EventData { own, of: Some(of) });
     }
 }

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use crate::{
     machine::{
         message::{ChildEnd, Message},
-        rows::{EventRow, InputRow, JobKey, JobRow, RunRow, Writes},
+        rows::{EventData, EventRow, InputRow, JobKey, JobRow, RunRow, Writes},
         wait::Wait,
     },
     model::{
@@ -155,6 +155,10 @@ impl Transition<'_> {
 
     /// Returns the event's number.
     pub fn event(&mut self, kind: EventKind, data: Value) -> i64 {
+        self.add_event(kind, EventData { own: data, of: None })
+    }
+
+    fn add_event(&mut self, kind: EventKind, data: EventData) -> i64 {
         self.run.last_event += 1;
         self.writes.events.push(EventRow { run_id: self.run.id, id: self.run.last_event, kind, data, at: self.now });
         self.run.last_event
