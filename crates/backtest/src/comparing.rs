@@ -144,7 +144,7 @@ const VISITS: &str = concat!(
      ORDER BY pair, step, place"
 );
 
-#[derive(sqlx::FromRow)]
+#[derive(tidegate_derive::FromRow)]
 struct Visit {
     pair: RunId,
     name: String,

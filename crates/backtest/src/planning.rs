@@ -65,7 +65,7 @@ pub struct Estimate {
 }
 
 /// A model's answer in a past run or its descendants.
-#[derive(sqlx::FromRow)]
+#[derive(tidegate_derive::FromRow)]
 struct PastCall {
     case: RunId,
     node: String,

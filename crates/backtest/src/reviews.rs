@@ -109,7 +109,7 @@ pub struct Pair {
     pub prompts: BTreeMap<String, String>,
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(tidegate_derive::FromRow)]
 struct Visit {
     id: GateId,
     gate: String,

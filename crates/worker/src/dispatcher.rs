@@ -64,7 +64,7 @@ enum Kind {
 
 enum Answer {
     Claimed(Result<Vec<Claim>, Error>),
-    Lent(Option<Claim>),
+    Lent(Option<Box<Claim>>),
     Stored(Trip),
     Held(Result<Vec<Claim>, Error>),
 }
@@ -253,7 +253,7 @@ impl Dispatcher {
     fn lend(&mut self, request: SlotRequest) {
         if !self.may_find_work && self.free_slots() > 0 && !self.is_claiming() && !self.drain.is_cancelled() {
             let loan = request.grant(self.queue.clone());
-            self.send(Kind::Loan, 1, async { Answer::Lent(loan.await) });
+            self.send(Kind::Loan, 1, async { Answer::Lent(loan.await.map(Box::new)) });
         }
     }
 
@@ -303,7 +303,7 @@ impl Dispatcher {
                 self.may_find_work |= claims.len() == errand.slots || was_shared;
                 claims.into_iter().for_each(|claim| self.start(claim));
             }
-            Answer::Lent(claim) => claim.into_iter().for_each(|claim| self.start(claim)),
+            Answer::Lent(claim) => claim.into_iter().for_each(|claim| self.start(*claim)),
             Answer::Stored(trip) => {
                 trip.left.into_iter().for_each(|(family, left)| self.backlog.give_back(family, left));
                 trip.lost.iter().filter_map(|claim| self.running.get(claim)).for_each(|slot| slot.interrupt.cancel());

@@ -22,3 +22,7 @@ BEGIN
     RETURN _found = cardinality(_runs);
 END
 $$;
+
+-- Whether a lone run's row can be written without a wait. A row that no other transaction has ever locked needs no lock to tell.
+CREATE OR REPLACE FUNCTION tidegate.is_free(_xmin xid, _xmax xid, _runs uuid[], _versions bigint[]) RETURNS boolean LANGUAGE sql
+AS $$ SELECT CASE WHEN _xmax = '0' OR _xmax = _xmin THEN true ELSE tidegate.lock_unchanged(_runs, _versions, NULL) END $$;

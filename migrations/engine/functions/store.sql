@@ -18,7 +18,7 @@ DECLARE
     _found bigint;
     _done tid[];
     _timeout text;
-    -- Set for a lone run, which may as well wait a moment for its lock, since it holds up no other.
+    -- Set for a lone run, whose update is its lock.
     _version bigint;
 BEGIN
     IF _assumed_now IS NOT NULL THEN
@@ -50,7 +50,8 @@ BEGIN
             status = CASE WHEN (n.status IN ('succeeded', 'failed', 'cancelled')) = (n.finished_at IS NOT NULL)
                            AND (n.finished_at IS NULL OR n.wait IS NULL AND n.wake_at IS NULL) THEN n.status END
         FROM json_populate_recordset(NULL::tidegate.runs, _runs) n
-        WHERE r.id = n.id AND r.id = ANY(_run_ids) AND (_version IS NULL OR r.xmin::text::bigint = _version);
+        WHERE r.id = n.id AND r.id = ANY(_run_ids)
+          AND (_version IS NULL OR r.xmin::text::bigint = _version AND tidegate.is_free(r.xmin, r.xmax, _run_ids, _assumed_versions));
         IF _version IS NOT NULL AND NOT FOUND THEN
             RETURN NULL;
         END IF;

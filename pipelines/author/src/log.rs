@@ -9,8 +9,6 @@ use crate::names::{NAME, TOPICS};
 
 /// Topics more alike than this are related. The threshold of duplicates misses many rewordings, so the editor is shown these too.
 pub(crate) const RELATED: f64 = 0.6;
-/// As many characters of a run's id as screens show.
-const SHORT_ID: usize = 8;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Row {
@@ -38,7 +36,7 @@ impl Row {
     /// Whether `name` is its slug, or the id or short id of a run that has published it.
     pub fn is_named(&self, name: &str) -> bool {
         let name = name.trim().to_lowercase();
-        let is_its_run = |run: &RunId| name.len() >= SHORT_ID && run.to_string().ends_with(&name);
+        let is_its_run = |run: &RunId| name.ends_with(&run.short()) && run.to_string().ends_with(&name);
         self.slug.as_ref() == Some(&name) || self.earlier_runs.iter().chain([&self.run_id]).any(is_its_run)
     }
 
@@ -68,12 +66,12 @@ pub(crate) async fn find(pool: &PgPool, tenant: &str, name: &str) -> Result<Row,
 
 /// The slug of `words`, with the run's short id after it if another article has that.
 pub(crate) async fn free_slug(pool: &PgPool, tenant: &str, words: &str, run: RunId) -> Result<String, Error> {
-    let (wanted, id) = (slug(words), run.to_string());
+    let wanted = slug(words);
     let is_taken = rows(pool, tenant).await?.iter().any(|row| row.slug.as_ref() == Some(&wanted));
     if !is_taken && !wanted.is_empty() {
         return Ok(wanted);
     }
     // Room is made first, since a destination would cut the end off.
     let opening = &wanted[..wanted.floor_char_boundary(60)];
-    Ok(slug(&format!("{opening} {}", &id[id.len() - SHORT_ID..])))
+    Ok(slug(&format!("{opening} {}", run.short())))
 }

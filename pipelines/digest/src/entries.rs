@@ -31,7 +31,7 @@ pub(crate) struct NewEntry {
     pub metadata: Value,
 }
 
-#[derive(Debug, sqlx::FromRow)]
+#[derive(Debug, tidegate_derive::FromRow)]
 pub(crate) struct Entry {
     pub source: String,
     pub item_id: String,

@@ -71,7 +71,7 @@ async fn the_step_goes_to_the_queue_if_a_claim_of_that_worker_would_not_take_it(
             "no lease" => neighbour.backdate(3.0, 2.0).await,
             "other queue" => neighbour.queue = neighbour.queue.clone().only_queues(vec!["default".into()]).unwrap(),
             "other run" => neighbour.queue = neighbour.queue.clone().only_run(other),
-            _ => drop(engine.client().pause(run, "test").await.unwrap()),
+            _ => engine.client().pause(run, "test").await.unwrap(),
         }
         assert!(decide_beside(&neighbour, &engine, run).await.is_none(), "{case}");
         assert_eq!(count(&engine, "tidegate.jobs WHERE worker_id IS NULL").await, 1, "{case}");

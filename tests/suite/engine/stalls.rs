@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use sqlx::{Connection, PgConnection};
 use tidegate_engine::{
     Commit, Ctx, END, Engine, Next, RunId, Submission,
+    ops::{Migration, migrate},
     runs::{AttemptOutcome::*, EventKind, RunStatus, ScheduleSpec},
     testing::advance_clock,
 };
@@ -163,4 +164,21 @@ async fn schedules_that_cannot_be_read_keep_no_other_from_ticking() {
     sqlx::raw_sql(spoil).execute(client.pool()).await.unwrap();
     kit.advance(DAY).await.unwrap();
     assert!(client.schedule("good").await.unwrap().last_run.is_some());
+}
+
+#[tokio::test]
+async fn a_migration_that_loses_a_deadlock_begins_again() {
+    let engine = engine(one_step(async |_, _| Ok(Value::Null))).await;
+    let mut claimer = lock(&engine, "jobs").await;
+    let both = [Migration::new("both", "LOCK tidegate.runs; LOCK tidegate.jobs; CREATE TABLE migrated ()")];
+    let meddle = async {
+        let waits = "pg_locks WHERE NOT granted AND relation = 'tidegate.jobs'::regclass
+                     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
+        until("the migration waits", async || count(&engine, waits).await == 1).await;
+        // The first to wait is the first to be ended, unless this comes more than a second later.
+        let _ = sqlx::query("SELECT FROM tidegate.runs").execute(&mut claimer).await;
+        drop(claimer);
+    };
+    tokio::join!(migrate(engine.pool(), "own", &both), meddle).0.unwrap();
+    assert_eq!(count(&engine, "migrated").await, 0);
 }

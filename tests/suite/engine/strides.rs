@@ -171,3 +171,25 @@ async fn the_database_refuses_rows_that_contradict_themselves() {
         assert_eq!(store(table, change.clone()).await, is_sound, "{table}: {change}");
     }
 }
+
+#[tokio::test]
+async fn a_lone_commit_does_not_wait_for_a_locked_run() {
+    let engine = engine(busy()).await;
+    let run = submit(&engine, json!({})).await;
+    let is_free = async || -> bool {
+        let query = "SELECT tidegate.is_free(xmin, xmax, ARRAY[id], ARRAY[xmin::text::bigint]) FROM tidegate.runs WHERE id = $1";
+        sqlx::query_scalar(query).bind(run).fetch_one(engine.pool()).await.unwrap()
+    };
+    assert!(is_free().await);
+    for (statement, lets_others_write) in [
+        ("SELECT FROM tidegate.runs FOR KEY SHARE", true),
+        ("SELECT FROM tidegate.runs FOR NO KEY UPDATE", false),
+        ("UPDATE tidegate.runs SET paused = paused", false),
+    ] {
+        let mut other = engine.pool().begin().await.unwrap();
+        sqlx::query(statement).execute(&mut *other).await.unwrap();
+        assert_eq!(is_free().await, lets_others_write, "{statement}");
+        other.commit().await.unwrap();
+        assert!(is_free().await, "{statement}");
+    }
+}

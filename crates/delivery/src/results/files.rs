@@ -52,9 +52,9 @@ impl Layout {
         if let Some(name) = &parcel.place.name {
             return Ok(at(name));
         }
-        let (slug, id) = (&parcel.slug, parcel.place.origin.to_string());
+        let (slug, id) = (&parcel.slug, parcel.place.origin);
         let date = parcel.run.finished_at.unwrap_or_default().date_naive().to_string();
-        for slug in [slug.clone(), format!("{slug}-{}", &id[id.len() - 8..]), format!("{slug}-{id}")] {
+        for slug in [slug.clone(), format!("{slug}-{}", id.short()), format!("{slug}-{id}")] {
             let name =
                 self.0.replace("{slug}", &slug).replace("{date}", &date).replace("{workflow}", &parcel.run.workflow);
             let mut is_free = true;

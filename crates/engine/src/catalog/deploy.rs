@@ -29,7 +29,7 @@ pub(crate) enum Intent {
     RollBack,
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(tidegate_derive::FromRow)]
 struct Stored {
     #[sqlx(json)]
     graph: Graph,

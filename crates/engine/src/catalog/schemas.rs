@@ -1,7 +1,7 @@
 //! Holding a value against a JSON Schema, with a refusal that names the field.
 
 use jsonschema::{
-    JsonType, ValidationError, Validator,
+    JsonType, Keyword, ValidationError, Validator,
     error::{TypeKind, ValidationErrorKind as Kind},
     paths::LocationSegment,
 };
@@ -25,7 +25,11 @@ pub(crate) struct Schema(Validator);
 impl Schema {
     /// It fetches nothing: a reference to another document is a fault.
     pub fn compile(schema: &Value) -> Result<Self, String> {
-        jsonschema::validator_for(schema).map(Self).map_err(|error| error.to_string())
+        let options = jsonschema::options().with_keyword("multipleOf", |_, step, _| match step.as_f64() {
+            Some(step) if step > 0.0 => Ok(Box::new(MultipleOf(step))),
+            _ => Err(ValidationError::schema("`multipleOf` must be a number above 0")),
+        });
+        options.build(schema).map(Self).map_err(|error| error.to_string())
     }
 
     /// Each way in which `value` breaks the schema. The paths of fields begin with `root`.
@@ -48,7 +52,7 @@ fn explain(root: &str, error: &ValidationError) -> Vec<(Rule, Error)> {
             return inside(unexpected.first().map_or("", String::as_str), "is no known field; check its spelling");
         }
         Kind::Type { kind: TypeKind::Single(JsonType::Object) } => {
-            let is_sure = error.instance().is_array() || error.instance_path().is_empty();
+            let is_sure = error.instance().is_array() || error.instance_path().as_str().is_empty();
             return vec![(if is_sure { Rule::Object } else { Rule::Form }, json::no_object(&field))];
         }
         Kind::Enum { options } => {
@@ -84,13 +88,34 @@ fn explain_choice(root: &str, error: &ValidationError, forms: &[Vec<ValidationEr
     match (meant, tags.first()) {
         (None, Some(tag)) => {
             let options = tags.iter().flat_map(|tag| match tag.kind() {
-                Kind::Constant { expected_value } => std::slice::from_ref(&**expected_value),
+                Kind::Constant { expected_value } => std::slice::from_ref(expected_value),
                 Kind::Enum { options } => options.as_array().map_or(&[][..], Vec::as_slice),
                 _ => &[],
             });
             vec![(Rule::Form, one_of(path(root, tag), options))]
         }
         _ => meant.or(forms.first()).into_iter().flatten().flat_map(|fault| explain(root, fault)).collect(),
+    }
+}
+
+/// The crate's own takes 1070468.14 for no multiple of 0.01, since it allows nothing for the rounding of decimals.
+struct MultipleOf(f64);
+
+impl Keyword for MultipleOf {
+    fn validate<'i>(&self, value: &'i Value) -> Result<(), ValidationError<'i>> {
+        self.is_valid(value)
+            .then_some(())
+            .ok_or_else(|| ValidationError::custom(format!("must be a multiple of {}", self.0)))
+    }
+
+    fn is_valid(&self, value: &Value) -> bool {
+        let whole = value.as_number().and_then(|number| number.as_i128()).filter(|_| self.0.fract() == 0.0);
+        match (whole, value.as_f64().map(|number| number / self.0)) {
+            (Some(whole), _) => whole % self.0 as i128 == 0,
+            (None, times) => {
+                times.is_none_or(|times| (times - times.round()).abs() <= times.abs() * 4.0 * f64::EPSILON)
+            }
+        }
     }
 }
 
@@ -124,6 +149,20 @@ mod tests {
     struct Note {
         #[schemars(length(max = 3))]
         text: String,
+    }
+
+    #[test]
+    fn an_amount_in_cents_is_a_multiple_of_a_cent_however_large() {
+        let faults = |step: Value, value: Value| {
+            Schema::compile(&json!({ "multipleOf": step })).unwrap().faults("amount", &value)
+        };
+        for cents in (0..2_000_000_000_000_i64).step_by(999_999_937).chain([107_046_814, -7]) {
+            let amount = |text: String| serde_json::from_str(&text).unwrap();
+            assert!(faults(json!(0.01), amount(format!("{cents}e-2"))).is_empty(), "{cents}");
+            assert_eq!(faults(json!(0.01), amount(format!("{}e-3", cents * 10 + 1))).len(), 1, "{cents}");
+        }
+        assert!(faults(json!(3), json!(u64::MAX)).is_empty() && faults(json!(3), json!("no number")).is_empty());
+        assert_eq!(faults(json!(3), json!(u64::MAX - 1))[0].1.to_string(), "amount: must be a multiple of 3");
     }
 
     #[test]

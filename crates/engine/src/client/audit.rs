@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// One decision or action. It is written in the same transaction, and outlives its run.
-#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct AuditEntry {
     /// Its id.

@@ -23,9 +23,8 @@ use crate::{
 };
 
 /// Where a [`Delivery`] stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, tidegate_derive::Column)]
 #[serde(rename_all = "snake_case")]
-#[sqlx(type_name = "text", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum DeliveryStatus {
     /// It will be sent, or sent again.
@@ -43,7 +42,7 @@ impl fmt::Display for DeliveryStatus {
 }
 
 /// One notice to one destination.
-#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct Delivery {
     /// Its id, which is the same at every attempt.

@@ -20,7 +20,7 @@ pub(super) const POLL: Duration = Duration::from_secs(1);
 const EVENTS_PER_READ: i64 = 500;
 
 /// Something that happened in a run.
-#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct Event {
     /// Its number in the run: from 1, without gaps.

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A worker process. Workers serve every tenant; what they run for others is only counted.
-#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct WorkerInfo {
     /// Its id.
@@ -59,7 +59,7 @@ pub struct RunningStep {
 }
 
 /// A tenant's unfinished steps of one version of a workflow, in one queue.
-#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct QueueDepth {
     /// The queue.

@@ -19,7 +19,7 @@ use crate::{
 pub(super) const AUTOMATIC: &str = "automatic (";
 
 /// One visit of a run to a gate.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct GateVisit {
     /// What a decision is addressed to.

@@ -38,7 +38,7 @@ pub struct GateFilter {
 }
 
 /// How many visits to one gate are open.
-#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct GateCount {
     /// The workflow.

@@ -15,9 +15,8 @@ use crate::{
 };
 
 /// What a key may do. Every role may read its tenant's runs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, tidegate_derive::Column)]
 #[serde(rename_all = "snake_case")]
-#[sqlx(type_name = "text", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Role {
     /// Only reads.
@@ -58,7 +57,7 @@ impl FromStr for Role {
 }
 
 /// Who holds a key.
-#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct ApiKey {
     /// What it is listed and revoked by.

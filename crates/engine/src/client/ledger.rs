@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// One row of the ledger.
-#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct Call {
     /// Its id.
@@ -103,7 +103,7 @@ pub struct UsageFilter {
 }
 
 /// The sum of some calls that have ended.
-#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct UsageSum {
     /// What they have in common; empty for no project, and for calls that no run made.

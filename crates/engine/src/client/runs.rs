@@ -31,7 +31,7 @@ use crate::{
 };
 
 /// One execution of a workflow.
-#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct Run {
     /// Its id.

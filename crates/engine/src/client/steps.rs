@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// One visit of a run to a node.
-#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct Step {
     /// Its number in the run, from 1.

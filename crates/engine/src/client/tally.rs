@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// How the steps of one node stand.
-#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct NodeTally {
     /// The node's name.

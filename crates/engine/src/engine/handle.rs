@@ -110,12 +110,14 @@ impl Engine {
     }
 
     /// Checks that the database answers, and has room on its disk.
+    #[crate::model::compiled_once]
     pub async fn ping(&self) -> Result<(), Error> {
         probe_writing(self.pool()).await
     }
 
     /// Wakes other processes for what this one wrote last. Call it before a short-lived process
     /// exits; without it they notice at their next poll.
+    #[crate::model::compiled_once]
     pub async fn flush(&self) {
         self.db().hints().flush().await;
     }

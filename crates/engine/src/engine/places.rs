@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// A result's place at a destination. While its delivery lasts, no other run has it.
-#[derive(sqlx::FromRow)]
+#[derive(tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct Place {
     /// The run that first made the result.

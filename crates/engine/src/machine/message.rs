@@ -58,7 +58,7 @@ pub(crate) struct History {
     pub later: Vec<PastStep>,
 }
 
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, tidegate_derive::FromRow)]
 pub(crate) struct PastStep {
     pub step_id: i32,
     pub node: String,

@@ -28,7 +28,7 @@ pub(crate) type JobKey = (RunId, i32);
 macro_rules! run_row {
     (read { $($(#[$read_as:meta])* $read:ident: $read_type:ty,)* } changed { $($(#[$changed_as:meta])* $changed:ident: $changed_type:ty,)* }) => {
         /// The part of a run that transitions read and change. Only what they change is serialised.
-        #[derive(Debug, Clone, Serialize, Deserialize, sqlx::FromRow)]
+        #[derive(Debug, Clone, Serialize, Deserialize, tidegate_derive::FromRow)]
         pub(crate) struct RunRow {
             pub id: RunId,
             $(#[serde(skip_serializing)] $(#[$read_as])* pub $read: $read_type,)*
@@ -92,7 +92,7 @@ impl RunRow {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, PartialEq, Serialize, tidegate_derive::FromRow)]
 pub(crate) struct JobRow {
     pub run_id: RunId,
     pub step_id: i32,

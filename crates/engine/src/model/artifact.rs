@@ -6,7 +6,7 @@ use sqlx::PgPool;
 use crate::model::error::Error;
 
 /// A file that a step attached to its run.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct Artifact {
     /// A plain file name, safe to use in a path or a header.

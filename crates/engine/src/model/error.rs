@@ -124,6 +124,10 @@ impl Error {
         self.has_code("40001")
     }
 
+    pub(crate) fn is_deadlock(&self) -> bool {
+        self.has_code("40P01")
+    }
+
     /// Why the database takes no writes though it answers, with the remedy.
     pub fn refusal_to_write(&self) -> Option<&'static str> {
         let reasons = [

@@ -114,9 +114,8 @@ impl GraphNode {
 }
 
 /// The part that a node plays in a graph.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, tidegate_derive::Column)]
 #[serde(rename_all = "snake_case")]
-#[sqlx(type_name = "text", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum NodeKind {
     /// Gets the state and says what comes next.

@@ -11,10 +11,9 @@ macro_rules! id {
     ($(#[$doc:meta])* $name:ident, $noun:literal) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(Serialize, Deserialize, schemars::JsonSchema, sqlx::Type)]
+        #[derive(Serialize, Deserialize, schemars::JsonSchema, tidegate_derive::Column)]
         #[schemars(inline)]
         #[serde(transparent)]
-        #[sqlx(transparent)]
         pub struct $name(Uuid);
 
         impl $name {
@@ -62,3 +61,10 @@ id!(
     /// Names a worker for as long as it keeps its lease.
     WorkerId, "worker"
 );
+
+impl RunId {
+    /// Its last eight characters, which are random, and by which a search finds the run.
+    pub fn short(&self) -> String {
+        hex::encode(&self.as_bytes()[12..])
+    }
+}

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::model::{ids::RunId, status::RunStatus};
 
 /// What to start, and when. As JSON, it is the body of `PUT /v1/schedules/{name}`.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, tidegate_derive::FromRow)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ScheduleSpec {
@@ -63,9 +63,8 @@ impl ScheduleSpec {
 }
 
 /// The rule for ticks that passed while no worker ran.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, tidegate_derive::Column)]
 #[serde(rename_all = "snake_case")]
-#[sqlx(type_name = "text", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Missed {
     /// The last of them gets a run.
@@ -78,9 +77,8 @@ pub enum Missed {
 }
 
 /// The rule for a tick that comes while the schedule's last run has not ended.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, tidegate_derive::Column)]
 #[serde(rename_all = "snake_case")]
-#[sqlx(type_name = "text", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Overlap {
     /// It gets its run all the same.
@@ -105,7 +103,7 @@ impl fmt::Display for Overlap {
 }
 
 /// A stored schedule.
-#[derive(Debug, Clone, Serialize, JsonSchema, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, JsonSchema, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct Schedule {
     /// Its name in its tenant.

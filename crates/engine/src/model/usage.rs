@@ -34,9 +34,8 @@ impl Usage {
 }
 
 /// How far a [`Call`]'s figures can be trusted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema, sqlx::Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema, tidegate_derive::Column)]
 #[serde(rename_all = "snake_case")]
-#[sqlx(type_name = "text", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum CallState {
     /// It is in flight. Under a budget, the figures are its worst case.

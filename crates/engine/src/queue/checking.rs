@@ -28,7 +28,7 @@ use crate::{
     store::{captions, connection::outlast_outage, family::Families},
 };
 
-#[derive(sqlx::FromRow)]
+#[derive(tidegate_derive::FromRow)]
 struct Decided {
     id: GateId,
     place: i32,

@@ -31,7 +31,7 @@ const HEADS_LIFETIME: Duration = Duration::from_millis(10);
 
 /// A row of `tidegate.claim_jobs`. Its JSON comes as text, so that a value which cannot be read fails
 /// its own step, when that reads it again, and not the claim of all.
-#[derive(sqlx::FromRow)]
+#[derive(tidegate_derive::FromRow)]
 struct Claimed {
     #[sqlx(flatten)]
     job: JobRow,

@@ -98,10 +98,20 @@ impl Queue {
             if let Some(committed) = self.commit_if_unchanged(reports, offer.clone()).await? {
                 return Ok(committed);
             }
-            let claims: Vec<ClaimId> = reports.iter().map(Report::claim).collect();
-            self.commit_locked(self.fence(&claims, locks).await?, reports, offer).await
+            self.lock_and_commit(reports, offer, locks).await
         })
         .await
+    }
+
+    #[crate::model::compiled_once]
+    async fn lock_and_commit(
+        &self,
+        reports: &[Report],
+        offer: Option<Offer>,
+        locks: Locks,
+    ) -> Result<Committed, Error> {
+        let claims: Vec<ClaimId> = reports.iter().map(Report::claim).collect();
+        self.commit_locked(self.fence(&claims, locks).await?, reports, offer).await
     }
 
     /// Opens a transaction that holds the families' locks and knows which claims still stand.
@@ -164,10 +174,7 @@ impl Queue {
             versions: bases.values().map(|basis| basis.version).collect(),
             epochs: done.filter_map(|((run, _), _)| Some(bases.get(run)?.job.epoch)).collect(),
         };
-        let mut line = self.db.lines().take().await?;
-        let version = write::store_if_unchanged(&mut line, &runs, &writes, &strides, &assumed).await?;
-        self.db.lines().keep(line);
-        let Some(version) = version else {
+        let Some(version) = write::store_if_unchanged(&self.db, &runs, &writes, &strides, &assumed).await? else {
             return Ok(None);
         };
         renew_bases(&committed, reports, &batch, version, clock);

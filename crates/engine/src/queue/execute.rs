@@ -111,8 +111,7 @@ impl Execution<'_> {
         };
 
         // On a task of its own, a node can panic or block its thread and still be reported on.
-        let work =
-            Box::pin(work(self.ctx.clone(), definition.clone(), given, is_input_unchecked, self.claim.has_unchecked));
+        let work = work(self.ctx.clone(), definition.clone(), given, is_input_unchecked, self.claim.has_unchecked);
         let work = Payer::from(&self.ctx).pays_for(work);
         let mut node = tokio::spawn(BRANCHES.scope(queue.db.limits().branches, work).in_current_span());
         let mut deadline = std::pin::pin!(tokio::time::sleep(time_limit));
@@ -286,6 +285,7 @@ enum Worked {
 }
 
 /// Makes the checks that were left to this step, and calls its node.
+#[crate::model::compiled_once]
 async fn work(
     ctx: StepContext,
     definition: Definition,

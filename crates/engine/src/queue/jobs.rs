@@ -37,7 +37,7 @@ pub struct Queue {
 }
 
 /// A tenant's most urgent job that waits for a worker.
-#[derive(sqlx::FromRow)]
+#[derive(tidegate_derive::FromRow)]
 pub(super) struct Head {
     pub tenant: String,
     pub priority: i16,

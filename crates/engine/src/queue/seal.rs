@@ -25,6 +25,7 @@ use crate::{
 const SHORTEST_REMINDER: Duration = Duration::from_secs(1);
 
 /// Every fault found here would recur on a retry, so each is fatal.
+#[crate::model::compiled_once]
 pub(super) async fn seal(ctx: &StepContext, graph: &Graph, before: &Fields, produced: Produced) -> StepResult<Success> {
     let (node, limits, artifacts) = (ctx.node(), ctx.limits(), ctx.take_artifacts());
     let Produced { state, mut route, mut payloads, blobs } = produced;

@@ -47,7 +47,7 @@ pub(crate) async fn start_due(catalog: &Catalog) -> Result<(), Error> {
 
 /// A tick is taken and its run created in one transaction, under the schedule's row lock, so each gets one run however many workers there are.
 async fn tick(catalog: &Catalog, tenant: &str, name: &str) -> Result<(), Error> {
-    #[derive(sqlx::FromRow)]
+    #[derive(tidegate_derive::FromRow)]
     struct Due {
         #[sqlx(flatten)]
         schedule: Schedule,

@@ -50,7 +50,6 @@ impl Sight {
         lender: &Lender,
         change: impl FnOnce(&mut Transition) -> bool,
     ) -> Result<bool, Error> {
-        let mut line = db.lines().take().await?;
         let loan = match self.leased {
             Some(worker) => lender.borrow_from(worker).await,
             None => None,
@@ -72,8 +71,7 @@ impl Sight {
             epochs: Vec::new(),
         };
         let strides = Strides::default();
-        let version = or_give_up(write::store_if_unchanged(&mut line, &runs, &writes, &strides, &assumed)).await?;
-        db.lines().keep(line);
+        let version = or_give_up(write::store_if_unchanged(db, &runs, &writes, &strides, &assumed)).await?;
         let Some(version) = version else {
             return Ok(false);
         };

@@ -41,7 +41,7 @@ impl Families {
     /// Locks in id order, so that two batches cannot deadlock. `NO KEY` leaves foreign-key checks free.
     #[crate::model::compiled_once]
     pub async fn lock_as(db: &Db, roots: &[RunId], locks: Locks) -> Result<Self, Error> {
-        #[derive(sqlx::FromRow)]
+        #[derive(tidegate_derive::FromRow)]
         struct Root {
             #[sqlx(flatten)]
             run: RunRow,

@@ -49,12 +49,32 @@ pub async fn migrate(pool: &PgPool, component: &str, migrations: &[Migration]) -
     if pending_migrations(pool, component, migrations).await? == 0 {
         return Ok(());
     }
-    Ok(begin_migrating(pool, component, migrations).await?.commit().await?)
+    despite_deadlocks(|| async { Ok(begin_migrating(pool, component, migrations).await?.commit().await?) }).await
 }
 
-pub(super) fn cannot_set_up(component: &str, error: &sqlx::Error) -> Error {
+/// A migration locks whole tables while workers lock theirs in other orders, and Postgres may end either.
+pub(super) async fn despite_deadlocks<F: Future<Output = Result<(), Error>>>(
+    migrate: impl Fn() -> F,
+) -> Result<(), Error> {
+    const TRIES: u32 = 10;
+    for _ in 1..TRIES {
+        match migrate().await {
+            Err(error) if error.is_deadlock() => {
+                tracing::warn!(%error, "the migration met other work, and begins again")
+            }
+            result => return result,
+        }
+    }
+    migrate().await
+}
+
+pub(super) fn cannot_set_up(component: &str, error: sqlx::Error) -> Error {
+    let (cause, error) = (error.to_string(), Error::from(error));
+    if error.is_deadlock() {
+        return error;
+    }
     Error::Schema(format!(
-        "cannot set up the `{component}` tables in the schema `tidegate`: {error}. Nothing was changed; \
+        "cannot set up the `{component}` tables in the schema `tidegate`: {cause}. Nothing was changed; \
          run `tidegate db migrate` as a role that may create them"
     ))
 }
@@ -65,7 +85,7 @@ pub(super) async fn begin_migrating(
     component: &str,
     migrations: &[Migration],
 ) -> Result<sqlx::PgTransaction<'static>, Error> {
-    let refused = |error| cannot_set_up(component, &error);
+    let refused = |error| cannot_set_up(component, error);
     let mut tx = pool.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
     sqlx::query("SELECT pg_advisory_xact_lock(hashtext('tidegate.migrate'))").execute(&mut *tx).await?;
     // `IF NOT EXISTS` would demand the right to create a schema even where an administrator made it.

@@ -6,7 +6,7 @@ use sqlx::{AssertSqlSafe, PgExecutor, PgPool};
 use crate::{
     machine::rows::{CHANGED_RUN_COLUMNS, run_columns},
     model::error::Error,
-    store::migrate::{Migration, begin_migrating, cannot_set_up, pending_migrations},
+    store::migrate::{Migration, begin_migrating, cannot_set_up, despite_deadlocks, pending_migrations},
 };
 
 const ENGINE: &[Migration] = &[
@@ -81,10 +81,14 @@ pub(crate) async fn set_up(pool: &PgPool) -> Result<(), Error> {
     if pending_engine_migrations(pool).await? == 0 {
         return Ok(());
     }
+    despite_deadlocks(|| apply(pool)).await
+}
+
+async fn apply(pool: &PgPool) -> Result<(), Error> {
     let ((script, checksum), mut tx) = (functions(), begin_migrating(pool, "engine", ENGINE).await?);
     if !was_applied(&mut *tx, &checksum).await? {
         let applied = sqlx::Executor::execute(&mut *tx, sqlx::raw_sql(AssertSqlSafe(script))).await;
-        applied.map_err(|error| cannot_set_up("engine", &error))?;
+        applied.map_err(|error| cannot_set_up("engine", error))?;
         sqlx::query("INSERT INTO tidegate.functions VALUES ($1)").bind(checksum).execute(&mut *tx).await?;
     }
     Ok(tx.commit().await?)

@@ -11,7 +11,7 @@ use crate::{
         stride::Strides,
     },
     model::{error::Error, ids::RunId},
-    store::captions,
+    store::{captions, db::Db},
 };
 
 macro_rules! store {
@@ -72,8 +72,9 @@ pub(crate) struct Assumptions {
 
 /// Like [`store`], in one statement. Writes nothing and returns `None` if an assumption is wrong, or
 /// if `writes` would take more statements.
+#[crate::model::compiled_once]
 pub(crate) async fn store_if_unchanged(
-    conn: &mut PgConnection,
+    db: &Db,
     runs: &[&RunRow],
     writes: &Writes,
     strides: &Strides<'_>,
@@ -85,17 +86,20 @@ pub(crate) async fn store_if_unchanged(
     let query = if strides.each.is_empty() {
         bind_store(sqlx::query_scalar(STORE), runs, writes, Some(assumed))?
     } else if runs.is_empty() && writes.is_empty() {
-        // A lone run may as well wait a moment for its lock, since it holds up no other.
+        // A lone run's update is its lock.
         let must_lock = assumed.runs.len() > 1 || !assumed.roots_of_children.is_empty();
         bind_advance(sqlx::query_scalar(ADVANCE), strides, assumed, must_lock)?
     } else {
         let query = bind_store(sqlx::query_scalar(STORE_AND_ADVANCE), runs, writes, Some(assumed))?;
         bind_advance(query, strides, assumed, false)?
     };
-    match query.fetch_one(conn).await.map_err(Error::from) {
-        Err(error) if error.is_timeout() || error.is_overtaken() => Ok(None),
-        stored => stored,
-    }
+    let mut line = db.lines().take().await?;
+    let version = match query.fetch_one(&mut *line).await.map_err(Error::from) {
+        Err(error) if error.is_timeout() || error.is_overtaken() => return Ok(None),
+        stored => stored?,
+    };
+    db.lines().keep(line);
+    Ok(version)
 }
 
 type Query<'q> = QueryScalar<'q, Postgres, Option<i64>, PgArguments>;
@@ -130,7 +134,7 @@ fn bind_advance<'q>(
         .bind(column(fields, |field| field.appended))
         .bind(column(events, |event| event.run_id))
         .bind(column(events, |event| event.id))
-        .bind(column(events, |event| event.kind.to_string()))
+        .bind(column(events, |event| event.kind))
         .bind(data))
 }
 

@@ -8,7 +8,7 @@ use super::{Collection, Document, Embedded};
 use crate::Error;
 
 /// A file, an address or an upload that a collection has documents of.
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct StoredFile {
     /// Its whole path, its URL, or an upload's name.
@@ -18,7 +18,7 @@ pub struct StoredFile {
 }
 
 /// A document in a list.
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct StoredDocument {
     #[serde(skip)]

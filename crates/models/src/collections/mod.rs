@@ -34,7 +34,7 @@ pub struct Collection {
 }
 
 /// A text to store and to find.
-#[derive(Debug, Clone, PartialEq, sqlx::FromRow)]
+#[derive(Debug, Clone, PartialEq, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct Document {
     /// Names it in its collection, as a path or a URL does. Storing that key again replaces it.
@@ -90,7 +90,7 @@ impl Document {
     }
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(tidegate_derive::FromRow)]
 struct Stored {
     id: i64,
     model: String,

@@ -72,7 +72,7 @@ impl<'a> Search<'a> {
 }
 
 /// A chunk that was found.
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, tidegate_derive::FromRow)]
 #[non_exhaustive]
 pub struct Hit {
     /// Its document's key.

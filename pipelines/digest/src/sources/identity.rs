@@ -13,7 +13,7 @@ use crate::entries::NewEntry;
 const OPENING: i32 = 1000;
 
 /// What says which item an entry is.
-#[derive(Debug, Clone, PartialEq, sqlx::FromRow)]
+#[derive(Debug, Clone, PartialEq, tidegate_derive::FromRow)]
 struct Marks {
     item_id: String,
     guid: String,

@@ -26,9 +26,8 @@ const DECISION_PATIENCE: Duration = Duration::from_secs(3600);
 const BACKLOG_PATIENCE: Duration = Duration::from_secs(30);
 
 /// Why a run stands still. The list of stuck runs is in this order, faults before waits.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, tidegate_derive::Column)]
 #[serde(rename_all = "snake_case")]
-#[sqlx(type_name = "text", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum StuckReason {
     /// The worker that holds its step is dead, and no other has taken over.

@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// All but the first four are about the culprit: the run itself, or the descendant that holds it up.
-#[derive(sqlx::FromRow)]
+#[derive(tidegate_derive::FromRow)]
 pub(super) struct Facts {
     run_id: RunId,
     workflow: String,

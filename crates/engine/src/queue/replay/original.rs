@@ -72,7 +72,7 @@ pub(super) async fn adopt(ctx: &StepContext, given: &mut Given) -> StepResult<Op
 }
 
 /// A step of the original.
-#[derive(sqlx::FromRow)]
+#[derive(tidegate_derive::FromRow)]
 pub(super) struct Counterpart {
     run: RunId,
     pub id: i32,
