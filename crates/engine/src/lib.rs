@@ -74,7 +74,7 @@ pub use workflow::{
 pub mod runs {
     pub use crate::{
         client::{
-            artifacts::ArtifactInfo,
+            artifacts::{ArtifactInfo, PublicFile, PublicFiles},
             events::Event,
             gates::{GateVisit, Refusal},
             inbox::{GateCount, GateFilter, WORKING_LIFETIME},
@@ -86,7 +86,7 @@ pub mod runs {
             tally::NodeTally,
         },
         model::{
-            artifact::{Artifact, PublicFile, PublicFiles},
+            artifact::Artifact,
             people::{Approval, FourEyes, Person},
             schedule::{Missed, Overlap, Schedule, ScheduleSpec},
             status::{AttemptOutcome, EventKind, GateStatus, RunStatus, StepStatus},

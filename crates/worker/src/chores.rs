@@ -2,7 +2,10 @@
 
 use std::{collections::HashSet, time::Duration};
 
-use tidegate_engine::{Engine, Error, RunId, ops::WorkerId, queue::Queue};
+use tidegate_engine::{
+    Engine, Error, RunId,
+    queue::{Lease, Queue},
+};
 use tokio::{sync::watch, time::Instant};
 
 /// Hints can come with every step. This much rest between passes bounds what they cost.
@@ -43,7 +46,7 @@ pub(crate) async fn prune(engine: &Engine, of_runs: Option<Duration>, of_the_aud
 }
 
 /// Takes back the steps of dead workers, after each renewal of this one's lease. Never returns.
-pub(crate) async fn recover(queue: &Queue, mut renewals: watch::Receiver<WorkerId>) {
+pub(crate) async fn recover(queue: &Queue, mut renewals: watch::Receiver<Lease>) {
     while renewals.changed().await.is_ok() {
         let began = Instant::now();
         match queue.recover_orphans().await {

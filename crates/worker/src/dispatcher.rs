@@ -12,7 +12,7 @@ use std::{
 use tidegate_engine::{
     Error,
     ops::WorkerId,
-    queue::{Claim, ClaimId, Queue, Report, SlotRequest},
+    queue::{Claim, ClaimId, Lease, Queue, Report, SlotRequest},
 };
 use tokio::{
     sync::{mpsc, watch},
@@ -95,7 +95,7 @@ pub(crate) struct Dispatcher {
     last_claim: Instant,
     /// False once a claim came back short, until something suggests that more is due.
     may_find_work: bool,
-    renewals: watch::Receiver<WorkerId>,
+    renewals: watch::Receiver<Lease>,
     pulse: Pulse,
     assign: mpsc::UnboundedSender<Assignment>,
     drain: CancellationToken,
@@ -106,7 +106,7 @@ impl Dispatcher {
     pub fn new(
         queue: Queue,
         capacity: usize,
-        renewals: watch::Receiver<WorkerId>,
+        renewals: watch::Receiver<Lease>,
         pulse: Pulse,
         assign: mpsc::UnboundedSender<Assignment>,
         drain: CancellationToken,
@@ -204,7 +204,7 @@ impl Dispatcher {
     }
 
     fn worker(&self) -> WorkerId {
-        *self.renewals.borrow()
+        self.renewals.borrow().worker
     }
 
     /// A slot is free once its node has returned, unless it is kept for that step's successor.

@@ -1,19 +1,18 @@
 //! Renews the worker's lease from a thread and a runtime of its own, so that steps which hog or
 //! block the main runtime cannot make a live worker look dead.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tidegate_engine::{
     Error,
-    ops::WorkerId,
-    queue::{LeaseKeeper, Renewal},
+    queue::{Lease, LeaseKeeper, Renewal},
 };
 use tokio::{
     sync::{oneshot, watch},
     time::timeout,
 };
 
-use crate::pulse::Pulse;
+use crate::pulse::{Pulse, RENEWALS_PER_LEASE};
 
 /// What the lease thread watches for, and whom it tells.
 pub(crate) struct Watch {
@@ -22,32 +21,28 @@ pub(crate) struct Watch {
 }
 
 pub(crate) struct Heartbeat {
-    renewals: watch::Receiver<WorkerId>,
+    renewals: watch::Receiver<Lease>,
     stop: oneshot::Sender<()>,
 }
 
 impl Heartbeat {
-    /// Registers, then renews every `interval`. A renewal is abandoned after `patience`.
-    pub async fn start(
-        mut keeper: LeaseKeeper,
-        watch: Watch,
-        interval: Duration,
-        patience: Duration,
-    ) -> Result<Self, Error> {
+    /// Takes out a lease of `length`, and keeps renewing it.
+    pub async fn start(mut keeper: LeaseKeeper, watch: Watch, length: Duration) -> Result<Self, Error> {
         let (report_start, started) = oneshot::channel();
         let (stop, stop_requested) = oneshot::channel();
         let beat = async move {
+            let until = Instant::now() + length;
             match keeper.register().await {
-                Ok(id) => {
-                    let (renewed, renewals) = watch::channel(id);
+                Ok(worker) => {
+                    let (renewed, renewals) = watch::channel(Lease { worker, until });
                     let _ = report_start.send(Ok(renewals));
                     tokio::select! {
                         _ = stop_requested => {}
-                        () = keep_alive(&mut keeper, &renewed, &watch, interval, patience) => {}
+                        () = keep_alive(&mut keeper, &renewed, &watch, length) => {}
                     }
-                    let id = *renewed.borrow();
+                    let id = renewed.borrow().worker;
                     // A lease that cannot be ended now runs out by itself.
-                    let _ = timeout(patience, keeper.leave(id)).await;
+                    let _ = timeout(length / 2, keeper.leave(id)).await;
                 }
                 Err(error) => drop(report_start.send(Err(error))),
             }
@@ -63,8 +58,8 @@ impl Heartbeat {
         Ok(Self { renewals: started.await.map_err(|error| no_thread(&error))??, stop })
     }
 
-    /// The worker's current id, marked as changed at each renewal.
-    pub fn renewals(&self) -> watch::Receiver<WorkerId> {
+    /// The worker's lease, marked as changed at each renewal.
+    pub fn renewals(&self) -> watch::Receiver<Lease> {
         self.renewals.clone()
     }
 
@@ -74,13 +69,8 @@ impl Heartbeat {
     }
 }
 
-async fn keep_alive(
-    keeper: &mut LeaseKeeper,
-    renewed: &watch::Sender<WorkerId>,
-    watch: &Watch,
-    interval: Duration,
-    patience: Duration,
-) {
+async fn keep_alive(keeper: &mut LeaseKeeper, renewed: &watch::Sender<Lease>, watch: &Watch, length: Duration) {
+    let interval = length / RENEWALS_PER_LEASE;
     loop {
         tokio::time::sleep(interval).await;
         if watch.pulse.has_stalled() {
@@ -93,7 +83,7 @@ async fn keep_alive(
                 tokio::time::sleep(interval).await;
             }
         }
-        let id = *renewed.borrow();
+        let (id, until) = (renewed.borrow().worker, Instant::now() + length);
         let renewal = async {
             match keeper.renew(id).await? {
                 Renewal::Kept => Ok(id),
@@ -103,8 +93,8 @@ async fn keep_alive(
                 }
             }
         };
-        match timeout(patience, renewal).await {
-            Ok(Ok(id)) => drop(renewed.send_replace(id)),
+        match timeout(length / 2, renewal).await {
+            Ok(Ok(worker)) => drop(renewed.send_replace(Lease { worker, until })),
             Ok(Err(error)) => tracing::warn!(%error, "cannot renew the lease"),
             Err(_) => tracing::warn!("cannot renew the lease: the database does not answer"),
         }

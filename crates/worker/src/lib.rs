@@ -123,7 +123,7 @@ impl Worker {
         let keeper = queue.lease_keeper(Member::new(name, self.concurrency, self.lease));
         let (pulse, interval) = (Pulse::of_this_runtime(), self.lease / RENEWALS_PER_LEASE);
         let watch = Watch { pulse: pulse.clone(), when_stalled: self.when_stalled };
-        let heartbeat = Heartbeat::start(keeper, watch, interval, self.lease / 2).await?;
+        let heartbeat = Heartbeat::start(keeper, watch, self.lease).await?;
 
         let (drain, interrupt, stopped) =
             (CancellationToken::new(), CancellationToken::new(), CancellationToken::new());

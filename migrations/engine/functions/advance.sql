@@ -1,5 +1,5 @@
 -- Stores strides, which are what most steps come to: a run counts on, and its job stays with its worker, at the same step or at
--- the next. It assumes and answers as `tidegate.store` does. `_roots_of_children` is null for a lone run, and where `store` has the locks.
+-- the next. It assumes and answers as `tidegate.store` does. `_roots_of_children` is null where `store` has the locks.
 --
 -- Rows come as a list for each column, which Postgres reads far sooner than JSON. `_runs` is in order, so `width_bucket` finds
 -- a run's place in its lists. That takes no join, which could be planned as a scan of a whole table.
@@ -26,11 +26,7 @@ BEGIN
     SET status = 'running', started_at = coalesce(started_at, _now), last_event = _last_events[width_bucket(id, _runs)],
         last_step = last_step + num_nonnulls(_next_nodes[width_bucket(id, _runs)]),
         main_steps = main_steps + num_nonnulls(_next_nodes[width_bucket(id, _runs)])
-    WHERE id = ANY(_runs) AND xmin::text::bigint = _versions[width_bucket(id, _runs)]
-      AND (_count > 1 OR tidegate.is_free(xmin, xmax, _runs, _versions));
-    IF NOT FOUND THEN
-        RETURN NULL;
-    END IF;
+    WHERE id = ANY(_runs);
 
     -- Inside a `CASE`, the test of the worker tempts the planner to no other index.
     IF _moving > 0 THEN

@@ -46,10 +46,17 @@ BEGIN
 
     IF _runs IS NOT NULL THEN
         UPDATE tidegate.runs r
-        SET {changed_run_columns}, output = coalesce(n.output, r.output), standing = tidegate.standing(n.status, n.budget_gate, n.wait),
-            status = CASE WHEN (n.status IN ('succeeded', 'failed', 'cancelled')) = (n.finished_at IS NOT NULL)
-                           AND (n.finished_at IS NULL OR n.wait IS NULL AND n.wake_at IS NULL) THEN n.status END
-        FROM json_populate_recordset(NULL::tidegate.runs, _runs) n
+        SET budget_gate = n.budget_gate, paused = n.paused, last_event = n.last_event, last_step = n.last_step, main_steps = n.main_steps,
+            wait = n.wait, wake_at = n.wake_at, deadline_at = n.deadline_at, meter = n.meter, started_at = n.started_at,
+            finished_at = n.finished_at, error = n.error, output = coalesce(n.output, r.output),
+            standing = tidegate.standing(n.status, n.budget_gate, n.wait),
+            status = CASE WHEN n.finished_at IS NULL AND n.status IN ('queued', 'running', 'waiting', 'paused')
+                            OR n.finished_at IS NOT NULL AND n.status IN ('succeeded', 'failed', 'cancelled')
+                               AND n.wait IS NULL AND n.wake_at IS NULL THEN n.status END
+        FROM json_to_recordset(_runs)
+             AS n (id uuid, status text, budget_gate uuid, paused bool, last_event bigint, last_step int, main_steps int, wait json,
+                   wake_at timestamptz, deadline_at timestamptz, meter json, started_at timestamptz, finished_at timestamptz,
+                   error json, output json)
         WHERE r.id = n.id AND r.id = ANY(_run_ids)
           AND (_version IS NULL OR r.xmin::text::bigint = _version AND tidegate.is_free(r.xmin, r.xmax, _run_ids, _assumed_versions));
         IF _version IS NOT NULL AND NOT FOUND THEN
@@ -89,7 +96,7 @@ BEGIN
         INSERT INTO tidegate.steps (run_id, step_id, node, kind, source_step, attempt, worker_id, started_at, finished_at,
                                     child_run, route, result, error, status)
         SELECT run_id, step_id, node, kind, source_step, attempt, worker_id, started_at, finished_at, child_run, route, result, error,
-               CASE WHEN (status = 'succeeded') = (error IS NULL) THEN status END
+               CASE WHEN status = 'succeeded' AND error IS NULL OR status IN ('failed', 'cancelled') AND error IS NOT NULL THEN status END
         FROM json_populate_recordset(NULL::tidegate.steps, _steps);
     END IF;
     IF _spent IS NOT NULL THEN

@@ -36,7 +36,7 @@ impl Row {
     /// Whether `name` is its slug, or the id or short id of a run that has published it.
     pub fn is_named(&self, name: &str) -> bool {
         let name = name.trim().to_lowercase();
-        let is_its_run = |run: &RunId| name.ends_with(&run.short()) && run.to_string().ends_with(&name);
+        let is_its_run = |run: &RunId| name.len() >= run.short().len() && run.to_string().ends_with(&name);
         self.slug.as_ref() == Some(&name) || self.earlier_runs.iter().chain([&self.run_id]).any(is_its_run)
     }
 

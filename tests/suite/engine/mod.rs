@@ -12,6 +12,7 @@ mod graphs;
 mod leases;
 mod lending;
 mod panels;
+mod parked;
 mod quick_commits;
 mod retries;
 mod schedules;

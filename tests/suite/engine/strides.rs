@@ -60,9 +60,11 @@ async fn step(worker: &ByHand, claims: Vec<Claim>) -> Vec<Claim> {
 async fn after_each_step_the_rows_are_those_of_the_long_way() {
     let engine = engine(busy()).await;
     let (worker, mut histories) = (ByHand::join(&engine).await, Vec::new());
-    for is_long in [false, true] {
-        let (run, mut history, mut claims, mut strides) =
-            (submit(&engine, json!({ "list": [0] })).await, Vec::new(), Vec::new(), 0);
+    for (is_long, together) in [(true, 1), (false, 1), (false, 2)] {
+        let (mut runs, mut history, mut claims, mut strides) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        for _ in 0..together {
+            runs.push(submit(&engine, json!({ "list": [0] })).await);
+        }
         for _ in 0..5 {
             if claims.is_empty() {
                 advance_clock(&engine, DAY).await.unwrap();
@@ -73,14 +75,15 @@ async fn after_each_step_the_rows_are_those_of_the_long_way() {
             }
             claims = step(&worker, claims).await;
             strides += count(&engine, "tidegate.jobs WHERE stepped_at = started_at").await;
-            history.push(rows(&engine, run).await);
+            history.push(rows(&engine, runs[0]).await);
         }
-        assert_eq!(output(&engine, run).await, json!({ "list": [0, { "step": 1 }, { "step": 3 }] }));
+        assert_eq!(output(&engine, runs[0]).await, json!({ "list": [0, { "step": 1 }, { "step": 3 }] }));
         // A stride that comes too late for the database's clock goes the long way, so a slow machine may have fewer.
         assert_eq!(strides == 0, is_long, "{strides}");
         histories.push(history);
     }
     assert_eq!(histories[0], histories[1]);
+    assert_eq!(histories[0], histories[2]);
 }
 
 #[tokio::test]
@@ -113,13 +116,19 @@ async fn runs_that_stride_and_runs_that_end_share_a_commit_and_a_changed_one_spo
 
 #[tokio::test]
 async fn a_job_that_has_lost_its_epoch_does_not_stride_though_its_run_is_unchanged() {
-    let engine = engine(busy()).await;
-    let (run, worker) = (submit(&engine, json!({ "list": [] })).await, ByHand::join(&engine).await);
-    let report = worker.execute(worker.claim_one().await).await.unwrap();
-    execute(&engine, "UPDATE tidegate.jobs SET epoch = epoch + 1").await;
-    let before = rows(&engine, run).await;
-    let committed = worker.queue.commit(&[report], Some(Handoff::new(worker.id, 1))).await.unwrap();
-    assert_eq!((committed.lost.len(), rows(&engine, run).await), (1, before));
+    for together in [1, 2] {
+        let engine = engine(busy()).await;
+        let (worker, mut runs, mut reports) = (ByHand::join(&engine).await, Vec::new(), Vec::new());
+        for _ in 0..together {
+            runs.push(submit(&engine, json!({ "list": [] })).await);
+            reports.extend(worker.execute(worker.claim_one().await).await);
+        }
+        execute(&engine, &format!("UPDATE tidegate.jobs SET epoch = epoch + 1 WHERE run_id = '{}'", runs[0])).await;
+        let before = rows(&engine, runs[0]).await;
+        let committed = worker.queue.commit(&reports, Some(Handoff::new(worker.id, together))).await.unwrap();
+        assert_eq!((committed.lost.len(), committed.handed_off.len()), (1, together - 1));
+        assert_eq!(rows(&engine, runs[0]).await, before);
+    }
 }
 
 #[tokio::test]
@@ -161,11 +170,13 @@ async fn the_database_refuses_rows_that_contradict_themselves() {
         ("runs", json!({ "status": "failed" }), false),
         ("runs", json!({ "finished_at": "2026-01-01" }), false),
         ("runs", json!({ "status": "failed", "finished_at": "2026-01-01", "wake_at": "2026-01-01" }), false),
+        ("runs", json!({ "status": "resting" }), false),
         ("jobs", json!({ "paused": true }), true),
         ("jobs", json!({ "started_at": "2026-01-01" }), false),
         ("jobs", json!({ "step_id": 2 }), false),
         ("steps", json!({ "status": "failed", "error": "a bug" }), true),
         ("steps", json!({ "status": "failed" }), false),
+        ("steps", json!({ "status": "running", "error": "a bug" }), false),
         ("steps", json!({ "status": "succeeded", "error": "a bug" }), false),
     ] {
         assert_eq!(store(table, change.clone()).await, is_sound, "{table}: {change}");

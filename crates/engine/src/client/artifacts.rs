@@ -1,12 +1,20 @@
 //! The files that a run produces.
 
+use futures::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use sqlx::PgPool;
 
 use crate::{
     client::handle::Client,
     model::{artifact::Artifact, error::Error, ids::RunId, json},
 };
+
+/// Finds the file that anybody gets at `/public/SECRET/NAME`, by those two. A secret has only letters and digits.
+pub type PublicFiles = for<'a> fn(&'a PgPool, &'a str, &'a str) -> BoxFuture<'a, Result<Option<PublicFile>, Error>>;
+
+/// Its media type and content.
+pub type PublicFile = (&'static str, Vec<u8>);
 
 /// An [`Artifact`] without its content.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -1,4 +1,4 @@
-//! Deciding a gate: who may, the checks of the decision, and its commit.
+//! Deciding a gate: the checks of the decision, and its commit.
 
 use serde_json::Value;
 use sqlx::FromRow;
@@ -8,7 +8,8 @@ use crate::{
     client::{
         gates::{AUTOMATIC, GateVisit, gate_columns, no_such_gate},
         handle::Client,
-        keys::{ApiKey, Role},
+        keys::ApiKey,
+        rights::Right,
     },
     machine::transition::Transition,
     model::{
@@ -31,8 +32,7 @@ impl Client {
     /// invalid one is an [`Error::Invalid`], and the gate stays open.
     pub async fn decide(&self, id: GateId, decision: Value, decided_by: &str) -> Result<RunId, Error> {
         check_label("decided_by", decided_by)?;
-        let (gate, sight) = self.gate_to_decide(id).await?;
-        self.decide_visit(gate, sight, decision, &self.person(decided_by)).await
+        self.decide_if(&Right::Any, id, decision, &self.person(decided_by)).await
     }
 
     /// Like [`decide`](Self::decide), for a program that decides without reading. It is recorded as by `automatic (by)`.
@@ -40,19 +40,9 @@ impl Client {
     /// A budget's gate, and a visit that [needs a person](crate::Workflow::needs_person), stay open: the
     /// [`Error::Forbidden`] says why.
     pub async fn decide_automatically(&self, id: GateId, decision: Value, by: &str) -> Result<RunId, Error> {
-        let ((gate, sight), by) = (self.gate_to_decide(id).await?, format!("{AUTOMATIC}{by})"));
+        let by = format!("{AUTOMATIC}{by})");
         check_label("decided_by", &by)?;
-        let objection = if gate.name == BUDGET_GATE {
-            Some("a budget is used up".to_owned())
-        } else if gate.four_eyes.is_some() {
-            Some("its terms ask for a second pair of eyes".to_owned())
-        } else {
-            self.catalog.for_run(&gate.workflow, gate.version).await?.needs_person(&gate.name, &gate.payload).await?
-        };
-        match objection.filter(|_| gate.status == GateStatus::Open) {
-            Some(why) => Err(Error::Forbidden(format!("`{}` needs a person: {why}", gate.name))),
-            None => self.decide_visit(gate, sight, decision, &Person::named(&by)).await,
-        }
+        self.decide_if(&Right::Automatic, id, decision, &Person::named(&by)).await
     }
 
     /// Like [`decide`](Self::decide), for the holder of `key`, who must be an admin or in one of the gate's groups.
@@ -64,25 +54,26 @@ impl Client {
         key: &ApiKey,
         budget_groups: &[String],
     ) -> Result<RunId, Error> {
+        self.decide_if(&Right::Key(key.clone(), budget_groups.to_vec()), id, decision, &key.person()).await
+    }
+
+    #[crate::model::compiled_once]
+    async fn decide_if(&self, right: &Right, id: GateId, decision: Value, by: &Person) -> Result<RunId, Error> {
+        let mut invalid = None;
+        if let Some((gate, mut sight)) = self.parked.take(id, &self.tenant) {
+            sight.leased = self.lender.worker();
+            let (gate, version) = (GateVisit::opened(gate, &sight.run), sight.run.version);
+            // The gate may have been escalated, moved or closed since, so only a read can confirm a refusal.
+            match self.decide_visit(right, gate, Some(sight), decision.clone(), by).await {
+                Ok(run) => return Ok(run),
+                Err(error) => invalid = matches!(error, Error::Invalid { .. }).then_some((version, error)),
+            }
+        }
         let (gate, sight) = self.gate_to_decide(id).await?;
-        if !gate.groups.is_empty() && !key.is_among(&gate.groups) {
-            return Err(Error::Forbidden(format!(
-                "gate {id} is for {}, and this key is in no such group; ask an admin for one that is",
-                gate.groups.join(" or ")
-            )));
+        match invalid {
+            Some((version, error)) if (gate.status, gate.version) == (GateStatus::Open, version) => Err(error),
+            _ => self.decide_visit(right, gate, sight, decision, by).await,
         }
-        if key.role != Role::Admin && gate.name == BUDGET_GATE && decision["action"] == "raise" {
-            if gate.payload["scope"] == "tenant" {
-                return Err(Error::Forbidden(
-                    "only an admin raises a tenant's budget; ask one, or end the run".to_owned(),
-                ));
-            }
-            if !key.is_among(budget_groups) {
-                let who = "only an admin, or a key in a group that `server.budget_groups` names, raises a run's budget";
-                return Err(Error::Forbidden(format!("{who}; ask one, or end the run")));
-            }
-        }
-        self.decide_visit(gate, sight, decision, &key.person()).await
     }
 
     /// The visit, without what only a reader needs, and a sight of its run.
@@ -104,11 +95,13 @@ impl Client {
     #[crate::model::compiled_once]
     async fn decide_visit(
         &self,
+        right: &Right,
         mut gate: GateVisit,
         mut sight: Option<Sight>,
         mut decision: Value,
         by: &Person,
     ) -> Result<RunId, Error> {
+        self.check_right(right, &gate, &decision).await?;
         self.db.limits().admit_input("decision", &mut decision)?;
         let (id, run) = (gate.id, gate.run_id);
         while gate.status == GateStatus::Open {
@@ -132,6 +125,7 @@ impl Client {
             if gate.version == checked_version {
                 break;
             }
+            self.check_right(right, &gate, &decision).await?;
         }
         let is_this = |earlier: &Value| canonical(earlier) == canonical(&decision);
         let has_approved = gate.approvals.iter().any(|own| own.counts && own.by.is(by) && is_this(&own.decision));

@@ -7,7 +7,10 @@ use serde_json::Value;
 
 use crate::{
     client::handle::Client,
-    machine::transition::Transition,
+    machine::{
+        rows::{GateRow, RunRow},
+        transition::Transition,
+    },
     model::{
         error::Error,
         ids::{GateId, KeyId, RunId},
@@ -87,6 +90,35 @@ impl GateVisit {
     /// Whether its decision was taken with no person looking: [automatically](Client::decide_automatically), or by its deadline.
     pub fn is_automatic(&self) -> bool {
         self.decided_by.as_ref().is_some_and(|by| self.status == GateStatus::Expired || by.starts_with(AUTOMATIC))
+    }
+
+    /// As it was opened, without what only a reader needs.
+    pub(super) fn opened(gate: GateRow, run: &RunRow) -> Self {
+        let GateRow { id, run_id, name, payload, decision_schema, groups, four_eyes, opened_at, deadline_at, .. } =
+            gate;
+        Self {
+            id,
+            name,
+            run_id,
+            workflow: run.workflow.clone(),
+            version: run.version,
+            title: None,
+            payload,
+            decision_schema,
+            status: GateStatus::Open,
+            groups,
+            opened_at,
+            deadline_at,
+            decision: None,
+            decided_by: None,
+            decided_by_key: None,
+            decided_at: None,
+            refusal: None,
+            four_eyes,
+            approvals: Vec::new(),
+            barred: Vec::new(),
+            working: Vec::new(),
+        }
     }
 
     /// A run that was moved since this was read may take decisions of another type.

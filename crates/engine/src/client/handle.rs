@@ -6,7 +6,7 @@ use crate::{
     catalog::lookup::Catalog,
     machine::rows::RunRow,
     model::{error::Error, ids::RunId, json, people::Person, status::RunStatus},
-    queue::Lender,
+    queue::{Lender, Parked},
     step::context::StepContext,
     store::{db::Db, family::Families},
 };
@@ -22,6 +22,7 @@ pub struct Client {
     pub(crate) tenant: String,
     pub(crate) actor: Person,
     pub(crate) lender: Lender,
+    pub(crate) parked: Parked,
 }
 
 impl StepContext {
@@ -39,6 +40,7 @@ impl Client {
             tenant: json::clean_text(tenant),
             actor: Person::named("library"),
             lender: Lender::default(),
+            parked: Parked::default(),
         }
     }
 

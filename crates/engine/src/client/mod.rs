@@ -22,6 +22,7 @@ pub mod moving;
 pub mod origin;
 pub mod page;
 pub mod retention;
+mod rights;
 pub mod runs;
 pub mod sandbox;
 pub mod schedules;

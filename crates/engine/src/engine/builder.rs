@@ -12,7 +12,7 @@ use crate::{
     },
     engine::handle::Engine,
     model::{error::Error, graph::Graph, limits::Limits},
-    queue::Lender,
+    queue::{Lender, Parked},
     store::{connection::connect_pool, db::Db, schema},
     workflow::definition::Definition,
 };
@@ -99,7 +99,13 @@ impl EngineBuilder {
             }
         }
         let catalog = Catalog::new(db, held.iter().map(|definition| definition.known.clone()).collect());
-        Ok(Engine { catalog, definitions: held.into(), outdated: outdated.map(Arc::new), lender: Lender::default() })
+        Ok(Engine {
+            catalog,
+            definitions: held.into(),
+            outdated: outdated.map(Arc::new),
+            lender: Lender::default(),
+            parked: Parked::default(),
+        })
     }
 
     async fn find_children(&self, db: &Db) -> Result<(), Error> {

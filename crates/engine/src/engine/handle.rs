@@ -13,8 +13,8 @@ use crate::{
         page::Page,
         retention::{prune_audit, prune_in},
     },
-    model::{error::Error, graph::Graph, ids::WorkerId, limits::Limits},
-    queue::{Lender, Queue, SlotRequest},
+    model::{error::Error, graph::Graph, limits::Limits},
+    queue::{Lease, Lender, Parked, Queue, SlotRequest},
     store::{connection::probe_writing, db::Db},
     workflow::definition::Definition,
 };
@@ -27,6 +27,7 @@ pub struct Engine {
     /// A workflow that was given and is not held, since it conflicts with what a newer program has stored; and how.
     pub(super) outdated: Option<Arc<(String, String)>>,
     pub(super) lender: Lender,
+    pub(super) parked: Parked,
 }
 
 impl Engine {
@@ -37,7 +38,7 @@ impl Engine {
 
     /// A client that sees only `tenant`'s runs and gates.
     pub fn tenant(&self, tenant: &str) -> Client {
-        Client { lender: self.lender.clone(), ..Client::new(self.catalog.clone(), tenant) }
+        Client { lender: self.lender.clone(), parked: self.parked.clone(), ..Client::new(self.catalog.clone(), tenant) }
     }
 
     /// The jobs of its workflows, for a worker. It is refused if a newer program has deployed one of them otherwise.
@@ -45,14 +46,14 @@ impl Engine {
     pub fn queue(&self) -> Result<Queue, Error> {
         match self.outdated.as_deref().cloned() {
             Some((workflow, fault)) => Err(Error::Graph { workflow, fault }),
-            None => Ok(Queue::new(self.catalog.clone(), self.definitions.clone())),
+            None => Ok(Queue::new(self.catalog.clone(), self.definitions.clone(), self.parked.clone())),
         }
     }
 
-    /// The requests of this engine's clients for a slot of `worker`.
+    /// The requests of this engine's clients for a slot of the worker that has `lease`.
     #[doc(hidden)]
-    pub fn slot_requests(&self, worker: watch::Receiver<WorkerId>) -> mpsc::UnboundedReceiver<SlotRequest> {
-        self.lender.open(worker)
+    pub fn slot_requests(&self, lease: watch::Receiver<Lease>) -> mpsc::UnboundedReceiver<SlotRequest> {
+        self.lender.open(lease)
     }
 
     /// The database.

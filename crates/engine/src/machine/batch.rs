@@ -10,7 +10,7 @@ use crate::{
         hint::Hint,
         message::{History, Live, Message},
         report::{Account, ClaimId},
-        rows::{JobKey, JobRow, RunRow, Writes},
+        rows::{GateRow, JobKey, JobRow, RunRow, Writes},
         transition::Transition,
         wait::Wait,
     },
@@ -104,6 +104,11 @@ impl<S> Batch<S> {
 
     pub fn send(&mut self, to: RunId, message: Message) {
         self.outbox.push((to, message));
+    }
+
+    /// Those that this round has opened.
+    pub fn opened_gates(&self) -> &[GateRow] {
+        &self.writes.gates
     }
 
     pub fn has_messages(&self) -> bool {

@@ -24,10 +24,10 @@ use crate::{
 /// Names a job: a run, and a step of it.
 pub(crate) type JobKey = (RunId, i32);
 
-/// Declares [`RunRow`], and the lists of its columns that statements take.
+/// Declares [`RunRow`], and the list of its columns.
 macro_rules! run_row {
     (read { $($(#[$read_as:meta])* $read:ident: $read_type:ty,)* } changed { $($(#[$changed_as:meta])* $changed:ident: $changed_type:ty,)* }) => {
-        /// The part of a run that transitions read and change. Only what they change is serialised.
+        /// The part of a run that transitions read and change. Only what they change is serialised, and `store.sql` names each of those.
         #[derive(Debug, Clone, Serialize, Deserialize, tidegate_derive::FromRow)]
         pub(crate) struct RunRow {
             pub id: RunId,
@@ -43,8 +43,6 @@ macro_rules! run_row {
             () => { stringify!(id, $($read,)* $($changed),*) };
         }
         pub(crate) use run_columns;
-
-        pub(crate) const CHANGED_RUN_COLUMNS: &[&str] = &[$(stringify!($changed)),*];
     };
 }
 
@@ -233,7 +231,7 @@ pub(crate) struct OfStep {
     pub branch: Option<i32>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub(crate) struct GateRow {
     pub id: GateId,
     pub run_id: RunId,

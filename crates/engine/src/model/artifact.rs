@@ -1,8 +1,5 @@
 //! A file that a run produces.
 
-use futures::future::BoxFuture;
-use sqlx::PgPool;
-
 use crate::model::error::Error;
 
 /// A file that a step attached to its run.
@@ -38,9 +35,3 @@ impl Artifact {
 
 /// Opaque bytes under a key, which a step leaves for later steps of its thread.
 pub type Blob = (String, Vec<u8>);
-
-/// Finds the file that anybody gets at `/public/SECRET/NAME`, by those two. A secret has only letters and digits.
-pub type PublicFiles = for<'a> fn(&'a PgPool, &'a str, &'a str) -> BoxFuture<'a, Result<Option<PublicFile>, Error>>;
-
-/// Its media type and content.
-pub type PublicFile = (&'static str, Vec<u8>);

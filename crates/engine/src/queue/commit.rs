@@ -24,6 +24,7 @@ use crate::{
     queue::{
         basis::{Basis, Clock},
         jobs::{Head, Queue},
+        parked::Opening,
         report::{Claim, Report},
     },
     store::{
@@ -134,6 +135,7 @@ impl Queue {
     ) -> Result<Committed, Error> {
         let clock = Clock::at(families.now);
         let mut committed = self.apply(&mut families, reports, offer);
+        let openings = Opening::all(&families, reports);
         families.flush().await?;
         // A failure later in the batch may have cancelled what was handed off before it.
         committed.handed_off.retain(|claim| families.run(claim.job.run_id).is_some_and(|run| run.is_going()));
@@ -141,6 +143,7 @@ impl Queue {
         committed.lost.retain(|claim| !committed.busy.contains(&claim.family()));
         // If this commit fails, no row has its version, and a basis that names it is never used.
         renew_bases(&committed, reports, &families, families.store.version, clock);
+        self.parked.keep(openings, &families, families.store.version, clock);
         families.commit(&self.db).await?;
         self.tell_of_free_permits(reports);
         Ok(committed)

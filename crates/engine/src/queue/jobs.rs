@@ -12,7 +12,7 @@ use crate::{
     catalog::lookup::Catalog,
     machine::{hint::Hint, rows::JobRow},
     model::{error::Error, graph::GraphNode, ids::RunId, time::seconds},
-    queue::{horizon::Horizon, report::Claim},
+    queue::{horizon::Horizon, parked::Parked, report::Claim},
     store::connection::Locks,
     store::{db::Db, hints::Subscription},
     workflow::definition::Definition,
@@ -34,6 +34,7 @@ pub struct Queue {
     pub(super) horizon: Arc<Horizon>,
     /// For timers and takeovers.
     pub(super) locks: Locks,
+    pub(super) parked: Parked,
 }
 
 /// A tenant's most urgent job that waits for a worker.
@@ -53,7 +54,7 @@ pub(super) struct Heads {
 }
 
 impl Queue {
-    pub(crate) fn new(catalog: Catalog, definitions: Arc<[Definition]>) -> Self {
+    pub(crate) fn new(catalog: Catalog, definitions: Arc<[Definition]>, parked: Parked) -> Self {
         let workflows = definitions
             .iter()
             .map(Definition::graph)
@@ -71,6 +72,7 @@ impl Queue {
             heads,
             horizon: Arc::default(),
             locks: Locks::Wait,
+            parked,
         }
     }
 

@@ -4,20 +4,20 @@
 
 use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::{
     model::ids::WorkerId,
-    queue::{jobs::Queue, report::Claim},
+    queue::{jobs::Queue, membership::Lease, report::Claim},
 };
 
 /// A worker that takes longer to answer is not idle.
 const PATIENCE: Duration = Duration::from_millis(5);
 
-type Desk = (mpsc::UnboundedSender<SlotRequest>, watch::Receiver<WorkerId>);
+type Desk = (mpsc::UnboundedSender<SlotRequest>, watch::Receiver<Lease>);
 
 /// The way to the worker that an engine has started last.
 #[derive(Clone, Default)]
@@ -42,19 +42,21 @@ impl SlotRequest {
 }
 
 impl Lender {
-    pub fn open(&self, worker: watch::Receiver<WorkerId>) -> mpsc::UnboundedReceiver<SlotRequest> {
+    pub fn open(&self, lease: watch::Receiver<Lease>) -> mpsc::UnboundedReceiver<SlotRequest> {
         let (send, requests) = mpsc::unbounded_channel();
-        *self.desk() = Some((send, worker));
+        *self.desk() = Some((send, lease));
         requests
     }
 
+    /// Only while it has its lease.
     pub fn worker(&self) -> Option<WorkerId> {
-        self.desk().as_ref().map(|(_, worker)| *worker.borrow())
+        let lease = *self.desk().as_ref()?.1.borrow();
+        (Instant::now() < lease.until).then_some(lease.worker)
     }
 
     pub(super) async fn borrow_from(&self, worker: WorkerId) -> Option<Loan> {
         let (request, answer) = oneshot::channel();
-        self.desk().as_ref().filter(|(_, at)| *at.borrow() == worker)?.0.send(SlotRequest(request)).ok()?;
+        self.desk().as_ref().filter(|(_, lease)| lease.borrow().worker == worker)?.0.send(SlotRequest(request)).ok()?;
         tokio::time::timeout(PATIENCE, answer).await.ok()?.ok()
     }
 

@@ -1,6 +1,6 @@
 //! Workers' leases, and the takeover of what a dead worker held.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sqlx::{Connection, PgConnection};
 
@@ -28,6 +28,15 @@ impl Member {
     pub fn new(name: String, slots: usize, lease: Duration) -> Self {
         Self { name, slots, lease }
     }
+}
+
+/// What a worker knows of its own lease.
+#[derive(Debug, Clone, Copy)]
+pub struct Lease {
+    /// The id that it holds the lease under.
+    pub worker: WorkerId,
+    /// It lasts at least this long.
+    pub until: Instant,
 }
 
 /// The answer to a renewal.

@@ -15,17 +15,19 @@ mod jobs;
 mod lending;
 mod load;
 mod membership;
+mod parked;
 mod replay;
 mod report;
 mod seal;
+mod sight;
 mod ticks;
 mod unlocked;
 
 pub use commit::{Committed, Handoff};
 pub use jobs::{Alerts, Queue};
 pub use lending::SlotRequest;
-pub use membership::{LeaseKeeper, Member, Renewal};
+pub use membership::{Lease, LeaseKeeper, Member, Renewal};
 pub use report::{Claim, Report};
-pub(crate) use {lending::Lender, unlocked::Sight};
+pub(crate) use {lending::Lender, parked::Parked, sight::Sight};
 
 pub use crate::{machine::report::ClaimId, store::connection::Locks};

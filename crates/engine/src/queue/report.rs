@@ -96,7 +96,7 @@ impl Report {
         self.account.outcome.is_some()
     }
 
-    fn success(&self) -> Option<&Success> {
+    pub(super) fn success(&self) -> Option<&Success> {
         if let Some(Outcome::Succeeded(success)) = &self.account.outcome { Some(success) } else { None }
     }
 

@@ -1,47 +1,15 @@
-//! A transition of one run in one statement after a read, where a transaction with locks would take five.
+//! A transition of one run in one statement, where a transaction with locks would take five.
 //!
 //! If a worker of this process is idle, the step that follows starts there, with no trip through the queue.
 
-use sqlx::{Row, postgres::PgRow};
-
 use crate::{
     machine::{batch::Batch, rows::RunRow, stride::Strides, transition::Transition},
-    model::{error::Error, ids::WorkerId},
-    queue::{
-        basis::{Basis, Clock},
-        lending::Lender,
-        report::Claim,
-    },
+    model::error::Error,
+    queue::{basis::Basis, lending::Lender, report::Claim, sight::Sight},
     store::{connection::or_give_up, db::Db, write, write::Assumptions},
 };
 
-/// A run that is no child, as it was read without its lock.
-pub(crate) struct Sight {
-    run: RunRow,
-    version: i64,
-    clock: Clock,
-    /// The lender's worker, if it has its lease.
-    leased: Option<WorkerId>,
-    is_patched: bool,
-    state: Option<String>,
-}
-
 impl Sight {
-    /// `row` has the columns of `tidegate.sight`.
-    pub fn from_row(row: &PgRow) -> Result<Option<Self>, Error> {
-        let Some(run) = row.try_get::<Option<&str>, _>("run")?.and_then(|run| serde_json::from_str(run).ok()) else {
-            return Ok(None);
-        };
-        Ok(Some(Self {
-            run,
-            version: row.try_get("run_version")?,
-            clock: Clock::at(row.try_get("now")?),
-            leased: row.try_get("leased")?,
-            is_patched: row.try_get("is_patched")?,
-            state: row.try_get("state")?,
-        }))
-    }
-
     /// Applies `change` and says whether it was stored. It is not if `change` returns false, if the run
     /// has changed since, or if the transition reaches beyond it; the caller then takes the lock.
     pub async fn try_transition(
@@ -77,7 +45,7 @@ impl Sight {
         };
         if let (Some(loan), Some(job), [run]) = (loan, job, &runs[..]) {
             let claim = Claim {
-                state: self.state.and_then(|state| serde_json::from_str(&state).ok()),
+                state: self.state,
                 input: writes.inputs.pop().map(|row| row.input),
                 has_unchecked: self.is_patched || writes.gate_changes.values().any(|change| change.unchecked),
                 ..Claim::new(job)

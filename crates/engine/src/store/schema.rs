@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 use sqlx::{AssertSqlSafe, PgExecutor, PgPool};
 
 use crate::{
-    machine::rows::{CHANGED_RUN_COLUMNS, run_columns},
+    machine::rows::run_columns,
     model::error::Error,
     store::migrate::{Migration, begin_migrating, cannot_set_up, despite_deadlocks, pending_migrations},
 };
@@ -43,6 +43,7 @@ const FUNCTIONS: &[&str] = &[
     include_str!("../../migrations/functions/lock_unchanged.sql"),
     include_str!("../../migrations/functions/store.sql"),
     include_str!("../../migrations/functions/advance.sql"),
+    include_str!("../../migrations/functions/advance_one.sql"),
     include_str!("../../migrations/functions/thread_changes.sql"),
     include_str!("../../migrations/functions/state.sql"),
     include_str!("../../migrations/functions/delete_steps_of_run.sql"),
@@ -52,12 +53,8 @@ const FUNCTIONS: &[&str] = &[
 
 /// The functions as one script, with the columns of a run's row filled in, and its checksum.
 fn functions() -> (String, Vec<u8>) {
-    // `store` sets the status itself, with a check.
-    let changed = CHANGED_RUN_COLUMNS.iter().filter(|column| **column != "status");
-    let changed = Vec::from_iter(changed.map(|column| format!("{column} = n.{column}"))).join(", ");
-    let read = Vec::from_iter(run_columns!().split_whitespace()).join(" ");
-    let script =
-        FUNCTIONS.concat().replace('\r', "").replace("{run_columns}", &read).replace("{changed_run_columns}", &changed);
+    let columns = Vec::from_iter(run_columns!().split_whitespace()).join(" ");
+    let script = FUNCTIONS.concat().replace('\r', "").replace("{run_columns}", &columns);
     let checksum = Sha256::digest(&script).to_vec();
     (script, checksum)
 }

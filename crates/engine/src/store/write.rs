@@ -7,8 +7,8 @@ use sqlx::{PgConnection, Postgres, postgres::PgArguments, query::QueryScalar};
 use crate::{
     machine::{
         notices,
-        rows::{RunRow, Writes},
-        stride::Strides,
+        rows::{EventRow, FieldRow, RunRow, Writes},
+        stride::{Stride, Strides},
     },
     model::{error::Error, ids::RunId},
     store::{captions, db::Db},
@@ -24,6 +24,7 @@ macro_rules! store {
 const STORE: &str = concat!("SELECT ", store!());
 const ADVANCE: &str =
     "SELECT tidegate.advance($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)";
+const ADVANCE_ONE: &str = "SELECT tidegate.advance_one($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)";
 /// The first locks and checks the runs of both.
 const STORE_AND_ADVANCE: &str = concat!(
     "SELECT CASE WHEN ",
@@ -86,9 +87,10 @@ pub(crate) async fn store_if_unchanged(
     let query = if strides.each.is_empty() {
         bind_store(sqlx::query_scalar(STORE), runs, writes, Some(assumed))?
     } else if runs.is_empty() && writes.is_empty() {
-        // A lone run's update is its lock.
-        let must_lock = assumed.runs.len() > 1 || !assumed.roots_of_children.is_empty();
-        bind_advance(sqlx::query_scalar(ADVANCE), strides, assumed, must_lock)?
+        match &strides.each[..] {
+            [lone] if lone.next_node.is_some() && lone.run.parent_id.is_none() => advance_one(lone, strides, assumed)?,
+            _ => bind_advance(sqlx::query_scalar(ADVANCE), strides, assumed, true)?,
+        }
     } else {
         let query = bind_store(sqlx::query_scalar(STORE_AND_ADVANCE), runs, writes, Some(assumed))?;
         bind_advance(query, strides, assumed, false)?
@@ -111,12 +113,6 @@ fn bind_advance<'q>(
     must_lock: bool,
 ) -> Result<Query<'q>, Error> {
     let Strides { each, fields, events } = strides;
-    let values =
-        fields.iter().map(|field| field.value.as_ref().map(text).transpose()).collect::<Result<Vec<_>, _>>()?;
-    let data = events.iter().map(|event| text(&event.data)).collect::<Result<Vec<_>, _>>()?;
-    fn column<'a, R, T>(rows: &'a [R], of: impl Fn(&'a R) -> T) -> Vec<T> {
-        rows.iter().map(of).collect()
-    }
     Ok(query
         .bind(assumed.now)
         .bind(must_lock.then_some(&assumed.roots_of_children))
@@ -130,12 +126,41 @@ fn bind_advance<'q>(
         .bind(column(fields, |field| field.run_id))
         .bind(column(fields, |field| field.step_id))
         .bind(column(fields, |field| field.field.as_str()))
-        .bind(values)
+        .bind(values_of(fields)?)
         .bind(column(fields, |field| field.appended))
         .bind(column(events, |event| event.run_id))
         .bind(column(events, |event| event.id))
         .bind(column(events, |event| event.kind))
-        .bind(data))
+        .bind(data_of(events)?))
+}
+
+fn advance_one<'q>(stride: &'q Stride, rows: &'q Strides, assumed: &Assumptions) -> Result<Query<'q>, Error> {
+    Ok(sqlx::query_scalar(ADVANCE_ONE)
+        .bind(assumed.now)
+        .bind(stride.run.id)
+        .bind(stride.version)
+        .bind(stride.job.step_id)
+        .bind(stride.job.epoch)
+        .bind(stride.run.last_event)
+        .bind(stride.next_node.as_deref())
+        .bind(column(&rows.fields, |field| field.field.as_str()))
+        .bind(values_of(&rows.fields)?)
+        .bind(column(&rows.fields, |field| field.appended))
+        .bind(column(&rows.events, |event| event.id))
+        .bind(column(&rows.events, |event| event.kind))
+        .bind(data_of(&rows.events)?))
+}
+
+fn column<'a, R, T>(rows: &'a [R], of: impl Fn(&'a R) -> T) -> Vec<T> {
+    rows.iter().map(of).collect()
+}
+
+fn values_of(fields: &[FieldRow]) -> Result<Vec<Option<String>>, Error> {
+    fields.iter().map(|field| field.value.as_ref().map(text).transpose()).collect()
+}
+
+fn data_of(events: &[EventRow]) -> Result<Vec<String>, Error> {
+    events.iter().map(|event| text(&event.data)).collect()
 }
 
 fn bind_store<'q>(
