@@ -85,8 +85,6 @@ impl Workload {
 
     fn default_concurrency(self, count: usize) -> usize {
         match self {
-            // Its branches are meant to run side by side, as they do in every peer.
-            Self::Fanout => count.min(1000),
             Self::Workers => 32,
             Self::InFlight | Self::Tokens => count,
             _ => tidegate_worker::Worker::DEFAULT_CONCURRENCY,
@@ -101,7 +99,7 @@ pub struct Options {
     /// Replaces the workload's number of runs, branches, processes or seconds
     #[arg(long, value_name = "N")]
     count: Option<NonZeroUsize>,
-    /// A worker's slots [default: one for each run or branch in `fanout`, `tokens` and `in-flight`, 32 for `workers`, else 256]
+    /// A worker's slots [default: one for each run in `tokens` and `in-flight`, 32 for `workers`, else 256]
     #[arg(long, value_name = "N")]
     concurrency: Option<NonZeroUsize>,
     /// Leave the scratch database, whose name begins with `tidegate_bench_`
