@@ -3,7 +3,7 @@
 -- It joins no two lists, and looks each row up by its key: a plan that was made for one request also serves ten thousand.
 CREATE OR REPLACE FUNCTION tidegate.start_runs(requests json) RETURNS TABLE (run uuid, created boolean, differs boolean)
 LANGUAGE plpgsql
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off AS $$
 DECLARE
     asked tidegate.run_request[] := ARRAY(SELECT json_populate_recordset(NULL::tidegate.run_request, requests));
 BEGIN
@@ -35,8 +35,10 @@ BEGIN
     WITH answers AS MATERIALIZED (
         SELECT request, place, known.*
         FROM (SELECT unnest(asked) AS request, generate_subscripts(asked, 1) AS place) requests LEFT JOIN LATERAL (
-            SELECT id AS known_id, request_hash FROM tidegate.runs
-            WHERE tenant = (request).tenant AND idempotency_key = (request).idempotency_key LIMIT 1) known ON true
+            -- In a small table, any index that begins with the tenant seems as good. Only the right one gives this order without a sort.
+            SELECT id AS known_id, request_hash, idempotency_key AS key FROM tidegate.runs
+            WHERE tenant = (request).tenant AND idempotency_key >= (request).idempotency_key ORDER BY idempotency_key LIMIT 1
+        ) known ON key = (request).idempotency_key
     ), jobs AS (
         INSERT INTO tidegate.jobs (run_id, step_id, root_id, tenant, workflow, version, queue, priority, node, kind, run_at)
         SELECT (request).id, 1, coalesce((request).ancestors[1], (request).id), (request).tenant, (request).workflow, (request).version,

@@ -85,7 +85,8 @@ async fn children_start_in_windows_and_those_that_park_make_room() {
     by_hand.finish(by_hand.claim_one().await).await;
     assert_eq!(count(&engine, "tidegate.runs WHERE parent_id IS NOT NULL").await, 1000);
     let _worker = worker(&engine).await;
-    until("some children wait at their gates", async || count(&engine, "tidegate.gates").await >= 3).await;
+    until("all children wait at their gates", async || count(&engine, "tidegate.gates").await == 1003).await;
+    assert_eq!(engine.client().run(run).await.unwrap().gates.len(), 1000);
     engine.client().cancel(run, "me").await.unwrap();
     assert_eq!(count(&engine, "tidegate.runs WHERE parent_id IS NOT NULL").await, 1003);
 

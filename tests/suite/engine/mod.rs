@@ -13,6 +13,7 @@ mod leases;
 mod lending;
 mod panels;
 mod parked;
+mod plans;
 mod quick_commits;
 mod retries;
 mod schedules;

@@ -46,7 +46,7 @@ async fn rows(engine: &Engine, run: RunId) -> Value {
 }
 
 /// Runs the steps and commits them together, with room for their successors.
-async fn step(worker: &ByHand, claims: Vec<Claim>) -> Vec<Claim> {
+pub async fn step(worker: &ByHand, claims: Vec<Claim>) -> Vec<Claim> {
     let mut reports = Vec::new();
     for claim in claims {
         reports.extend(worker.execute(claim).await);

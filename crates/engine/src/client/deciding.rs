@@ -83,7 +83,7 @@ impl Client {
             "SELECT ",
             gate_columns!(),
             ", NULL::text AS title, '[]'::json AS working, g.decision_schema, r.run, r.run_version, r.now, r.leased, r.is_patched, r.state
-             FROM tidegate.gates g, tidegate.sight(g.run_id, $3) r WHERE g.id = $1 AND g.tenant = $2"
+             FROM tidegate.gate($1) g, tidegate.sight(g.run_id, $3) r WHERE g.tenant = $2"
         ));
         let (worker, mut line) = (self.lender.worker(), self.db.lines().take().await?);
         let row = query.bind(id).bind(&self.tenant).bind(worker).fetch_optional(&mut *line).await?;

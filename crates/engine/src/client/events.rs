@@ -87,9 +87,7 @@ impl Client {
     }
 
     async fn read_events(&self, run: RunId, after: i64, limit: i64) -> Result<Vec<Event>, Error> {
-        let query = sqlx::query_as(
-            "SELECT id, kind, at, data FROM tidegate.events WHERE run_id = $1 AND id > $2 ORDER BY id LIMIT $3",
-        );
+        let query = sqlx::query_as("SELECT id, kind, at, data FROM tidegate.events_after($1, $2, $3)");
         Ok(query.bind(run).bind(after).bind(limit).fetch_all(self.pool()).await?)
     }
 }

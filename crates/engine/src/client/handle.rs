@@ -65,7 +65,7 @@ impl Client {
     /// The run's status and the number of its last event; an error if this tenant has no such run.
     #[crate::model::compiled_once]
     pub(crate) async fn position(&self, run: RunId) -> Result<(RunStatus, i64), Error> {
-        let query = sqlx::query_as("SELECT status, last_event FROM tidegate.runs WHERE id = $1 AND tenant = $2");
+        let query = sqlx::query_as("SELECT status, last_event FROM tidegate.position_of($1, $2)");
         query.bind(run).bind(&self.tenant).fetch_optional(self.pool()).await?.ok_or_else(|| no_such_run(run))
     }
 }

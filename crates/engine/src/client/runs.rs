@@ -240,14 +240,12 @@ impl Client {
     }
 
     /// The run as it stands.
-    #[crate::model::compiled_once]
     pub async fn run(&self, id: RunId) -> Result<Run, Error> {
-        let mut query = self.select_runs();
-        query.push(" AND id = ").push_bind(id);
-        query.build_query_as().fetch_optional(self.pool()).await?.ok_or_else(|| no_such_run(id))
+        self.runs_by_id(&[id]).await?.pop().ok_or_else(|| no_such_run(id))
     }
 
     /// Those of the runs `ids` that exist, in that order.
+    #[crate::model::compiled_once]
     pub async fn runs_by_id(&self, ids: &[RunId]) -> Result<Vec<Run>, Error> {
         let mut query = QueryBuilder::new(SELECT_RUNS);
         query.push("unnest(").push_bind(ids).push(") WITH ORDINALITY wanted (run_id, place), ");

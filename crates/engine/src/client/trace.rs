@@ -54,7 +54,7 @@ impl Client {
 
     /// The run at the top of `run`'s family: itself, unless it is a child.
     pub async fn root_of(&self, run: RunId) -> Result<RunId, Error> {
-        let root = sqlx::query_scalar("SELECT root_id FROM tidegate.runs WHERE id = $1 AND tenant = $2");
+        let root = sqlx::query_scalar("SELECT root_id FROM tidegate.position_of($1, $2)");
         root.bind(run).bind(&self.tenant).fetch_optional(self.pool()).await?.ok_or_else(|| no_such_run(run))
     }
 }

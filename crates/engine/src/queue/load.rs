@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::{
     model::{error::Error, failure::BranchError, graph::NodeKind},
     queue::{jobs::Queue, report::Claim},
-    store::state,
+    store::{connection::begin_by_keys, state},
     workflow::definition::Given,
 };
 
@@ -46,6 +46,7 @@ impl Queue {
         match (job.kind, &claim.input) {
             (NodeKind::Node, _) => {}
             (NodeKind::Join, _) => {
+                let mut tx = begin_by_keys(pool).await?;
                 // What is past the limit is only measured.
                 let branches: Vec<(Option<Value>, Option<String>, Option<i64>)> = sqlx::query_as(
                     "SELECT CASE WHEN sum(octet_length(result::text)) OVER so_far <= $4 THEN result END, error, sum(octet_length(result::text)) OVER so_far
@@ -55,8 +56,9 @@ impl Queue {
                 .bind(job.source_step)
                 .bind(job.step_id)
                 .bind(i64::try_from(self.db.limits().joined_bytes).unwrap_or(i64::MAX))
-                .fetch_all(pool)
+                .fetch_all(&mut *tx)
                 .await?;
+                tx.commit().await?;
                 let size = branches.last().and_then(|(.., size)| *size).unwrap_or_default();
                 self.db.limits().admit_joined_size(size.try_into().unwrap_or(usize::MAX))?;
                 let results = branches.into_iter().map(|(result, error, _)| match error {

@@ -23,6 +23,7 @@ const ENGINE: &[Migration] = &[
     Migration::new("teams", include_str!("../../migrations/0011_teams.sql")),
     Migration::new("backtests", include_str!("../../migrations/0012_backtests.sql")),
     Migration::new("lighter_rows", include_str!("../../migrations/0013_lighter_rows.sql")),
+    Migration::new("open_gates", include_str!("../../migrations/0014_open_gates.sql")),
 ];
 
 /// Each comes after those that it calls. A change of a function's signature needs a migration that drops the old one.
@@ -37,6 +38,8 @@ const FUNCTIONS: &[&str] = &[
     include_str!("../../migrations/functions/heads.sql"),
     include_str!("../../migrations/functions/small_state.sql"),
     include_str!("../../migrations/functions/sight.sql"),
+    include_str!("../../migrations/functions/by_key.sql"),
+    include_str!("../../migrations/functions/threads.sql"),
     include_str!("../../migrations/functions/claim_jobs.sql"),
     include_str!("../../migrations/functions/held_jobs.sql"),
     include_str!("../../migrations/functions/standing.sql"),

@@ -19,7 +19,7 @@ const THREADS_PER_PASS: i64 = 500;
 /// Recorded as the author of the cancel of a run that a later one replaces.
 const REPLACED: &str = "a later run of its thread";
 
-/// Gives the new run `run` the last place in `thread`.
+/// Gives the new run `run` the last place in `thread`. After a refusal, the caller must roll back.
 pub(crate) async fn join(
     tx: &mut PgConnection,
     tenant: &str,
@@ -27,26 +27,13 @@ pub(crate) async fn join(
     run: RunId,
     if_busy: IfBusy,
 ) -> Result<(), Error> {
-    let take_place = sqlx::query_as(
-        "INSERT INTO tidegate.threads AS t (tenant, key, last_place, current_place) VALUES ($1, $2, 1, 1)
-         ON CONFLICT (tenant, key) DO UPDATE SET last_place = t.last_place + 1 RETURNING last_place, current_place",
-    );
-    let (place, current): (i64, i64) = take_place.bind(tenant).bind(thread).fetch_one(&mut *tx).await?;
-    let busy_with = first_unfinished(tx, tenant, thread, current).await?;
+    let join = sqlx::query_scalar("SELECT tidegate.join_thread($1, $2, $3, $4)").bind(tenant).bind(thread).bind(run);
+    let busy_with: Option<RunId> = join.bind(if_busy == IfBusy::Replace).fetch_one(tx).await?;
     if let (Some(other), IfBusy::Reject) = (busy_with, if_busy) {
         return Err(Error::Conflict(format!(
             "the thread {thread:?} is busy with run {other}; wait for that, or set `if_busy` to `enqueue` or `replace`"
         )));
     }
-    let settle = sqlx::query(
-        "WITH run AS (UPDATE tidegate.runs SET thread_place = $4 WHERE id = $3),
-              job AS (UPDATE tidegate.jobs SET blocked_on = '$thread' WHERE run_id = $3 AND $5)
-         UPDATE tidegate.threads SET current_place = CASE WHEN $5 THEN current_place ELSE $4 END,
-                                     replaced_below = CASE WHEN $6 THEN $4 ELSE replaced_below END
-         WHERE (tenant, key) = ($1, $2)",
-    );
-    let settle = settle.bind(tenant).bind(thread).bind(run).bind(place);
-    settle.bind(busy_with.is_some()).bind(if_busy == IfBusy::Replace).execute(tx).await?;
     Ok(())
 }
 
@@ -57,11 +44,8 @@ async fn first_unfinished(
     thread: &str,
     from: i64,
 ) -> Result<Option<RunId>, Error> {
-    let query = sqlx::query_scalar(
-        "SELECT id FROM (SELECT id, finished_at FROM tidegate.runs WHERE (tenant, thread) = ($1, $2) AND thread_place >= $3
-                         ORDER BY thread_place OFFSET 0) later WHERE finished_at IS NULL LIMIT 1",
-    );
-    Ok(query.bind(tenant).bind(thread).bind(from).fetch_optional(tx).await?)
+    let query = sqlx::query_scalar("SELECT tidegate.first_unfinished($1, $2, $3)");
+    Ok(query.bind(tenant).bind(thread).bind(from).fetch_one(tx).await?)
 }
 
 /// Gives the turn back to a failed run that is about to be retried. Returns false unless it is its thread's last, and no other is unfinished.
