@@ -73,10 +73,10 @@ pub(crate) async fn begin(pool: &PgPool) -> Result<Transaction<'static, Postgres
     Ok(pool.begin_with(begin!()).await?)
 }
 
-/// Like [`begin`], for statements that take many keys.
+/// Like [`begin`], for statements that look rows up by their keys, and so need no plan for each call.
 #[crate::model::compiled_once]
 pub(crate) async fn begin_by_keys(pool: &PgPool) -> Result<Transaction<'static, Postgres>, Error> {
-    Ok(pool.begin_with(concat!(begin!(), by_keys!())).await?)
+    Ok(pool.begin_with(concat!(begin!(), by_keys!(), "; SET LOCAL plan_cache_mode = force_generic_plan")).await?)
 }
 
 /// What to do about a family that somebody else has locked.
