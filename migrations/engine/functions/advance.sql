@@ -26,7 +26,11 @@ BEGIN
     SET status = 'running', started_at = coalesce(started_at, _now), last_event = _last_events[width_bucket(id, _runs)],
         last_step = last_step + num_nonnulls(_next_nodes[width_bucket(id, _runs)]),
         main_steps = main_steps + num_nonnulls(_next_nodes[width_bucket(id, _runs)])
-    WHERE id = ANY(_runs);
+    WHERE id = ANY(_runs) AND xmin::text::bigint = _versions[width_bucket(id, _runs)];
+    -- The fence does not rest on the caller's locks alone.
+    IF NOT FOUND THEN
+        RETURN NULL;
+    END IF;
 
     -- Inside a `CASE`, the test of the worker tempts the planner to no other index.
     IF _moving > 0 THEN
