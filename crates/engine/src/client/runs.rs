@@ -216,7 +216,9 @@ const SELECT_RUNS: &str = concat!(
         (SELECT coalesce(json_agg(open ORDER BY open.id), '[]')
          FROM (",
     gate_select!(),
-    " WHERE g.root_id = run.root_id AND g.closed_at IS NULL AND run.id = ANY(r.ancestors || r.id) ORDER BY g.id LIMIT 1000) open) AS gates,
+    " WHERE g.root_id = run.root_id AND g.closed_at IS NULL AND run.id = ANY(r.ancestors || r.id)
+           -- Ordered by id alone, they could be sought among all gates in that order.
+           ORDER BY g.opened_at, g.id LIMIT 1000) open) AS gates,
         (SELECT json_build_object(
              'input_tokens', coalesce(sum(input_tokens), 0), 'output_tokens', coalesce(sum(output_tokens), 0),
              'cost_usd', CASE WHEN count(cost_usd) = count(*) THEN coalesce(sum(cost_usd), 0) END)
