@@ -140,9 +140,10 @@ BEGIN
                 groups = CASE WHEN c.added_group IS NULL OR g.groups = '{}' THEN g.groups ELSE g.groups || c.added_group END,
                 closed_at = CASE WHEN c.status <> 'open' THEN c.at END
             FROM json_to_recordset(_gate_changes)
-                 AS c (id uuid, status text, added_group text, decision json, decided_by text, decided_by_key uuid, unchecked bool,
+                 AS c (id text, status text, added_group text, decision json, decided_by text, decided_by_key uuid, unchecked bool,
                        refusal text, at timestamptz)
-            WHERE g.id = c.id AND g.run_id = ANY(_run_ids)
+            -- Compared as text, the ids tempt the planner to no merge with all gates.
+            WHERE g.run_id = ANY(_run_ids) AND g.id::text = c.id
             RETURNING g.id, g.tenant, g.run_id, g.name, g.decision, g.decided_by, g.decided_by_key, g.closed_at)
         INSERT INTO tidegate.audit (tenant, id, at, actor, key_id, action, run_id, detail)
         SELECT tenant, tidegate.new_entry_id(), closed_at, decided_by, decided_by_key, 'gate.decide', run_id,
